@@ -1,0 +1,361 @@
+//! The groups of flags that commands share, and what each resolves to.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{ArgAction, Args, ValueEnum, ValueHint};
+
+use crate::cluster::{ApplyOptions, ConnectionFlags, DEFAULT_MANAGER};
+use crate::diagnostic::Result;
+use crate::flux::layering::Layering;
+use crate::flux::{SourceKind, SourceRef, substitute};
+use crate::kustomize::{self, Duplicates};
+use crate::render::{Input, Pick, Request, SpecChoice, VariableFlags};
+use crate::source::{File, Network, Reach};
+use crate::yaml::{Scalar, Text};
+
+const SPEC: &str = "Which Flux spec";
+const VARIABLES: &str = "Variables";
+const RENDERING: &str = "Rendering";
+const APPLYING: &str = "Applying";
+const INVENTORY: &str = "Inventory";
+const CONNECTION: &str = "Connection";
+
+#[derive(Args)]
+pub struct RenderFlags {
+    /// Use the Flux Kustomization in this file, as it is written
+    #[arg(long, value_name = "FILE", help_heading = SPEC, value_hint = ValueHint::FilePath)]
+    kustomization_file: Option<PathBuf>,
+    /// Pick one of several; @PATH names a file or folder that it comes through
+    #[arg(long, value_name = "[NS/]NAME[@PATH]", help_heading = SPEC, value_parser = pick)]
+    pub kustomization: Option<Pick>,
+    /// Use no Flux Kustomization
+    #[arg(long, help_heading = SPEC, conflicts_with_all = ["kustomization_file", "kustomization"])]
+    no_flux: bool,
+    /// The top of Flux's source [default: DIR less spec.path, or the Git root]
+    #[arg(long, value_name = "DIR", help_heading = SPEC, value_hint = ValueHint::DirPath)]
+    source_root: Option<PathBuf>,
+
+    /// Define a variable, over all other sources
+    #[arg(long, value_name = "NAME=VALUE", help_heading = VARIABLES)]
+    set: Vec<String>,
+    /// Read variables from lines of NAME=VALUE
+    #[arg(long, value_name = "FILE", help_heading = VARIABLES, value_hint = ValueHint::FilePath)]
+    env_file: Vec<PathBuf>,
+    /// Read variables from a ConfigMap or Secret manifest, in place of the one of its name
+    #[arg(long, value_name = "FILE", help_heading = VARIABLES, value_hint = ValueHint::FilePath)]
+    vars_file: Vec<PathBuf>,
+    /// Read variables from configmap/NAME or secret/NAME in the cluster
+    #[arg(long, value_name = "KIND/NAME", help_heading = VARIABLES, value_parser = source)]
+    substitute_from: Vec<SourceRef>,
+    /// Take variables from the repository and remote bases from the cache
+    #[arg(long, help_heading = VARIABLES)]
+    offline: bool,
+    /// Take a variable that is not set as empty, as Flux did before 2.9
+    #[arg(long, help_heading = VARIABLES)]
+    allow_unset: bool,
+    /// Also substitute inside the content of a secretGenerator, which Flux cannot
+    #[arg(long, help_heading = VARIABLES)]
+    substitute_secrets: bool,
+
+    /// Run the Flux spec on top of the folder's kustomization, and not inside it
+    #[arg(long, help_heading = RENDERING)]
+    overlay: bool,
+    /// Add these, in place of the kustomization's buildMetadata
+    #[arg(long, value_name = "LIST", help_heading = RENDERING, value_delimiter = ',', value_parser = ["originAnnotations", "transformerAnnotations", "managedByLabel"])]
+    build_metadata: Vec<String>,
+    /// What to do with an object that is defined twice
+    #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = RENDERING)]
+    duplicates: DuplicatesFlag,
+    /// Which files a kustomization may read [default: its own, or all of a Flux source]
+    #[arg(long, value_name = "RULE", help_heading = RENDERING, value_parser = ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"])]
+    load_restrictor: Option<String>,
+    /// Render helmCharts with helm
+    #[arg(long, help_heading = RENDERING)]
+    enable_helm: bool,
+    /// The helm program
+    #[arg(long, value_name = "PROGRAM", default_value = "helm", help_heading = RENDERING)]
+    helm_command: String,
+    /// Run exec KRM functions
+    #[arg(long, help_heading = RENDERING)]
+    enable_exec: bool,
+    /// kustomize asks for this beside --enable-exec, so scripts have it
+    #[arg(long, hide = true)]
+    enable_alpha_plugins: bool,
+    /// Decrypt with sops even when no Flux spec asks for it
+    #[arg(long, help_heading = RENDERING)]
+    decrypt: bool,
+    /// Keep the suffixes from before substitution, as Flux does
+    #[arg(long, help_heading = RENDERING)]
+    no_rehash: bool,
+    /// Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name
+    #[arg(long, help_heading = RENDERING)]
+    roll_unhashed: bool,
+    /// Fail if the render has any warning
+    #[arg(long, help_heading = RENDERING)]
+    pub warnings_as_errors: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum DuplicatesFlag {
+    #[default]
+    Error,
+    Identical,
+    Skip,
+}
+
+#[derive(Args)]
+pub struct ApplyFlags {
+    /// Delete the objects that we created and that are no longer rendered [default: spec.prune]
+    #[arg(long, value_name = "BOOL", help_heading = APPLYING, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    pub prune: Option<bool>,
+    /// Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]
+    #[arg(long, value_name = "BOOL", help_heading = APPLYING, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    wait: Option<bool>,
+    /// How long a rollout may take [default: spec.timeout, or 5m]
+    #[arg(long, value_name = "DURATION", help_heading = APPLYING, value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Delete and create again an object whose immutable field has changed
+    #[arg(long, help_heading = APPLYING)]
+    force: bool,
+    /// Take over the fields that another manager owns
+    #[arg(long, help_heading = APPLYING)]
+    force_conflicts: bool,
+    /// The manager that owns the applied fields
+    #[arg(long, value_name = "NAME", default_value = DEFAULT_MANAGER, help_heading = APPLYING)]
+    field_manager: String,
+    /// Hold the Flux Kustomization that owns the objects, so that it does not undo the changes
+    #[arg(long, help_heading = APPLYING)]
+    suspend: bool,
+    /// Keep no inventory, and so never prune
+    #[arg(long, help_heading = INVENTORY, conflicts_with_all = ["prune", "inventory", "inventory_namespace"])]
+    no_inventory: bool,
+    #[command(flatten)]
+    pub inventory: InventoryFlags,
+}
+
+#[derive(Args)]
+pub struct InventoryFlags {
+    /// Know the objects by this name, and not by the repository and folder
+    #[arg(long, value_name = "NAME", help_heading = INVENTORY)]
+    pub inventory: Option<String>,
+    /// Where the inventory is kept [default: where most of the objects go]
+    #[arg(long, value_name = "NAMESPACE", help_heading = INVENTORY)]
+    inventory_namespace: Option<Text>,
+    /// Allow Namespaces, volumes, their claims and CustomResourceDefinitions to be deleted
+    #[arg(long, help_heading = INVENTORY)]
+    delete_protected: bool,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = CONNECTION)]
+pub struct ConnectionArgs {
+    /// The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// The namespace of the objects that have none
+    #[arg(short, long, value_name = "NAMESPACE")]
+    namespace: Option<String>,
+    /// The user to act as
+    #[arg(long = "as", value_name = "USER")]
+    as_user: Option<String>,
+    /// A group to act as
+    #[arg(long, value_name = "GROUP", requires = "as_user")]
+    as_group: Vec<String>,
+    /// How long one request may take; 0 is for ever [default: 30s]
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    request_timeout: Option<Duration>,
+    /// The uid to act as
+    #[arg(long, value_name = "UID", requires = "as_user", hide_short_help = true)]
+    as_uid: Option<String>,
+    /// The kubeconfig's cluster
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    cluster: Option<String>,
+    /// The kubeconfig's user
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    user: Option<String>,
+    /// The address of the API server
+    #[arg(short, long, value_name = "URL", hide_short_help = true)]
+    server: Option<String>,
+    /// A bearer token
+    #[arg(long, hide_short_help = true)]
+    token: Option<String>,
+    /// The certificate of the server's authority
+    #[arg(long, value_name = "FILE", hide_short_help = true, value_hint = ValueHint::FilePath)]
+    certificate_authority: Option<String>,
+    /// The client's certificate
+    #[arg(long, value_name = "FILE", hide_short_help = true, value_hint = ValueHint::FilePath)]
+    client_certificate: Option<String>,
+    /// The client's key
+    #[arg(long, value_name = "FILE", hide_short_help = true, value_hint = ValueHint::FilePath)]
+    client_key: Option<String>,
+    /// The name to expect in the server's certificate
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    tls_server_name: Option<String>,
+    /// Accept any certificate
+    #[arg(long, value_name = "BOOL", hide_short_help = true, num_args = 0..=1, require_equals = true, default_missing_value = "true", action = ArgAction::Set, hide_possible_values = true)]
+    insecure_skip_tls_verify: Option<bool>,
+    /// Ask for responses that are not compressed
+    #[arg(long, hide_short_help = true)]
+    disable_compression: bool,
+    /// kubectl's cache of discovery, which is not used here
+    #[arg(long, hide = true)]
+    cache_dir: Option<PathBuf>,
+}
+
+/// As Go writes them; a bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let parsed = || text.parse::<jiff::SignedDuration>().ok()?.try_into().ok();
+    text.parse::<u32>()
+        .ok()
+        .map(|seconds| Duration::from_secs(seconds.into()))
+        .or_else(parsed)
+        .ok_or_else(|| "expected a duration such as 500ms, 30s or 5m".to_owned())
+}
+
+fn pick(text: &str) -> Result<Pick, String> {
+    let (name, via) = text.split_once('@').map_or((text, None), |(name, via)| (name, Some(via.into())));
+    let (namespace, name) =
+        name.split_once('/').map_or((None, name), |(namespace, name)| (Some(namespace.into()), name));
+    if name.is_empty() {
+        Err("expected NAME or NAMESPACE/NAME".to_owned())
+    } else {
+        Ok(Pick { namespace, name: name.into(), via })
+    }
+}
+
+fn source(text: &str) -> Result<SourceRef, String> {
+    let (kind, name) = match text.split_once('/').map(|(kind, name)| (kind.to_lowercase(), name)) {
+        Some((kind, name)) if !name.is_empty() && ["configmap", "configmaps", "cm"].contains(&&*kind) => {
+            (SourceKind::ConfigMap, name)
+        }
+        Some((kind, name)) if !name.is_empty() && ["secret", "secrets"].contains(&&*kind) => (SourceKind::Secret, name),
+        _ => return Err("expected configmap/NAME or secret/NAME".to_owned()),
+    };
+    Ok(SourceRef { kind, name: name.into(), optional: false, mark: None })
+}
+
+impl RenderFlags {
+    /// What is wrong with the flags. clap's own message would repeat the value, which may be secret.
+    pub fn misuse(&self) -> Option<&'static str> {
+        self.set.iter().any(|pair| !pair.contains('=')).then_some("--set takes NAME=VALUE")
+    }
+
+    /// `asks_cluster` is whether a Kustomization that the repository lacks is looked for there.
+    pub fn request(&self, path: &Path, asks_cluster: bool) -> Result<Request> {
+        let is_stream = path == "-";
+        let values = self
+            .set
+            .iter()
+            .filter_map(|pair| pair.split_once('='))
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        Ok(Request {
+            input: if is_stream {
+                Input::Stream(File::from_reader("<stdin>", std::io::stdin())?)
+            } else {
+                Input::Folder(path.to_owned())
+            },
+            spec: match &self.kustomization_file {
+                Some(file) => SpecChoice::File(file.clone()),
+                None if self.no_flux || is_stream && self.kustomization.is_none() => SpecChoice::None,
+                None => SpecChoice::Search { in_cluster: asks_cluster },
+            },
+            pick: self.kustomization.clone(),
+            source_root: self.source_root.clone(),
+            reach: self
+                .load_restrictor
+                .as_ref()
+                .map(|rule| if rule == "LoadRestrictionsNone" { Reach::Anywhere } else { Reach::OwnFolder }),
+            network: if self.offline { Network::Offline } else { Network::Online },
+            variables: VariableFlags {
+                sources: self.substitute_from.clone(),
+                vars_files: self.vars_file.clone(),
+                env_files: self.env_file.clone(),
+                values,
+            },
+            kustomize: kustomize::Options {
+                duplicates: match self.duplicates {
+                    DuplicatesFlag::Error => Duplicates::Error,
+                    DuplicatesFlag::Identical => Duplicates::Identical,
+                    DuplicatesFlag::Skip => Duplicates::Skip,
+                },
+                helm: self.enable_helm.then(|| self.helm_command.clone()),
+                enable_exec: self.enable_exec,
+                ..kustomize::Options::default()
+            },
+            substitution: substitute::Options {
+                allow_unset: self.allow_unset,
+                in_secrets: self.substitute_secrets,
+                lists_variables: false,
+            },
+            layering: if self.overlay { Layering::Overlay } else { Layering::InPlace },
+            build_metadata: self.build_metadata.iter().map(Scalar::string).collect(),
+            decrypt: self.decrypt,
+            rehash: !self.no_rehash,
+            roll_unhashed: self.roll_unhashed,
+        })
+    }
+}
+
+impl InventoryFlags {
+    pub fn options(&self, render: &RenderFlags) -> ApplyOptions {
+        ApplyOptions {
+            manager: DEFAULT_MANAGER.into(),
+            delete_protected: self.delete_protected,
+            keeps_inventory: true,
+            inventory_namespace: self.inventory_namespace.clone(),
+            has_variable_flags: !(render.set.is_empty()
+                && render.env_file.is_empty()
+                && render.vars_file.is_empty()
+                && render.substitute_from.is_empty()),
+            ..ApplyOptions::default()
+        }
+    }
+}
+
+impl ApplyFlags {
+    pub fn options(&self, render: &RenderFlags, dry_run: bool) -> ApplyOptions {
+        let Self { prune, wait, timeout, force, force_conflicts, suspend, .. } = *self;
+        let (manager, keeps_inventory) = (self.field_manager.as_str().into(), !self.no_inventory);
+        ApplyOptions {
+            manager,
+            dry_run,
+            force,
+            force_conflicts,
+            suspend,
+            prune,
+            wait,
+            timeout,
+            keeps_inventory,
+            ..self.inventory.options(render)
+        }
+    }
+}
+
+impl ConnectionArgs {
+    pub fn flags(&self) -> ConnectionFlags {
+        ConnectionFlags {
+            kubeconfig: self.kubeconfig.clone().filter(|path| !path.as_os_str().is_empty()),
+            context: self.context.clone().filter(|name| !name.is_empty()),
+            cluster: self.cluster.clone(),
+            user: self.user.clone(),
+            namespace: self.namespace.clone(),
+            server: self.server.clone(),
+            tls_server_name: self.tls_server_name.clone(),
+            certificate_authority: self.certificate_authority.clone(),
+            insecure: self.insecure_skip_tls_verify == Some(true),
+            client_certificate: self.client_certificate.clone(),
+            client_key: self.client_key.clone(),
+            token: self.token.clone(),
+            as_user: self.as_user.clone(),
+            as_groups: self.as_group.clone(),
+            as_uid: self.as_uid.clone(),
+            no_compression: self.disable_compression,
+            request_timeout: self.request_timeout,
+        }
+    }
+}

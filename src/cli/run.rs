@@ -1,0 +1,96 @@
+//! What the commands share: the connection, the render, and the target.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use tokio::sync::OnceCell;
+
+use super::args::Source;
+use super::flags::{ConnectionArgs, InventoryFlags};
+use crate::cluster::{Api, ApplyOptions, ConnectionFlags, Session, Target};
+use crate::diagnostic::{Result, problem, show_paths_from};
+use crate::render::{Rendered, Renderer, Request};
+use crate::report::Report;
+use crate::source::{Loader, Network, Reach};
+use crate::watch;
+
+pub struct Run<'a> {
+    pub report: &'a Rc<Report>,
+    pub source: &'a Source,
+    pub connection: ConnectionFlags,
+    api: OnceCell<Rc<Api>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(report: &'a Rc<Report>, source: &'a Source, connection: &ConnectionArgs) -> Self {
+        let run = Self { report, source, connection: connection.flags(), api: OnceCell::new() };
+        if let Some(root) = run
+            .folder()
+            .ok()
+            .and_then(|folder| folder.ancestors().find(|up| up.join(".git").exists()).map(Path::to_owned))
+        {
+            show_paths_from(root);
+        }
+        run
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.source.path == Path::new("-")
+    }
+
+    /// The real path of the folder; for standard input, that of the working folder.
+    pub fn folder(&self) -> Result<PathBuf> {
+        let path = if self.is_stream() { Path::new(".") } else { &self.source.path };
+        Ok(Loader::new(Network::Offline).open_folder(path, Reach::OwnFolder)?.path.to_path_buf())
+    }
+
+    /// Connects, the first time that it is called.
+    pub async fn api(&self) -> Result<Rc<Api>> {
+        let connect = async || {
+            let report = Rc::clone(self.report);
+            let api = Api::connect(&self.connection, Rc::new(move |event| report.cluster(&event))).await?;
+            self.report.context.replace(api.destination.name());
+            Ok(Rc::new(api))
+        };
+        self.api.get_or_try_init(connect).await.cloned()
+    }
+
+    pub fn request(&self, asks_cluster: bool) -> Result<Request> {
+        self.source.render.request(&self.source.path, asks_cluster)
+    }
+
+    /// Renders once. The renderer is leaked: the process is about to end, and freeing takes time.
+    pub async fn render(&self, request: Request) -> Result<Rendered> {
+        watch::render(Box::leak(Box::new(Renderer::new(request, false))), async || self.api().await).await
+    }
+
+    /// Shows a render's warnings, and fails for them if that was asked for.
+    pub fn check(&self, rendered: &Rendered) -> Result<()> {
+        self.report.warnings(rendered);
+        if self.source.render.warnings_as_errors { watch::refuse_warnings(rendered) } else { Ok(()) }
+    }
+
+    /// Renders for a command that works on the cluster, and says what is about to be done where.
+    pub async fn render_for_cluster(&self) -> Result<Rendered> {
+        let request = self.request(true)?;
+        self.api().await?;
+        let rendered = self.render(request).await?;
+        self.report.start(&rendered, None);
+        rendered.leads.iter().for_each(|lead| self.report.notice(lead));
+        self.check(&rendered)?;
+        Ok(rendered)
+    }
+
+    pub async fn session(&self, inventory: &InventoryFlags, options: ApplyOptions, is_watch: bool) -> Result<Session> {
+        if self.is_stream() && inventory.inventory.is_none() && options.prune == Some(true) {
+            return Err(problem!("standard input has no folder to know its objects by")
+                .help("to prune, give it a name with --inventory"));
+        }
+        Ok(Session::new(
+            self.api().await?,
+            options,
+            Target::new(&self.folder()?, self.is_stream(), inventory.inventory.as_deref()),
+            is_watch,
+        ))
+    }
+}

@@ -1,0 +1,168 @@
+//! The keys and the signals of a watch.
+
+use std::io::{IsTerminal, Read};
+
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+
+use crate::diagnostic::{Result, problem};
+use crate::watch::Command;
+
+/// Reads single keys. The terminal is as it was once this is dropped, even by a panic.
+pub struct Keys {
+    commands: UnboundedReceiver<Command>,
+    mode: platform::KeyMode,
+}
+
+impl Keys {
+    /// `None` when there is no terminal that is ours to read.
+    pub fn listen() -> Option<Self> {
+        let mode =
+            (std::io::stdin().is_terminal() && std::io::stderr().is_terminal()).then(platform::KeyMode::enter)??;
+        let (sender, commands) = unbounded_channel();
+        std::thread::spawn(move || {
+            let command = |key: u8| match key.to_ascii_lowercase() {
+                b'r' => Some(Command::ApplyAll),
+                b'd' => Some(Command::ShowDiff),
+                b'p' => Some(Command::Pause),
+                b'y' => Some(Command::Consent),
+                b'q' => Some(Command::Quit),
+                _ => None,
+            };
+            // The left arrow is an escape sequence that ends in D, and no request for a diff.
+            let mut in_escape = false;
+            let is_key = |byte: &u8| {
+                let was_in_escape = in_escape;
+                in_escape =
+                    *byte == 0x1B || in_escape && !matches!(*byte, b'A'..=b'N' | b'P'..=b'Z' | b'a'..=b'z' | b'~');
+                !was_in_escape || byte.is_ascii_lowercase()
+            };
+            std::io::stdin()
+                .lock()
+                .bytes()
+                .map_while(Result::ok)
+                .filter(is_key)
+                .filter_map(command)
+                .try_for_each(|command| sender.send(command))
+        });
+        Some(Self { commands, mode })
+    }
+
+    /// The next key; with no keys, never. `None` when the terminal has gone.
+    pub async fn next(keys: Option<&mut Self>) -> Option<Command> {
+        let Some(Self { commands, mode }) = keys else { return std::future::pending().await };
+        tokio::select! {
+            command = commands.recv() => command,
+            () = mode.keep() => None,
+        }
+    }
+}
+
+pub struct Signals(platform::Signals);
+
+impl Signals {
+    pub fn listen() -> Result<Self> {
+        platform::Signals::listen().map(Self).map_err(|error| problem!("cannot listen for signals: {error}"))
+    }
+
+    /// Waits for a request to end.
+    pub async fn next(&mut self) {
+        self.0.next().await;
+    }
+}
+
+#[cfg(unix)]
+mod platform {
+    use rustix::process::Signal as Number;
+    use rustix::stdio::stdin;
+    use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
+    use tokio::signal::unix::{Signal, SignalKind, signal};
+
+    pub struct KeyMode {
+        original: Termios,
+        continued: Signal,
+    }
+
+    /// A background job that touches the terminal is stopped.
+    fn is_in_foreground() -> bool {
+        termios::tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp())
+    }
+
+    impl KeyMode {
+        pub fn enter() -> Option<Self> {
+            let original = termios::tcgetattr(stdin()).ok().filter(|_| is_in_foreground())?;
+            let mode = Self { original, continued: signal(SignalKind::from_raw(Number::CONT.as_raw())).ok()? };
+            mode.apply().then_some(mode)
+        }
+
+        /// Only line editing and echo go. Ctrl-C and the output work as ever.
+        fn apply(&self) -> bool {
+            let mut keys = self.original.clone();
+            keys.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
+            (keys.special_codes[SpecialCodeIndex::VMIN], keys.special_codes[SpecialCodeIndex::VTIME]) = (1, 0);
+            is_in_foreground() && termios::tcsetattr(stdin(), OptionalActions::Now, &keys).is_ok()
+        }
+
+        /// The shell sets its own mode after Ctrl-Z, so ours is set again after `fg`.
+        pub async fn keep(&mut self) {
+            while self.continued.recv().await.is_some() {
+                self.apply();
+            }
+        }
+    }
+
+    impl Drop for KeyMode {
+        fn drop(&mut self) {
+            // This fails only when the terminal has gone.
+            let _ = is_in_foreground().then(|| termios::tcsetattr(stdin(), OptionalActions::Now, &self.original));
+        }
+    }
+
+    pub struct Signals(Vec<Signal>);
+
+    impl Signals {
+        pub fn listen() -> std::io::Result<Self> {
+            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()]
+                .into_iter()
+                .map(signal)
+                .collect::<Result<_, _>>()
+                .map(Self)
+        }
+
+        pub async fn next(&mut self) {
+            futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+        }
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
+
+    /// The console stays as it is, so a key takes effect with Enter.
+    pub struct KeyMode;
+
+    impl KeyMode {
+        pub fn enter() -> Option<Self> {
+            Some(Self)
+        }
+
+        pub async fn keep(&mut self) {
+            std::future::pending().await
+        }
+    }
+
+    pub struct Signals(CtrlC, CtrlClose);
+
+    impl Signals {
+        pub fn listen() -> std::io::Result<Self> {
+            Ok(Self(ctrl_c()?, ctrl_close()?))
+        }
+
+        pub async fn next(&mut self) {
+            tokio::select! {
+                _ = self.0.recv() => {}
+                _ = self.1.recv() => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The cluster: connecting, planning and applying, and all that makes that safe to leave running.
+
+mod api;
+mod apply;
+mod body;
+mod connection;
+mod diff;
+mod discovery;
+mod event;
+mod fields;
+mod follow;
+mod health;
+mod hold;
+mod inventory;
+mod key;
+mod live;
+mod mask;
+mod patch_only;
+mod plan;
+mod prune;
+mod send;
+mod session;
+
+pub use api::Api;
+pub use apply::Summary;
+pub use connection::{ConnectionFlags, Destination, read_kubeconfig};
+pub use diff::Difference;
+pub use event::{Change, Event, Outcome, Rollout};
+pub use follow::{answer, follow, names};
+pub use health::Rollouts;
+pub use inventory::Target;
+pub use key::Key;
+
+use session::{Applied, Desired};
+pub use session::{ApplyOptions, Session};
+
+/// Flux absorbs managers whose names start with `kubectl`, so it can later remove a field that we added.
+pub const DEFAULT_MANAGER: &str = "kubectl-kustomize-watch";
+
+const FLUX_MANAGER: &str = "kustomize-controller";

@@ -1,0 +1,207 @@
+//! Errors and warnings as values: what went wrong, where, and the way out.
+//!
+//! Every layer makes these and only `report` prints them.
+
+mod place;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+pub use place::{Mark, SourceFile};
+
+pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// An error or a warning. Boxed, because nearly every function of the engine can return one.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    pub message: String,
+    pub mark: Option<Mark>,
+    /// How many characters the excerpt underlines, when more than the word at the mark.
+    pub width: Option<usize>,
+    /// The object that was being worked on, such as `ConfigMap shop/settings`.
+    pub subject: Option<String>,
+    /// Other places that take part, such as the first of two definitions.
+    pub related: Vec<(String, Mark)>,
+    /// The kustomizations that led here, innermost first.
+    pub chain: Vec<PathBuf>,
+    pub help: Vec<String>,
+    /// Set when the text at the mark may belong to a Secret.
+    pub withhold_excerpt: bool,
+    /// Set when the cause, such as an outage, may go away by itself.
+    pub is_passing: bool,
+    /// Set when the cluster said so, and no change to a file would help.
+    pub is_from_cluster: bool,
+}
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    /// Gives the place, unless a more exact one is already known.
+    pub fn at<'a>(mut self, mark: impl Into<Option<&'a Mark>>) -> Self {
+        if self.0.mark.is_none() {
+            self.0.mark = mark.into().cloned();
+        }
+        self
+    }
+
+    pub fn width(mut self, characters: usize) -> Self {
+        self.0.width = Some(characters);
+        self
+    }
+
+    /// Names the object concerned, unless one is already named.
+    pub fn about(mut self, subject: impl ToString) -> Self {
+        self.0.subject.get_or_insert_with(|| subject.to_string());
+        self
+    }
+
+    pub fn also<'a>(mut self, label: impl Into<String>, mark: impl Into<Option<&'a Mark>>) -> Self {
+        if let Some(mark) = mark.into() {
+            self.0.related.push((label.into(), mark.clone()));
+        }
+        self
+    }
+
+    pub fn via(mut self, kustomization: &Path) -> Self {
+        self.0.chain.push(kustomization.to_owned());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.0.help.push(help.into());
+        self
+    }
+
+    pub fn help_if(self, help: Option<impl Into<String>>) -> Self {
+        match help {
+            Some(help) => self.help(help),
+            None => self,
+        }
+    }
+
+    pub fn secret(mut self, is_secret: bool) -> Self {
+        self.0.withhold_excerpt |= is_secret;
+        self
+    }
+
+    pub fn by_cluster(mut self) -> Self {
+        self.0.is_from_cluster = true;
+        self
+    }
+
+    pub fn passing(mut self, is_passing: bool) -> Self {
+        self.0.is_passing = is_passing;
+        self
+    }
+
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        self.0.message = reword(&self.0.message);
+        self
+    }
+
+    /// Equal for two that say the same thing about the same file, even after its lines have moved.
+    pub fn identity(&self) -> String {
+        let file = self.mark.as_ref().map(|mark| mark.path().display().to_string()).unwrap_or_default();
+        // The subject of a generated object changes with its suffix, so only the field counts.
+        let field = self.subject.as_deref().and_then(|subject| subject.split_once(", ")).map_or("", |(_, field)| field);
+        format!("{}\0{file}\0{field}", self.message)
+    }
+
+    /// Puts what was being done in front of the cause.
+    pub fn while_doing(mut self, action: impl std::fmt::Display) -> Self {
+        self.0.message = format!("{action}: {}", self.0.message);
+        self
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+/// Builds a [`Diagnostic`] from a format string.
+macro_rules! problem {
+    ($($format:tt)*) => { $crate::diagnostic::Diagnostic::new(format!($($format)*)) };
+}
+pub(crate) use problem;
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance is quadratic, and nothing this long is a typing mistake.
+    if word.len() > 256 {
+        return None;
+    }
+    let word = word.to_lowercase();
+    let allowed = (word.chars().count() / 3).max(1);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= 512)
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// `did you mean …?` for the [`nearest`] candidate.
+pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(word, candidates).map(|candidate| format!("did you mean {candidate}?"))
+}
+
+static REPOSITORY: OnceLock<PathBuf> = OnceLock::new();
+
+/// From now on, the paths in this repository are shown from its top.
+pub fn show_paths_from(repository: PathBuf) {
+    REPOSITORY.get_or_init(|| repository);
+}
+
+/// A path for a message: from the top of the repository, or from the working folder when it is near.
+pub fn shown(path: &Path) -> String {
+    static WORKING_FOLDER: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let here = WORKING_FOLDER.get_or_init(|| std::env::current_dir().and_then(|dir| dir.canonicalize()).ok());
+    let bases = REPOSITORY
+        .get()
+        .map(|top| (0, top.as_path()))
+        .into_iter()
+        .chain(here.iter().flat_map(|here| here.ancestors().take(3).enumerate()));
+    let near = bases.filter(|(_, base)| base.parent().is_some()).find_map(|(up, base)| {
+        Some(std::iter::repeat_n("..".as_ref(), up).chain(path.strip_prefix(base).ok()?).collect::<PathBuf>())
+    });
+    match near {
+        Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
+        Some(relative) => relative.display().to_string(),
+        None => path.display().to_string(),
+    }
+}
+
+/// An error and its causes on one line, without the repeats that wrapping adds.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let mut text = error.to_string();
+    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+        let cause = cause.to_string();
+        if !text.contains(&cause) {
+            text = format!("{text}: {cause}");
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_close_words() {
+        let fields = ["resources", "replicas", "namespace"];
+        assert_eq!(nearest("resorces", fields), Some("resources"));
+        assert_eq!(nearest("nmaespace", fields), Some("namespace"));
+        assert_eq!(nearest("volumes", fields), None);
+    }
+}

@@ -1,0 +1,192 @@
+//! Decryption through the real `sops` and the user's own keys. Text goes in and out through pipes,
+//! so none of it reaches the disk.
+
+use std::cell::RefCell;
+use std::process::Command;
+use std::rc::Rc;
+
+use base64::Engine;
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::GROUP;
+use super::variables::decode_base64;
+use crate::diagnostic::{Result, problem, shown};
+use crate::kustomize::{Decryptor, FileRole, Object};
+use crate::source::{File, program};
+use crate::yaml::{self, Dialect, Node};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Yaml,
+    Json,
+    Dotenv,
+    Ini,
+    Binary,
+}
+
+impl Format {
+    fn of(name: &str) -> Self {
+        match name.rsplit_once('.').map_or("", |(_, ending)| ending) {
+            "yaml" | "yml" => Self::Yaml,
+            "json" | "dockerconfigjson" => Self::Json,
+            "env" => Self::Dotenv,
+            "ini" => Self::Ini,
+            _ => Self::Binary,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        ["yaml", "json", "dotenv", "ini", "binary"][self as usize]
+    }
+
+    /// Whether `content` has the mark that sops leaves in a file of this format.
+    fn marks(self, content: &[u8]) -> bool {
+        let marker: &[u8] = match self {
+            Self::Yaml => b"mac: ENC[",
+            Self::Json | Self::Binary => b"\"mac\": \"ENC[",
+            Self::Dotenv => b"sops_mac=ENC[",
+            Self::Ini => b"[sops]",
+        };
+        content.windows(marker.len()).any(|window| window == marker)
+    }
+
+    fn detect(content: &[u8]) -> Option<Self> {
+        [Self::Yaml, Self::Json, Self::Dotenv, Self::Ini].into_iter().find(|format| format.marks(content))
+    }
+}
+
+/// Enough for any repository, and a bound on what a long watch holds.
+const KEPT_RESULTS: usize = 1024;
+
+#[derive(Default)]
+pub struct Sops {
+    /// Plain texts by the digest of what was decrypted, so that `sops` runs only for a change.
+    results: RefCell<FxHashMap<Vec<u8>, Rc<[u8]>>>,
+}
+
+fn has_envelope(node: &Node) -> bool {
+    !node.text_at(&["sops", "mac"]).is_empty()
+}
+
+/// The keys of a Secret whose values are whole encrypted files, with their content.
+fn encrypted_values(node: &Node) -> impl Iterator<Item = (&str, Format, Vec<u8>)> {
+    let data = node.get("data").filter(|_| node.text_at(&["kind"]) == "Secret").map_or(&[][..], Node::entries);
+    data.iter().filter_map(|(key, value)| {
+        let content = decode_base64(value.text())?;
+        Some((key.text.as_str(), Format::detect(&content)?, content))
+    })
+}
+
+/// Whether an object is still encrypted, and has not asked to stay so.
+pub fn is_encrypted(node: &Node) -> bool {
+    let is_from_env_file = || node.text_at(&["kind"]) == "Secret" && node.at(&["data", "sops_mac"]).is_some();
+    (has_envelope(node) || is_from_env_file() || encrypted_values(node).next().is_some())
+        && !node.text_at(&["metadata", "annotations", &format!("{GROUP}/decrypt")]).eq_ignore_ascii_case("disabled")
+}
+
+impl Sops {
+    fn run(&self, content: &[u8], input: Format, output: Format) -> Result<Rc<[u8]>> {
+        let key = Sha256::new().chain_update([input as u8, output as u8]).chain_update(content).finalize().to_vec();
+        if let Some(plain) = self.results.borrow().get(&key) {
+            return Ok(Rc::clone(plain));
+        }
+        let mut command = Command::new("sops");
+        // Flux does not check the MAC, which kustomize's own changes to an object would break.
+        command.args(["--decrypt", "--ignore-mac", "--input-type", input.name(), "--output-type", output.name()]);
+        // Flux has no .sops.yaml, which can change the indentation and with it a suffix.
+        command.args(cfg!(unix).then_some(["--config", "/dev/null", "/dev/stdin"]).iter().flatten());
+        let plain: Rc<[u8]> = program::run(&mut command, content, None)
+            .map_err(|error| match error.message.contains("data key") {
+                true => {
+                    problem!("sops has no key that opens it").help("give sops one, for example in SOPS_AGE_KEY_FILE")
+                }
+                false => error,
+            })?
+            .into();
+        let mut results = self.results.borrow_mut();
+        if results.len() >= KEPT_RESULTS {
+            results.clear();
+        }
+        results.insert(key, Rc::clone(&plain));
+        Ok(plain)
+    }
+
+    /// An encrypted document, or a Secret that holds encrypted files, in the clear.
+    pub fn decrypt_node(&self, node: &Node) -> Result<Node> {
+        let file = node.mark().map_or_else(|| "an object".to_owned(), |mark| shown(mark.path()));
+        let decrypt = || {
+            if has_envelope(node) {
+                let encrypted = yaml::to_json(&yaml::normalize(node, Dialect::Manifest)?);
+                let plain = File {
+                    secret: true,
+                    ..File::new(&file, self.run(encrypted.as_bytes(), Format::Json, Format::Json)?)
+                };
+                let mut plain = yaml::printed(&yaml::parse_one(&plain.text()?, Dialect::Config)?, Dialect::Config)?;
+                take_places(&mut plain, Some(node), node);
+                return Ok(plain);
+            }
+            let mut plain = node.clone();
+            for (key, format, content) in encrypted_values(node) {
+                let content = self.run(&content, format, Format::of(key))?;
+                plain
+                    .make_map()
+                    .map_at("data")
+                    .insert(key, Node::string(base64::engine::general_purpose::STANDARD.encode(content)));
+            }
+            Ok(plain)
+        };
+        decrypt().map_err(|error: crate::diagnostic::Diagnostic| {
+            error.while_doing(format!("cannot decrypt {file}")).at(node.mark()).secret(true)
+        })
+    }
+
+    pub fn decrypt_object(&self, object: &mut Object) -> Result<()> {
+        if is_encrypted(&object.node) {
+            object.set_node(self.decrypt_node(&object.node).map_err(|error| object.blame(error))?);
+            object.history_mut().decrypted = true;
+        }
+        Ok(())
+    }
+}
+
+/// Gives the decrypted nodes the positions and the links of the encrypted ones.
+fn take_places(plain: &mut Node, encrypted: Option<&Node>, parent: &Node) {
+    let model = encrypted.unwrap_or(parent);
+    let mark = model.mark().cloned();
+    match plain {
+        Node::Scalar(scalar) => {
+            (scalar.mark, scalar.links) = (mark, model.as_scalar().and_then(|model| model.links.clone()))
+        }
+        Node::Seq(seq) => {
+            seq.mark = mark;
+            seq.items_mut()
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, item)| take_places(item, model.items().get(index), model));
+        }
+        Node::Map(map) => {
+            map.mark = mark;
+            for (key, value) in map.entries_mut() {
+                take_places(value, model.get(&key.text), model);
+                key.mark = value.mark().cloned();
+            }
+        }
+    }
+}
+
+impl Decryptor for Sops {
+    fn decrypt(&self, file: File, name: &str, role: FileRole) -> Result<File> {
+        let format = match (Format::of(name), role) {
+            (Format::Binary, FileRole::Env) => Format::Dotenv,
+            (format, _) => format,
+        };
+        if !format.marks(&file.bytes) {
+            return Ok(file);
+        }
+        let plain = self
+            .run(&file.bytes, format, format)
+            .map_err(|error| error.while_doing(format!("cannot decrypt {}", shown(&file.path))))?;
+        Ok(File { bytes: plain, secret: true, ..file })
+    }
+}

@@ -1,0 +1,88 @@
+//! The files that Flux leaves out of a source: its own list, and those of `.sourceignore` files.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
+
+use crate::source::{Inputs, Kind, Loader};
+
+const DEFAULT_NAMES: [&str; 16] = [
+    ".git",
+    ".gitignore",
+    ".gitmodules",
+    ".gitattributes",
+    ".github",
+    ".circleci",
+    ".travis.yml",
+    ".gitlab-ci.yml",
+    "appveyor.yml",
+    ".drone.yml",
+    "cloudbuild.yaml",
+    "codeship-services.yml",
+    "codeship-steps.yml",
+    ".goreleaser.yml",
+    ".sops.yaml",
+    ".flux.yaml",
+];
+const DEFAULT_ENDINGS: [&str; 8] = [".jpg", ".jpeg", ".gif", ".png", ".wmv", ".flv", ".tar.gz", ".zip"];
+
+pub struct SourceIgnore<'a> {
+    loader: &'a Loader,
+    root: &'a Path,
+    rules: FxHashMap<PathBuf, Option<Gitignore>>,
+}
+
+impl<'a> SourceIgnore<'a> {
+    pub fn new(loader: &'a Loader, root: &'a Path) -> Self {
+        Self { loader, root, rules: FxHashMap::default() }
+    }
+
+    pub fn excludes(&mut self, path: &Path, is_folder: bool) -> bool {
+        let Ok(relative) = path.strip_prefix(self.root) else { return false };
+        // The nearest file that has a rule for the path decides.
+        for folder in path.ancestors().skip(1).take(relative.iter().count()) {
+            let rules = self.rules.entry(folder.to_owned()).or_insert_with(|| read_rules(self.loader, folder));
+            match rules.as_ref().map(|rules| rules.matched_path_or_any_parents(path, is_folder)) {
+                Some(found) if !found.is_none() => return found.is_ignore(),
+                _ => {}
+            }
+        }
+        let mut names = relative.iter().filter_map(|name| name.to_str());
+        names.any(|name| DEFAULT_NAMES.contains(&name) || DEFAULT_ENDINGS.iter().any(|ending| name.ends_with(ending)))
+    }
+}
+
+/// Which of a build's files are excluded. The answers hold until a `.sourceignore` changes.
+#[derive(Default)]
+pub struct IgnoredFiles {
+    answers: FxHashMap<OsString, bool>,
+    rules: Vec<Inputs>,
+}
+
+impl IgnoredFiles {
+    pub fn among<'i>(&mut self, read: &'i Inputs, ignore: &mut SourceIgnore<'_>) -> Vec<&'i Path> {
+        let disk = &ignore.loader.disk;
+        if !self.rules.iter().all(|rules| disk.reuse(rules)) {
+            *self = Self::default();
+        }
+        let mut is_excluded = |file: &&Path| match self.answers.get(file.as_os_str()) {
+            Some(answer) => *answer,
+            None => *self.answers.entry(file.into()).or_insert(ignore.excludes(file, false)),
+        };
+        let (excluded, rules) = disk.track(|| read.files().filter(&mut is_excluded).collect());
+        self.rules.extend(Some(rules).filter(|rules| !rules.is_empty()));
+        excluded
+    }
+}
+
+fn read_rules(loader: &Loader, folder: &Path) -> Option<Gitignore> {
+    let (file, Kind::File) = loader.disk.resolve(folder, Path::new(".sourceignore")) else { return None };
+    let mut rules = GitignoreBuilder::new(folder);
+    for line in String::from_utf8_lossy(&loader.disk.read(&file).ok()?).trim_start_matches('\u{FEFF}').lines() {
+        // A malformed pattern matches nothing in Flux either.
+        let _ = rules.add_line(None, line);
+    }
+    rules.build().ok()
+}

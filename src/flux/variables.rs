@@ -1,0 +1,108 @@
+//! The variables of a render, each with where it came from.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use base64::Engine;
+
+use crate::diagnostic::{Result, problem};
+use crate::yaml::{Node, Scalar, Tag, Text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variable {
+    /// Without line feeds, which Flux deletes.
+    pub value: Text,
+    /// Whether that joined two lines, and did not just drop a final line feed.
+    pub was_multiline: bool,
+    /// Such as `--set` or `ConfigMap flux-system/cluster-vars (cluster)`.
+    pub source: Rc<str>,
+    pub secret: bool,
+    /// Set for a Secret's value that is not text. It is an error only where it is used.
+    pub binary: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Variables(BTreeMap<Text, Variable>);
+
+pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    base64::engine::general_purpose::STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
+}
+
+impl Variables {
+    pub fn get(&self, name: &str) -> Option<&Variable> {
+        self.0.get(name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&Text, &Variable)> {
+        self.0.iter()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Defines a variable over any earlier one of its name.
+    pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Rc<str>, secret: bool) -> Result<()> {
+        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+        if !name.text.starts_with(|c: char| !c.is_ascii_digit()) || !name.text.chars().all(is_name) {
+            let error =
+                problem!("{:?} in {source} cannot be the name of a variable", name.text).at(&name.mark).secret(secret);
+            return Err(error.help("a name is letters, digits and _, and does not start with a digit; Flux refuses others even when nothing uses them"));
+        }
+        let text = std::str::from_utf8(value);
+        let variable = Variable {
+            value: text.unwrap_or_default().replace('\n', "").into(),
+            was_multiline: text.is_ok_and(|text| text.trim_matches('\n').contains('\n')),
+            source: Rc::clone(source),
+            secret,
+            binary: text.is_err(),
+        };
+        self.0.insert(name.text.clone(), variable);
+        Ok(())
+    }
+
+    /// The variables that a ConfigMap or a Secret defines.
+    pub fn of_object(object: &Node, source: &str) -> Result<Self> {
+        let (mut variables, source) = (Self::default(), source.into());
+        let secret = object.text_at(&["kind"]) == "Secret";
+        for field in ["data", "stringData"] {
+            for (name, value) in object.get(field).map_or(&[][..], Node::entries) {
+                let wrong = |what: &str| {
+                    problem!("the value of {} in {source} is not {what}", name.text).at(&name.mark).secret(secret)
+                };
+                let text = match value.as_scalar().map(Scalar::kind) {
+                    Some(Tag::Null) => "",
+                    Some(Tag::Str | Tag::Timestamp) => value.text(),
+                    _ => return Err(wrong("a string").help("put it in quotes; the API server would refuse it")),
+                };
+                let bytes = if secret && field == "data" {
+                    decode_base64(text).ok_or_else(|| wrong("base64"))?
+                } else {
+                    text.into()
+                };
+                variables.set(name, &bytes, &source, secret)?;
+            }
+        }
+        Ok(variables)
+    }
+
+    pub fn all_secret(mut self) -> Self {
+        self.0.values_mut().for_each(|variable| variable.secret = true);
+        self
+    }
+
+    pub fn extend(&mut self, later: Variables) {
+        self.0.extend(later.0);
+    }
+
+    /// The names whose values differ between the two, or that only one has.
+    pub fn differences<'a>(&'a self, other: &'a Variables) -> Vec<&'a str> {
+        let differs = |name: &&Text| {
+            self.get(name).map(|variable| &variable.value) != other.get(name).map(|variable| &variable.value)
+        };
+        let mut names: Vec<&str> = self.0.keys().chain(other.0.keys()).filter(differs).map(Text::as_str).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}

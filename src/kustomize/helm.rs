@@ -1,0 +1,240 @@
+//! `helmCharts`, rendered by the real `helm`.
+//!
+//! kustomize pulls a missing chart into the user's folder. Here it goes to the cache instead.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::layer::Site;
+use super::manifest::read_manifests;
+use super::merge::merge;
+use super::object::Object;
+use crate::diagnostic::{Mark, Result, problem, shown};
+use crate::source::{File, Kind, Network, cache_folder, program};
+use crate::yaml::decode::{Fields, decode_fields};
+use crate::yaml::{self, Dialect, Node, Scalar, Text};
+
+#[derive(Clone, Default)]
+pub struct HelmGlobals {
+    chart_home: Text,
+    config_home: Text,
+}
+
+#[derive(Clone, Default)]
+pub struct Chart {
+    name: Text,
+    version: Text,
+    repository: Text,
+    release: Text,
+    namespace: Text,
+    values_file: Scalar,
+    more_values_files: Vec<Scalar>,
+    inline_values: Node,
+    values_merge: Text,
+    devel: bool,
+    /// The fields that pass straight to `helm template`.
+    flags: Vec<String>,
+    mark: Option<Mark>,
+}
+
+/// An entry of the deprecated `helmChartInflationGenerator`.
+#[derive(Default)]
+pub struct LegacyChart {
+    pub chart: Chart,
+    globals: HelmGlobals,
+}
+
+decode_fields!(HelmGlobals, |fields| HelmGlobals::read(fields)?);
+decode_fields!(Chart, |fields| Chart::read(fields)?);
+decode_fields!(LegacyChart, |fields| {
+    // kustomize accepts these four and does nothing with them.
+    let _: (Text, Text, Text, Vec<Text>) = (
+        fields.get("chartRepoName")?,
+        fields.get("helmBin")?,
+        fields.get("releaseNamespace")?,
+        fields.get("extraArgs")?,
+    );
+    let chart = Chart {
+        name: fields.get("chartName")?,
+        version: fields.get("chartVersion")?,
+        repository: fields.get("chartRepoUrl")?,
+        release: fields.get("releaseName")?,
+        values_file: fields.get("values")?,
+        inline_values: fields.get("valuesLocal")?,
+        values_merge: fields.get("valuesMerge")?,
+        mark: fields.mark(),
+        ..Chart::default()
+    };
+    LegacyChart {
+        chart,
+        globals: HelmGlobals { chart_home: fields.get("chartHome")?, config_home: fields.get("helmHome")? },
+    }
+});
+
+impl HelmGlobals {
+    pub fn read(fields: &mut Fields<'_>) -> Result<Self> {
+        Ok(Self { chart_home: fields.get("chartHome")?, config_home: fields.get("configHome")? })
+    }
+}
+
+impl LegacyChart {
+    pub fn globals(charts: &[LegacyChart]) -> HelmGlobals {
+        let last = |field: fn(&HelmGlobals) -> &Text| {
+            charts.iter().map(|chart| field(&chart.globals)).rfind(|text| !text.is_empty()).cloned().unwrap_or_default()
+        };
+        HelmGlobals {
+            chart_home: last(|globals| &globals.chart_home),
+            config_home: last(|globals| &globals.config_home),
+        }
+    }
+}
+
+fn or<'a>(text: &'a str, default: &'a str) -> &'a str {
+    if text.is_empty() { default } else { text }
+}
+
+impl Chart {
+    pub fn read(fields: &mut Fields<'_>) -> Result<Self> {
+        let mut flags: Vec<String> =
+            fields.get::<Vec<Text>>("apiVersions")?.iter().map(|version| format!("--api-versions={version}")).collect();
+        for (field, flag) in [("nameTemplate", "--name-template"), ("kubeVersion", "--kube-version")] {
+            flags.extend(
+                Some(fields.get::<Text>(field)?)
+                    .filter(|value| !value.is_empty())
+                    .map(|value| format!("{flag}={value}")),
+            );
+        }
+        for (field, flag) in [
+            ("includeCRDs", "--include-crds"),
+            ("skipTests", "--skip-tests"),
+            ("skipHooks", "--no-hooks"),
+            ("debug", "--debug"),
+        ] {
+            flags.extend(fields.get::<bool>(field)?.then(|| flag.to_owned()));
+        }
+        Ok(Self {
+            name: fields.get("name")?,
+            version: fields.get("version")?,
+            repository: fields.get("repo")?,
+            release: fields.get("releaseName")?,
+            namespace: fields.get("namespace")?,
+            values_file: fields.get("valuesFile")?,
+            more_values_files: fields.get("additionalValuesFiles")?,
+            inline_values: fields.get("valuesInline")?,
+            values_merge: fields.get("valuesMerge")?,
+            devel: fields.get("devel")?,
+            flags,
+            mark: fields.mark(),
+        })
+    }
+
+    /// The chart's objects. `namespace` is the kustomization's, for a chart that has none.
+    pub fn inflate(&self, site: &Site<'_>, globals: &HelmGlobals, namespace: &str) -> Result<Vec<Object>> {
+        let inflate = || {
+            let Some(program) = &site.options.helm else {
+                return Err(
+                    problem!("helmCharts runs helm").help("allow it with --enable-helm; Flux itself never does")
+                );
+            };
+            if self.name.is_empty() {
+                return Err(problem!("the chart has no name"));
+            }
+            let home = match globals.config_home.as_str() {
+                "" => cache_folder("helm-home", &[])?,
+                given => given.into(),
+            };
+            let helm = || {
+                let mut command = Command::new(program);
+                command
+                    .env("HELM_CONFIG_HOME", &home)
+                    .env("HELM_CACHE_HOME", home.join(".cache"))
+                    .env("HELM_DATA_HOME", home.join(".data"));
+                command
+            };
+            let chart = self.locate(site, globals, helm())?;
+            site.loader.touch_tree(&chart, &mut Vec::new());
+            let mut command = helm();
+            command.args(["template", "--values=-"]).args(&self.flags);
+            for path in &self.more_values_files {
+                command
+                    .arg("--values")
+                    .arg(site.loader.file(site.folder, &path.text).map_err(|error| error.at(&path.mark))?.path);
+            }
+            command.args(
+                Some(or(&self.namespace, namespace))
+                    .filter(|name| !name.is_empty())
+                    .map(|name| format!("--namespace={name}")),
+            );
+            command
+                .args(if self.release.is_empty() { ["--generate-name", "--"] } else { ["--", &self.release] })
+                .arg(&chart);
+            let output = program::run(&mut command, &self.values(site, &chart)?, None)?;
+            read_manifests(&File::new(format!("<output of helm for {}>", self.name), output).text()?, Dialect::Manifest)
+        };
+        let objects = inflate().map_err(|error| error.at(&self.mark))?.into_iter().map(|node| {
+            let mut object = Object::new(node, site.schema);
+            object.history_mut().from_helm = true;
+            object
+        });
+        Ok(objects.collect())
+    }
+
+    /// The chart's folder: under `chartHome` if it is there, else in the cache.
+    fn locate(&self, site: &Site<'_>, globals: &HelmGlobals, mut helm: Command) -> Result<PathBuf> {
+        let is_pinned = !self.version.is_empty() && !self.repository.is_empty();
+        let versioned = if is_pinned { format!("{}-{}", self.name, self.version) } else { String::new() };
+        let (local, kind) = site
+            .loader
+            .disk
+            .resolve(&site.folder.path, &Path::new(or(&globals.chart_home, "charts")).join(versioned).join(&self.name));
+        if kind == Kind::Folder {
+            return Ok(local);
+        }
+        if self.repository.is_empty() {
+            return Err(problem!("there is no chart at {}, and no repo to pull it from", shown(&local)));
+        }
+        let cache = cache_folder(
+            "charts",
+            &[&self.repository, &self.name, &self.version, if self.devel { "devel" } else { "" }],
+        )?;
+        let pulled = cache.join("chart");
+        if !pulled.is_dir() {
+            if site.loader.network() == Network::Offline {
+                return Err(problem!("the chart {} is not in the cache", self.name).help("run once without --offline"));
+            }
+            let cannot_store = |error| problem!("cannot store the chart in {}: {error}", shown(&cache));
+            let work = tempfile::tempdir_in(&cache).map_err(cannot_store)?;
+            helm.args(["pull", "--untar", "--untardir"]).arg(work.path()).args(self.devel.then_some("--devel"));
+            helm.args((!self.version.is_empty()).then(|| format!("--version={}", self.version)));
+            match self.repository.starts_with("oci://") {
+                true => helm.arg("--").arg(format!("{}/{}", self.repository.trim_end_matches('/'), self.name)),
+                false => helm.arg(format!("--repo={}", self.repository)).arg("--").arg(&self.name),
+            };
+            program::run(&mut helm, &[], None)?;
+            let unpacked = work.path().join(self.name.rsplit('/').next().unwrap_or_default());
+            std::fs::rename(unpacked, &pulled)
+                .or_else(|error| if pulled.is_dir() { Ok(()) } else { Err(cannot_store(error)) })?;
+        }
+        Ok(pulled)
+    }
+
+    /// The values file with `valuesInline` merged in.
+    fn values(&self, site: &Site<'_>, chart: &Path) -> Result<Vec<u8>> {
+        let file = || match self.values_file.text.as_str() {
+            "" => site.loader.open_file(&chart.join("values.yaml")),
+            path => site.loader.file(site.folder, path).map_err(|error| error.at(&self.values_file.mark)),
+        };
+        let parsed = || yaml::parse_one(&file()?.text()?, Dialect::Manifest);
+        let over = |below: &Node, above: &Node| {
+            if above.is_null() { Ok(Some(below.clone())) } else { merge(below, above, site.schema) }
+        };
+        let merged = match or(&self.values_merge, "override") {
+            "override" | "merge" | "replace" if self.inline_values.is_nothing() => return Ok(file()?.bytes.to_vec()),
+            "override" => over(&parsed()?, &self.inline_values)?,
+            "merge" => over(&self.inline_values, &parsed()?)?,
+            "replace" => Some(self.inline_values.clone()),
+            _ => return Err(problem!("valuesMerge is one of override, merge and replace")),
+        };
+        Ok(yaml::emit(&yaml::normalize(&merged.unwrap_or_default(), Dialect::Config)?).into_bytes())
+    }
+}

@@ -1,0 +1,50 @@
+//! From a file of manifests to the documents that are objects.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::object::check_identity;
+use crate::diagnostic::{Result, SourceFile, problem};
+use crate::yaml::{self, Dialect, Node};
+
+/// The objects of a file, without empty documents, and with each `List` replaced by its items.
+pub fn read_manifests(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<Node>> {
+    let mut documents = yaml::parse(file, dialect)?;
+    refuse_content_on_separators(file)?;
+    // A file that is one plain List gives its items as they are. Other lists go through JSON, and
+    // their items come after the file's other objects.
+    if let [only] = documents.as_slice()
+        && matches!(only.text_at(&["kind"]), "List" | "ResourceList")
+        && let Some(items) = only.get("items").filter(|_| !file.text().contains("\n---"))
+    {
+        documents = items.items().to_vec();
+    }
+    let mut waiting = VecDeque::from(documents);
+    let mut objects = Vec::with_capacity(waiting.len());
+    while let Some(node) = waiting.pop_front() {
+        if node.is_nothing() {
+            continue;
+        }
+        check_identity(&node)?;
+        match node.get("items").filter(|_| node.text_at(&["kind"]).ends_with("List")) {
+            None => objects.push(node),
+            Some(items) if items.is_null() => {}
+            Some(items @ Node::Seq(_)) => waiting.extend(yaml::normalize(items, dialect)?.items().iter().cloned()),
+            Some(other) => return Err(problem!("the items of a list are {}", other.describe()).at(other.mark())),
+        }
+    }
+    Ok(objects)
+}
+
+/// kustomize cuts a file at its `---` lines before it parses, and refuses one that goes on.
+fn refuse_content_on_separators(file: &Arc<SourceFile>) -> Result<()> {
+    let text = file.text();
+    let goes_on = |(index, _): &(usize, &str)| {
+        let line = text[index + 4..].split_once('\n').map_or("", |(line, _)| line).trim();
+        !line.is_empty() && !line.starts_with('#')
+    };
+    match text.match_indices("\n---").find(goes_on) {
+        None => Ok(()),
+        Some((index, _)) => Err(problem!("only a comment may follow --- on its line").at(&file.mark(index + 1))),
+    }
+}

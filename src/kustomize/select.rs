@@ -1,0 +1,132 @@
+//! The `target` of a patch, and the `select` and `reject` of a replacement.
+
+use super::id::{Gvk, Id};
+use super::label_selector::LabelSelector;
+use super::object::Object;
+use super::pattern::Pattern;
+use super::set::ObjectSet;
+use crate::diagnostic::{Mark, Result};
+use crate::yaml::Text;
+use crate::yaml::decode::decode_fields;
+
+#[derive(Clone, Debug, Default)]
+pub struct Selector {
+    pub gvk: Gvk,
+    pub name: Text,
+    pub namespace: Text,
+    pub labels: Text,
+    pub annotations: Text,
+    pub mark: Option<Mark>,
+}
+
+decode_fields!(Selector, |fields| Selector {
+    gvk: Gvk::read(fields)?,
+    name: fields.get("name")?,
+    namespace: fields.get("namespace")?,
+    labels: fields.get("labelSelector")?,
+    annotations: fields.get("annotationSelector")?,
+    mark: fields.mark(),
+});
+
+/// A [`Selector`] ready for use.
+#[derive(Clone)]
+pub struct Matcher {
+    gvk: [Pattern; 3],
+    name: Pattern,
+    namespace: Pattern,
+    /// kustomize parses these two only when an object has passed the other tests.
+    labels: Result<LabelSelector>,
+    annotations: Result<LabelSelector>,
+}
+
+impl Selector {
+    pub fn compile(&self) -> Result<Matcher> {
+        let pattern = |text| Pattern::new(text).map_err(|error| error.at(&self.mark));
+        let selector = |text| LabelSelector::parse(text).map_err(|error| error.at(&self.mark));
+        Ok(Matcher {
+            gvk: [pattern(&self.gvk.group)?, pattern(&self.gvk.version)?, pattern(&self.gvk.kind)?],
+            name: pattern(&self.name)?,
+            namespace: pattern(&self.namespace)?,
+            labels: selector(&self.labels),
+            annotations: selector(&self.annotations),
+        })
+    }
+
+    pub fn has_identity(&self) -> bool {
+        self.gvk != Gvk::default() || !self.name.is_empty() || !self.namespace.is_empty()
+    }
+
+    pub fn has_metadata(&self) -> bool {
+        !self.labels.is_empty() || !self.annotations.is_empty()
+    }
+}
+
+impl std::fmt::Display for Selector {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { gvk: Gvk { group, version, kind }, name, namespace, labels, annotations, .. } = self;
+        let parts = [
+            ("group", group),
+            ("version", version),
+            ("kind", kind),
+            ("name", name),
+            ("namespace", namespace),
+            ("labelSelector", labels),
+            ("annotationSelector", annotations),
+        ];
+        let given: Vec<String> = parts
+            .iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(field, value)| format!("{field}: {value}"))
+            .collect();
+        write!(f, "{{{}}}", given.join(", "))
+    }
+}
+
+impl Matcher {
+    fn matches_kind(&self, gvk: &Gvk) -> bool {
+        let [group, version, kind] = &self.gvk;
+        kind.matches(&gvk.kind) && group.matches(&gvk.group) && version.matches(&gvk.version)
+    }
+
+    pub fn matches_metadata(&self, object: &Object) -> Result<bool> {
+        let matches = |selector: &Result<LabelSelector>, field| match selector {
+            Ok(selector) => {
+                Ok(*selector == LabelSelector::default() || selector.matches(object.node.at(&["metadata", field])))
+            }
+            Err(error) => Err(error.clone()),
+        };
+        Ok(matches(&self.labels, "labels")? && matches(&self.annotations, "annotations")?)
+    }
+
+    /// As a replacement matches: any one identity that the object has had, taken whole.
+    pub fn matches_any_id(&self, object: &Object) -> bool {
+        let matches = |id: &Id, namespace| {
+            self.matches_kind(&id.gvk) && self.name.matches(&id.name) && self.namespace.matches(namespace)
+        };
+        matches(&object.id, &object.id.namespace) || object.history.earlier_ids.iter().any(|id| matches(id, id.scope()))
+    }
+
+    /// As a patch matches: the present kind, and the first or the present name and namespace.
+    pub fn matches(&self, object: &Object) -> Result<bool> {
+        let either = |test: &dyn Fn(&Id) -> bool| test(&object.id) || test(object.original_id());
+        Ok(self.matches_kind(&object.id.gvk)
+            && either(&|id| self.name.matches(&id.name))
+            && either(&|id| self.namespace.matches(id.scope()))
+            && self.matches_metadata(object)?)
+    }
+
+    /// The positions of the objects that could match, from the index when the name is exact.
+    pub fn candidates(&self, set: &ObjectSet) -> Vec<usize> {
+        match self.name.literal() {
+            Some(name) => set.named(name).map(|(position, _)| position).collect(),
+            None => (0..set.objects().len()).collect(),
+        }
+    }
+
+    pub fn select(&self, set: &ObjectSet) -> Result<Vec<usize>> {
+        let check = |position: usize| {
+            self.matches(&set.objects()[position]).map(|matches| matches.then_some(position)).transpose()
+        };
+        self.candidates(set).into_iter().filter_map(check).collect()
+    }
+}

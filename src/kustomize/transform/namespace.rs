@@ -1,0 +1,98 @@
+//! `namespace`.
+
+use super::scalar_of;
+use crate::diagnostic::{Result, problem};
+use crate::kustomize::field_spec::{Create, FieldSpec};
+use crate::kustomize::id::Gvk;
+use crate::kustomize::object::Object;
+use crate::yaml::decode::Fields;
+use crate::yaml::{Node, Scalar, Text};
+
+pub struct Namespace {
+    name: Scalar,
+    own_field: [FieldSpec; 1],
+    specs: Vec<FieldSpec>,
+    unset_only: bool,
+    subjects: Subjects,
+}
+
+/// Which subjects of a role binding move along.
+#[derive(Clone, Copy)]
+enum Subjects {
+    NamedDefault,
+    ServiceAccounts,
+    None,
+}
+
+impl Namespace {
+    pub fn new(name: Scalar, mut specs: Vec<FieldSpec>) -> Self {
+        // An object's own namespace and a binding's subjects have rules of their own.
+        specs.retain(|spec| {
+            spec.path != "metadata/namespace" && !(spec.path == "subjects/namespace" && is_binding(&spec.gvk))
+        });
+        let own_field = [FieldSpec::new(Gvk::default(), "metadata/namespace", true)];
+        Self { name, own_field, specs, unset_only: false, subjects: Subjects::NamedDefault }
+    }
+
+    pub fn read(fields: &mut Fields<'_>, name: &Text, specs: Vec<FieldSpec>) -> Result<Self> {
+        let subjects = match fields.get::<Text>("setRoleBindingSubjects")?.as_str() {
+            "" | "defaultOnly" => Subjects::NamedDefault,
+            "allServiceAccounts" => Subjects::ServiceAccounts,
+            "none" => Subjects::None,
+            _ => return Err(problem!("setRoleBindingSubjects is one of defaultOnly, allServiceAccounts and none")),
+        };
+        Ok(Self { subjects, unset_only: fields.get("unsetOnly")?, ..Self::new(Scalar::string(name.clone()), specs) })
+    }
+
+    pub fn apply(&self, object: &mut Object) -> Result<()> {
+        // A chart is given the namespace, and decides for itself where its objects go.
+        if self.name.text.is_empty() || object.history.from_helm {
+            return Ok(());
+        }
+        object.remember_id();
+        self.move_object(object)
+    }
+
+    pub fn move_object(&self, object: &mut Object) -> Result<()> {
+        if !object.id.cluster_scoped {
+            object.edit_fields(&self.own_field, Create::Scalar, |node| self.set(node))?;
+        }
+        if is_binding(&object.id.gvk) {
+            object.edit(|node| self.move_subjects(node))?;
+        }
+        let is_core = object.id.gvk.group.is_empty() && object.id.gvk.version == "v1";
+        let mut specs = self.specs.iter().filter(|spec| is_core || spec.path != "metadata/name");
+        specs.try_for_each(|spec| object.edit_fields(std::slice::from_ref(spec), Create::Scalar, |node| self.set(node)))
+    }
+
+    fn move_subjects(&self, binding: &mut Node) -> Result<()> {
+        let (field, value) = match self.subjects {
+            Subjects::NamedDefault => ("name", "default"),
+            Subjects::ServiceAccounts => ("kind", "ServiceAccount"),
+            Subjects::None => return Ok(()),
+        };
+        let subjects = match binding.get_mut("subjects").filter(|subjects| !subjects.is_null()) {
+            None => return Ok(()),
+            Some(Node::Seq(subjects)) => subjects.items_mut(),
+            Some(other) => {
+                return Err(problem!("expected a list of subjects, found {}", other.describe()).at(other.mark()));
+            }
+        };
+        let mut chosen = subjects.iter_mut().filter(|subject| subject.text_at(&[field]) == value);
+        chosen.try_for_each(|subject| {
+            self.set(subject.make_map().get_or_insert_with("namespace", || Scalar::default().into()))
+        })
+    }
+
+    fn set(&self, node: &mut Node) -> Result<()> {
+        let is_set = !node.is_null() && !node.text().is_empty();
+        if !(self.unset_only && is_set) {
+            scalar_of(node)?.overwrite(&self.name);
+        }
+        Ok(())
+    }
+}
+
+fn is_binding(gvk: &Gvk) -> bool {
+    gvk.kind == "RoleBinding" || gvk.kind == "ClusterRoleBinding"
+}

@@ -1,0 +1,43 @@
+//! `replicas`.
+
+use super::scalar_of;
+use crate::diagnostic::{Mark, Result, problem, suggestion};
+use crate::kustomize::field_spec::{Create, FieldSpec};
+use crate::kustomize::id::Id;
+use crate::kustomize::object::Object;
+use crate::kustomize::set::ObjectSet;
+use crate::yaml::decode::decode_fields;
+use crate::yaml::{Scalar, Tag, Text};
+
+#[derive(Clone, Default)]
+pub struct Replicas {
+    name: Text,
+    count: i64,
+    mark: Option<Mark>,
+}
+
+decode_fields!(Replicas, |fields| Replicas {
+    name: fields.get("name")?,
+    count: fields.get("count")?,
+    mark: fields.mark()
+});
+
+impl Replicas {
+    pub fn apply(&self, set: &mut ObjectSet, specs: &[FieldSpec]) -> Result<()> {
+        let scales = |id: &&Id| specs.iter().any(|spec| spec.gvk.selects(&id.gvk));
+        let chosen =
+            set.named(&self.name).filter(|(_, object)| object.ids().filter(scales).any(|id| id.name == self.name));
+        let positions: Vec<usize> = chosen.map(|(position, _)| position).collect();
+        if positions.is_empty() {
+            let names = set.objects().iter().flat_map(Object::ids).filter(scales).map(|id| id.name.as_str());
+            return Err(problem!("no workload that has replicas is called {}", self.name)
+                .at(&self.mark)
+                .help_if(suggestion(&self.name, names)));
+        }
+        let count = Scalar::new(self.count.to_string(), Tag::Int).at(self.mark.as_ref());
+        let set_count = |object: &mut Object| {
+            object.edit_fields(specs, Create::Scalar, |node| scalar_of(node).map(|old| old.overwrite(&count)))
+        };
+        positions.into_iter().try_for_each(|position| set.edit(position, set_count))
+    }
+}

@@ -1,0 +1,88 @@
+//! `ValueAddTransformer`: sets a field, or adds a folder to the path that it holds.
+
+use std::path::Path;
+
+use super::{Namespace, scalar_of};
+use crate::diagnostic::{Result, problem};
+use crate::kustomize::field_path::{self, Step};
+use crate::kustomize::field_spec::split_path;
+use crate::kustomize::layer::Site;
+use crate::kustomize::object::Object;
+use crate::kustomize::select::Selector;
+use crate::kustomize::set::ObjectSet;
+use crate::source::clean;
+use crate::yaml::decode::{Fields, Mode, decode_fields, read_config};
+use crate::yaml::{Scalar, Tag, Text};
+
+pub struct ValueAdd {
+    value: Text,
+    targets: Vec<Target>,
+}
+
+#[derive(Default)]
+struct Target {
+    selector: Selector,
+    path: Text,
+    /// From 1, the place in a file path that the value takes; 0 replaces the whole.
+    position: i64,
+}
+
+decode_fields!(Target, |fields| Target {
+    selector: fields.get("selector")?,
+    path: fields.get("fieldPath")?,
+    position: fields.get("filePathPosition")?
+});
+
+impl ValueAdd {
+    pub fn read(fields: &mut Fields<'_>, site: &Site<'_>) -> Result<Self> {
+        let value = match fields.get::<Text>("value")?.trim() {
+            "" => site.folder.path.file_name().unwrap_or_default().to_string_lossy().into(),
+            given => given.into(),
+        };
+        let mut targets: Vec<Target> = fields.get("targets")?;
+        if let Some(path) = fields.get::<Option<Scalar>>("targetFilePath")?.filter(|path| !path.text.is_empty()) {
+            targets.extend(Fields::read(&read_config(&site.text(&path)?)?, Mode::Lenient, |fields| {
+                fields.get::<Vec<_>>("targets")
+            })?);
+        }
+        if targets.is_empty() || targets.iter().any(|target| target.path.is_empty() || target.position < 0) {
+            return Err(problem!(
+                "expected targets, each with a fieldPath and a filePathPosition that is not negative"
+            ));
+        }
+        Ok(Self { value, targets })
+    }
+
+    pub fn apply(&self, set: &mut ObjectSet) -> Result<()> {
+        for target in &self.targets {
+            for position in target.selector.compile()?.select(set)? {
+                set.edit(position, |object| self.add(object, target))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&self, object: &mut Object, target: &Target) -> Result<()> {
+        if target.path == "metadata/namespace" {
+            return Namespace::new(Scalar::string(self.value.clone()), Vec::new()).move_object(object);
+        }
+        let steps = split_path(&target.path, '/').iter().map(|part| Step::parse(part)).collect::<Result<Vec<_>>>()?;
+        let write = &mut |node: &mut _| {
+            let field = scalar_of(node)?;
+            let text = match usize::try_from(target.position - 1) {
+                Err(_) => self.value.to_string(),
+                Ok(index) => {
+                    let mut parts: Vec<&str> = field.text.split('/').filter(|part| !part.is_empty()).collect();
+                    parts.insert(index.min(parts.len()), &self.value);
+                    let root = if field.text.starts_with('/') { "/" } else { "" };
+                    clean(Path::new(&format!("{root}{}", parts.join("/"))))
+                        .to_string_lossy()
+                        .replace(std::path::MAIN_SEPARATOR, "/")
+                }
+            };
+            field.overwrite(&Scalar::new(text, Tag::Open));
+            Ok(())
+        };
+        object.edit(|node| field_path::visit(node, &steps, Some(&Scalar::default().into()), write).map(drop))
+    }
+}

@@ -1,0 +1,38 @@
+//! `kubectl kustomize-watch`: renders a folder as Flux would, names generated ConfigMaps and
+//! Secrets after their content once variables are substituted, and applies the result.
+//!
+//! The crate is a program, and [`run`] is all of its interface. Each module uses only those below
+//! it in this list.
+
+mod cli;
+
+mod report;
+
+mod watch;
+
+mod cluster;
+
+mod render;
+
+mod flux;
+
+mod kustomize;
+
+mod source;
+
+mod yaml;
+
+mod diagnostic;
+mod limits;
+
+use std::process::ExitCode;
+
+/// The limits on nesting bound the recursion, and this is ample for them on any platform.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs the program with the arguments of the process.
+pub fn run() -> ExitCode {
+    let main = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| cli::main(std::env::args_os().collect()));
+    // A panic has printed its own message, and 101 is Rust's status for one.
+    ExitCode::from(main.map_or(1, |main| main.join().unwrap_or(101)))
+}

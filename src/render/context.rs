@@ -1,0 +1,165 @@
+//! What all stages of a render share, and how they ask for objects of a cluster.
+//!
+//! A render never talks to a cluster. When it needs an object it stops with a [`Query`]; its caller
+//! supplies the answer and runs it again, and the stages that had finished are not repeated.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::request::Request;
+use crate::diagnostic::Diagnostic;
+use crate::flux::sops::Sops;
+use crate::flux::{Repository, SourceKind};
+use crate::source::{Inputs, Loader};
+use crate::yaml::{Node, Text};
+
+/// Where Flux keeps a Kustomization that names no namespace, by convention.
+pub const FLUX_NAMESPACE: &str = "flux-system";
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Query {
+    /// With no namespace, that of the context.
+    Source {
+        kind: SourceKind,
+        namespace: Option<Text>,
+        name: Text,
+    },
+    Kustomization {
+        namespace: Text,
+        name: Text,
+    },
+    /// Those of all namespaces; none if Flux is not installed or they may not be listed.
+    Kustomizations,
+}
+
+impl std::fmt::Display for Query {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Source { kind, namespace: Some(namespace), name } => write!(f, "{} {namespace}/{name}", kind.name()),
+            Self::Source { kind, namespace: None, name } => write!(f, "{} {name}", kind.name()),
+            Self::Kustomization { namespace, name } => write!(f, "Flux Kustomization {namespace}/{name}"),
+            Self::Kustomizations => f.write_str("the Flux Kustomizations"),
+        }
+    }
+}
+
+/// The objects found, which may be none.
+pub type Answer = Rc<[Node]>;
+
+/// Why a render did not finish.
+pub enum Stop {
+    Needs(Vec<Query>),
+    Failed(Diagnostic),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub type Attempt<T> = Result<T, Stop>;
+
+/// Turns a failure into a value, and lets a request for objects through.
+pub fn catch<T>(attempt: Attempt<T>) -> Attempt<Result<T, Diagnostic>> {
+    match attempt {
+        Ok(value) => Ok(Ok(value)),
+        Err(Stop::Failed(error)) => Ok(Err(error)),
+        Err(needs) => Err(needs),
+    }
+}
+
+pub struct Context {
+    pub request: Request,
+    pub loader: Loader,
+    pub sops: Rc<Sops>,
+    pub answers: BTreeMap<Query, Answer>,
+    /// The queries of this pass, in order.
+    pub asked: RefCell<Vec<Query>>,
+    pub warnings: RefCell<Vec<Diagnostic>>,
+    pub repository: RefCell<Option<Rc<Repository>>>,
+    /// Set while the repository is searched for a source of variables, which must not start another
+    /// such search.
+    pub seeks_definition: Cell<bool>,
+}
+
+/// A stage's result, with all that it depended on.
+pub struct Kept<T> {
+    value: T,
+    inputs: Inputs,
+    answers: Vec<(Query, Answer)>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl<T> Kept<T> {
+    pub fn value(&self) -> &T {
+        &self.value
+    }
+}
+
+impl Context {
+    pub fn new(request: Request) -> Self {
+        let loader = Loader::new(request.network);
+        let (asked, warnings, repository, seeks_definition) = Default::default();
+        Self {
+            request,
+            loader,
+            sops: Rc::default(),
+            answers: BTreeMap::new(),
+            asked,
+            warnings,
+            repository,
+            seeks_definition,
+        }
+    }
+
+    pub fn warn(&self, warning: Diagnostic) {
+        self.warnings.borrow_mut().push(warning);
+    }
+
+    /// Stops unless all of `queries` have been answered, so that they are fetched together.
+    pub fn require(&self, queries: impl IntoIterator<Item = Query>) -> Attempt<()> {
+        let missing: Vec<Query> = queries.into_iter().filter(|query| !self.answers.contains_key(query)).collect();
+        if missing.is_empty() { Ok(()) } else { Err(Stop::Needs(missing)) }
+    }
+
+    pub fn ask(&self, query: &Query) -> Attempt<Answer> {
+        self.asked.borrow_mut().push(query.clone());
+        self.answers.get(query).cloned().ok_or_else(|| Stop::Needs(vec![query.clone()]))
+    }
+
+    /// The repository at `root`, which is scanned only the first time.
+    pub fn repository(&self, root: &Path) -> Rc<Repository> {
+        let known = self.repository.borrow().clone().filter(|known| known.root == root);
+        Rc::clone(
+            self.repository
+                .borrow_mut()
+                .insert(known.unwrap_or_else(|| Rc::new(Repository::scan(root, FLUX_NAMESPACE)))),
+        )
+    }
+
+    /// `work`'s result, from `kept` if no file and no answer that it used has changed.
+    pub fn keeping<T: Clone>(&self, kept: &mut Option<Kept<T>>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+        let holds =
+            |(query, answer): &(Query, Answer)| self.answers.get(query).is_some_and(|now| Rc::ptr_eq(now, answer));
+        if let Some(kept) =
+            kept.as_ref().filter(|kept| kept.answers.iter().all(holds) && self.loader.disk.reuse(&kept.inputs))
+        {
+            self.asked.borrow_mut().extend(kept.answers.iter().map(|(query, _)| query.clone()));
+            self.warnings.borrow_mut().extend(kept.warnings.iter().cloned());
+            return Ok(kept.value.clone());
+        }
+        let (asked, warned) = (self.asked.borrow().len(), self.warnings.borrow().len());
+        let (value, inputs) = self.loader.disk.track(work);
+        let value = value?;
+        let answers = self.asked.borrow()[asked..]
+            .iter()
+            .filter_map(|query| Some((query.clone(), self.answers.get(query)?.clone())))
+            .collect();
+        *kept =
+            Some(Kept { value: value.clone(), inputs, answers, warnings: self.warnings.borrow()[warned..].to_vec() });
+        Ok(value)
+    }
+}

@@ -1,0 +1,175 @@
+//! Remote repositories and files, kept in the user's cache folder and fetched once a run.
+
+use std::cell::RefCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::rc::Rc;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::disk::read_limited;
+use super::program;
+use super::repo_url::{RepoUrl, without_credentials};
+use crate::diagnostic::{Diagnostic, Result, problem, shown, with_causes};
+
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Network {
+    Online,
+    Offline,
+}
+
+pub(super) struct Remotes {
+    pub network: Network,
+    clones: RefCell<FxHashMap<PathBuf, PathBuf>>,
+    downloads: RefCell<FxHashMap<String, Rc<[u8]>>>,
+}
+
+/// The cache's folder for the thing that `identity` describes. `v1` is the version of the layout.
+pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
+    let home = std::env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .filter(|path| path.is_absolute())
+        .or_else(dirs::cache_dir);
+    let home = home.ok_or_else(|| problem!("there is no cache folder").help("set XDG_CACHE_HOME"))?;
+    let name: String = Sha256::digest(identity.join("\0"))[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let folder = home.join("kustomize-watch/v1").join(kind).join(name);
+    let mut builder = fs::DirBuilder::new();
+    // A private repository's content is for this user alone.
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(&folder)
+        .and_then(|()| folder.canonicalize())
+        .map_err(|error| cannot_write(&folder, &error))
+}
+
+fn cannot_write(path: &Path, error: &std::io::Error) -> Diagnostic {
+    problem!("cannot write to the cache at {}: {error}", shown(path))
+}
+
+fn not_cached(what: impl std::fmt::Display) -> Diagnostic {
+    problem!("{what} is not in the cache").help("run once without --offline")
+}
+
+/// Another run may be reading the file, so it is replaced whole.
+fn store(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        std::io::Write::write_all(&mut file, bytes)?;
+        file.persist(folder.join(name)).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|error| cannot_write(folder, &error))
+}
+
+impl Remotes {
+    pub fn new(network: Network) -> Self {
+        Self { network, clones: RefCell::default(), downloads: RefCell::default() }
+    }
+
+    pub fn download(&self, url: &str) -> Result<Rc<[u8]>> {
+        if let Some(bytes) = self.downloads.borrow().get(url) {
+            return Ok(Rc::clone(bytes));
+        }
+        let (folder, name) = (cache_folder("http", &[url])?, without_credentials(url));
+        let bytes = match self.network {
+            Network::Offline => fs::read(folder.join("content")).map_err(|_| not_cached(&name))?,
+            Network::Online => {
+                let bytes = get(url).map_err(|why| {
+                    problem!("cannot fetch {name}: {}", why.replace(url, &name))
+                        .help_if(folder.join("content").exists().then_some("--offline uses the copy in the cache"))
+                })?;
+                store(&folder, "content", &bytes)?;
+                bytes
+            }
+        };
+        Ok(Rc::clone(self.downloads.borrow_mut().entry(url.to_owned()).or_insert(bytes.into())))
+    }
+
+    /// A checkout of `url`. Each commit has a folder of its own, which never changes once it is there.
+    pub fn clone_of(&self, url: &RepoUrl) -> Result<PathBuf> {
+        let folder =
+            cache_folder("git", &[&url.repository, &url.reference, if url.submodules { "submodules" } else { "" }])?;
+        if let Some(checkout) = self.clones.borrow().get(&folder) {
+            return Ok(checkout.clone());
+        }
+        let commit = fs::read_to_string(folder.join("commit"))
+            .ok()
+            .filter(|commit| !commit.is_empty() && folder.join(commit).is_dir());
+        let commit = match commit {
+            Some(commit) if self.network == Network::Offline || commit == url.reference => commit,
+            None if self.network == Network::Offline => return Err(not_cached(url)),
+            cached => fetch(url, &folder).map_err(|error| {
+                error
+                    .while_doing(format!("cannot fetch {url}"))
+                    .help_if(cached.map(|_| "--offline uses the copy in the cache"))
+            })?,
+        };
+        let checkout = folder.join(commit);
+        self.clones.borrow_mut().insert(folder, checkout.clone());
+        Ok(checkout)
+    }
+}
+
+fn get(url: &str) -> Result<Vec<u8>, String> {
+    #[expect(deprecated, reason = "kube brings ring, which builds on every platform without cmake")]
+    let provider = rustls::crypto::ring::default_provider();
+    let tls = ureq::tls::TlsConfig::builder()
+        .root_certs(ureq::tls::RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(provider.into())
+        .build();
+    let mut config = ureq::Agent::config_builder().tls_config(tls).timeout_global(Some(DOWNLOAD_TIMEOUT));
+    if url.parse().is_ok_and(|uri| super::is_loopback(&uri)) {
+        config = config.proxy(None);
+    }
+    let response = config.build().new_agent().get(url).call().map_err(|error| with_causes(&error))?;
+    read_limited(response.into_body().into_reader(), 0)
+}
+
+/// Checks the reference out under `folder`, and gives its commit.
+fn fetch(url: &RepoUrl, folder: &Path) -> Result<String> {
+    if url.reference.starts_with(['-', '+', '^']) || url.reference.contains([':', '*']) {
+        return Err(problem!("{:?} is not the name of a branch, a tag or a commit", url.reference));
+    }
+    let work = tempfile::tempdir_in(folder).map_err(|error| cannot_write(folder, &error))?;
+    let git = |arguments: &[&str]| {
+        let mut command = Command::new("git");
+        command.current_dir(work.path()).args(["-c", "protocol.ext.allow=never"]).args(arguments);
+        // Inside a Git hook these point at the user's own repository, which would be written to.
+        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"] {
+            command.env_remove(name);
+        }
+        let hidden = without_credentials(&url.repository);
+        program::run(&mut command, &[], Some(url.timeout))
+            .map_err(|error| problem!("{}", error.message.replace(&url.repository, &hidden)))
+    };
+    git(&["init", "--quiet"])?;
+    git(&["remote", "add", "--", "origin", &url.repository])?;
+    git(&[
+        "fetch",
+        "--quiet",
+        "--depth=1",
+        "--",
+        "origin",
+        if url.reference.is_empty() { "HEAD" } else { &url.reference },
+    ])?;
+    let commit = String::from_utf8_lossy(&git(&["rev-parse", "FETCH_HEAD^{commit}"])?).trim().to_owned();
+    let checkout = folder.join(&commit);
+    if !checkout.is_dir() {
+        git(&["checkout", "--quiet", "FETCH_HEAD"])?;
+        if url.submodules {
+            git(&["submodule", "update", "--quiet", "--init", "--recursive"])?;
+        }
+        // The configuration has the URL, with any password in it.
+        let moved = fs::remove_dir_all(work.path().join(".git")).and_then(|()| fs::rename(work.path(), &checkout));
+        // Another run may have got there first.
+        moved.or_else(|error| if checkout.is_dir() { Ok(()) } else { Err(cannot_write(folder, &error)) })?;
+    }
+    store(folder, "commit", commit.as_bytes())?;
+    Ok(commit)
+}

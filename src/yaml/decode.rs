@@ -1,0 +1,157 @@
+//! From nodes to typed settings, by the rules of Go's JSON decoder and with positions kept.
+//!
+//! Those rules: field names match in any case, and a null is the same as an absent field.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Dialect, Node, Scalar, Tag, Text, normalize, parse_one};
+use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem, suggestion};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// An unknown field, or a number where a string belongs, is an error.
+    Strict,
+    /// Unknown fields are passed over and scalars become strings, as in a plugin's configuration.
+    Lenient,
+}
+
+pub trait Decode: Sized + Default {
+    /// `node` is normalized, and not null.
+    fn decode(node: &Node, mode: Mode) -> Result<Self>;
+}
+
+pub fn decode<T: Decode>(node: &Node, mode: Mode) -> Result<T> {
+    if node.is_null() { Ok(T::default()) } else { T::decode(node, mode) }
+}
+
+/// The first document of a configuration file, normalized.
+pub fn read_config(file: &Arc<SourceFile>) -> Result<Node> {
+    normalize(&parse_one(file, Dialect::Config)?, Dialect::Config)
+}
+
+fn mismatch(node: &Node, wanted: &str) -> Diagnostic {
+    problem!("expected {wanted}, found {}", node.describe()).at(node.mark())
+}
+
+/// The fields of a mapping, read one by one; those that are never asked for are unknown.
+pub struct Fields<'a> {
+    node: &'a Node,
+    mode: Mode,
+    known: Vec<&'static str>,
+}
+
+impl<'a> Fields<'a> {
+    /// Runs `read` on the fields of `node`.
+    pub fn read<T>(node: &'a Node, mode: Mode, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        node.as_map().ok_or_else(|| mismatch(node, "a mapping"))?;
+        let mut fields = Self { node, mode, known: Vec::with_capacity(32) };
+        let value = read(&mut fields)?;
+        match fields.unknown().next().filter(|_| mode == Mode::Strict) {
+            None => Ok(value),
+            Some(key) => {
+                Err(problem!("unknown field {}", key.text).at(&key.mark).help_if(suggestion(&key.text, fields.known())))
+            }
+        }
+    }
+
+    pub fn get<T: Decode>(&mut self, name: &'static str) -> Result<T> {
+        self.node(name).map_or_else(|| Ok(T::default()), |value| T::decode(value, self.mode))
+    }
+
+    /// The field's node, unless it is absent or null.
+    pub fn node(&mut self, name: &'static str) -> Option<&'a Node> {
+        self.known.push(name);
+        let (_, value) = self.node.entries().iter().rfind(|(key, _)| key.text.eq_ignore_ascii_case(name))?;
+        Some(value).filter(|value| !value.is_null())
+    }
+
+    /// The keys that nothing has asked for so far.
+    pub fn unknown(&self) -> impl Iterator<Item = &'a Scalar> {
+        let keys = self.node.entries().iter().map(|(key, _)| key);
+        keys.filter(|key| !self.known.iter().any(|name| key.text.eq_ignore_ascii_case(name)))
+    }
+
+    /// The names that have been asked for.
+    pub fn known(&self) -> impl Iterator<Item = &'static str> {
+        self.known.iter().copied()
+    }
+
+    pub fn mark(&self) -> Option<Mark> {
+        self.node.mark().cloned()
+    }
+}
+
+/// A string, with its position.
+impl Decode for Scalar {
+    fn decode(node: &Node, mode: Mode) -> Result<Self> {
+        match node {
+            Node::Scalar(scalar) if scalar.tag == Tag::Str || mode == Mode::Lenient => {
+                Ok(Scalar::string(scalar.text.clone()).at(node.mark()))
+            }
+            Node::Scalar(_) => Err(mismatch(node, "a string").help("put the value in quotes")),
+            _ => Err(mismatch(node, "a string")),
+        }
+    }
+}
+
+/// Any value, left as it is.
+impl Decode for Node {
+    fn decode(node: &Node, _: Mode) -> Result<Self> {
+        Ok(node.clone())
+    }
+}
+
+impl Decode for Text {
+    fn decode(node: &Node, mode: Mode) -> Result<Self> {
+        Ok(Scalar::decode(node, mode)?.text)
+    }
+}
+
+impl Decode for bool {
+    fn decode(node: &Node, _: Mode) -> Result<Self> {
+        let scalar = node.as_scalar().filter(|scalar| scalar.tag == Tag::Bool);
+        scalar.map(|scalar| scalar.text == "true").ok_or_else(|| mismatch(node, "true or false"))
+    }
+}
+
+impl Decode for i64 {
+    fn decode(node: &Node, _: Mode) -> Result<Self> {
+        let scalar = node.as_scalar().filter(|scalar| scalar.tag == Tag::Int);
+        scalar.and_then(|scalar| scalar.text.parse().ok()).ok_or_else(|| mismatch(node, "an integer"))
+    }
+}
+
+impl<T: Decode> Decode for Option<T> {
+    fn decode(node: &Node, mode: Mode) -> Result<Self> {
+        T::decode(node, mode).map(Some)
+    }
+}
+
+impl<T: Decode> Decode for Vec<T> {
+    fn decode(node: &Node, mode: Mode) -> Result<Self> {
+        match node {
+            Node::Seq(seq) => seq.items().iter().map(|item| decode(item, mode)).collect(),
+            _ => Err(mismatch(node, "a list")),
+        }
+    }
+}
+
+impl<T: Decode> Decode for BTreeMap<Text, T> {
+    fn decode(node: &Node, mode: Mode) -> Result<Self> {
+        let map = node.as_map().ok_or_else(|| mismatch(node, "a mapping"))?;
+        map.entries().iter().map(|(key, value)| Ok((key.text.clone(), decode(value, mode)?))).collect()
+    }
+}
+
+/// Implements [`Decode`] for a struct from the expression that reads its fields.
+macro_rules! decode_fields {
+    ($type:ty, |$fields:ident| $read:expr) => {
+        impl $crate::yaml::decode::Decode for $type {
+            fn decode(node: &$crate::yaml::Node, mode: $crate::yaml::decode::Mode) -> $crate::diagnostic::Result<Self> {
+                $crate::yaml::decode::Fields::read(node, mode, |$fields| Ok($read))
+            }
+        }
+    };
+}
+pub(crate) use decode_fields;

@@ -1,0 +1,30 @@
+//! YAML as Go's libraries read and write it, with positions.
+//!
+//! kustomize reads manifests with go-yaml v3, and reads its own files and writes everything with
+//! go-yaml v2, by way of JSON. Both leave traces in the output, so both are modelled here.
+
+mod breaks;
+pub mod decode;
+mod emit;
+mod encoding;
+mod json;
+mod key_order;
+mod node;
+mod normalize;
+mod parse;
+mod resolve;
+mod restyle;
+mod scalar_writer;
+mod size;
+#[cfg(test)]
+mod tests;
+
+pub use emit::{emit, emit_unfolded, emit_with_spans};
+pub use encoding::to_text;
+pub use json::{from_json, to_json, to_json_indented};
+pub use node::{Links, Map, Node, Scalar, Seq, Style, Tag, Text};
+pub use normalize::{normalize, printed, sorted};
+pub use parse::{parse, parse_one};
+pub use resolve::{Dialect, float_text, looks_typed, resolve};
+pub use restyle::emit_as_written;
+pub use size::check_size;
