@@ -18,6 +18,8 @@ mod flux;
 
 mod kustomize;
 
+#[cfg(test)]
+mod seeded;
 mod source;
 
 mod yaml;

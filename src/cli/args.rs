@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, duration};
+use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, duration, local_source};
+use crate::render::LocalSource;
 
 #[derive(Parser)]
 #[command(version, max_term_width = 100, disable_help_subcommand = false)]
@@ -117,6 +118,12 @@ pub struct BuildArgs {
     /// yaml, json, or a folder to write a file for each object in
     #[arg(short, long, default_value = "yaml", value_name = "yaml|json|FOLDER")]
     pub output: OsString,
+    /// Also render the Flux Kustomizations among the objects, and theirs
+    #[arg(short, long)]
+    pub recursive: bool,
+    /// Folders that stand for Flux sources in other repositories
+    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', requires = "recursive", value_parser = local_source)]
+    pub local_sources: Vec<LocalSource>,
     #[command(flatten)]
     pub source: Source,
     #[command(flatten)]

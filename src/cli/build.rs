@@ -9,30 +9,63 @@ use super::Status;
 use super::args::{BuildArgs, Format, VarsArgs};
 use super::run::Run;
 use crate::diagnostic::{Result, problem};
+use crate::flux::Spec;
 use crate::kustomize::{Id, Object};
-use crate::render::{Rendered, Request};
+use crate::render::{Rendered, Renderer};
 use crate::report::{self, Report};
 use crate::yaml::{self, Node};
 
-async fn render(run: &Run<'_>, request: Request) -> Result<Rendered> {
-    let rendered = run.render(request).await.map_err(|error| {
+async fn render(run: &Run<'_>, renderer: &mut Renderer) -> Result<Rendered> {
+    run.render_with(renderer).await.map_err(|error| {
         let way_out = error
             .is_from_cluster
             .then_some("--offline takes the variables from the repository, and --vars-file from a file");
         error.help_if(way_out)
-    })?;
+    })
+}
+
+fn introduce(run: &Run<'_>, rendered: &Rendered) -> Result<()> {
     if rendered.was_searched {
-        run.report.notice(&format!("using {}", report::basis(&rendered)));
+        run.report.notice(&format!("using {}", report::basis(rendered)));
     }
     rendered.leads.iter().for_each(|lead| run.report.notice(lead));
-    run.check(&rendered)?;
-    Ok(rendered)
+    run.check(rendered)
+}
+
+/// The folder's render and, if asked for, those of its descendants, each after its parent's.
+async fn render_all(run: &Run<'_>, args: &BuildArgs) -> Result<Vec<Rendered>> {
+    let mut renderer = Renderer::new(run.request(false)?, false);
+    let mut rendered = render(run, &mut renderer).await?;
+    let (mut all, mut waiting, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let name = |spec: &Spec| (spec.namespace.clone(), spec.name.clone());
+    // A bootstrapped cluster's first Kustomization is among its own objects.
+    seen.extend(rendered.spec.as_deref().map(name));
+    loop {
+        if args.recursive {
+            let (children, warnings) = renderer.children(&rendered, &args.local_sources)?;
+            waiting.extend(children.into_iter().rev().filter(|child| seen.insert(name(child.spec()))));
+            rendered.warnings.extend(warnings);
+            rendered.leads.clear();
+        }
+        if all.is_empty() { introduce(run, &rendered) } else { run.check(&rendered) }?;
+        all.push(rendered);
+        let Some(child) = waiting.pop() else { break };
+        let task = format!("cannot render {}", child.spec());
+        renderer = renderer.turn_to(child);
+        rendered = render(run, &mut renderer).await.map_err(|error| error.while_doing(task))?;
+    }
+    // The process is about to end, and freeing takes time.
+    std::mem::forget(renderer);
+    Ok(all)
 }
 
 pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, &args.source, &args.connection);
-    let rendered = render(&run, run.request(false)?).await?;
-    let objects = || rendered.resources.iter().map(|resource| &resource.object);
+    let rendered = render_all(&run, args).await?;
+    let all = || rendered.iter().flat_map(|rendered| &rendered.resources).map(|resource| &resource.object);
+    let skipped =
+        all().filter_map(|object| object.history.duplicate.as_ref()).inspect(|error| report.error(error)).count();
+    let objects = || all().filter(|object| object.history.duplicate.is_none());
     match args.output.to_str() {
         Some("yaml") => {
             report.result(&objects().map(|object| yaml::emit(&object.node)).collect::<Vec<_>>().join("---\n"))
@@ -44,9 +77,8 @@ pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
         }
         _ => write_files(Path::new(&args.output), &objects().collect::<Vec<_>>())?,
     }
-    // The process is about to end, and freeing takes time.
     std::mem::forget(rendered);
-    Ok(Status::Done)
+    Ok(if skipped == 0 { Status::Done } else { Status::Failed })
 }
 
 /// kustomize's name for an object's file, with nothing in it that a path would obey.
@@ -88,7 +120,8 @@ pub async fn vars(args: &VarsArgs, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, &args.source, &args.connection);
     let mut request = run.request(false)?;
     (request.substitution.allow_unset, request.substitution.lists_variables) = (true, true);
-    let rendered = render(&run, request).await?;
+    let rendered = render(&run, &mut Renderer::new(request, false)).await?;
+    introduce(&run, &rendered)?;
     report.result(&match args.output {
         Format::Text => report::variables::as_table(&rendered),
         Format::Json => format!("{:#}\n", report::variables::as_json(&rendered)),

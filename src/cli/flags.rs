@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::flux::layering::Layering;
 use crate::flux::{SourceKind, SourceRef, substitute};
 use crate::kustomize::{self, Duplicates};
-use crate::render::{Input, Pick, Request, SpecChoice, VariableFlags};
+use crate::render::{Input, LocalSource, Pick, Request, SpecChoice, VariableFlags};
 use crate::source::{File, Network, Reach};
 use crate::yaml::{Scalar, Text};
 
@@ -214,6 +214,12 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         .map(|seconds| Duration::from_secs(seconds.into()))
         .or_else(parsed)
         .ok_or_else(|| "expected a duration such as 500ms, 30s or 5m".to_owned())
+}
+
+pub fn local_source(text: &str) -> Result<LocalSource, String> {
+    let parts = text.split_once('=').filter(|(source, folder)| source.split('/').count() == 3 && !folder.is_empty());
+    let (source, folder) = parts.ok_or("expected KIND/NAMESPACE/NAME=DIR")?;
+    Ok(LocalSource { source: source.to_owned(), folder: folder.into() })
 }
 
 fn pick(text: &str) -> Result<Pick, String> {

@@ -61,7 +61,11 @@ impl<'a> Run<'a> {
 
     /// Renders once. The renderer is leaked: the process is about to end, and freeing takes time.
     pub async fn render(&self, request: Request) -> Result<Rendered> {
-        watch::render(Box::leak(Box::new(Renderer::new(request, false))), async || self.api().await).await
+        self.render_with(Box::leak(Box::new(Renderer::new(request, false)))).await
+    }
+
+    pub async fn render_with(&self, renderer: &mut Renderer) -> Result<Rendered> {
+        watch::render(renderer, async || self.api().await).await
     }
 
     /// Shows a render's warnings, and fails for them if that was asked for.

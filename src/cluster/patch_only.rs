@@ -115,9 +115,12 @@ impl Session {
         format!("{}-patch", self.inventory.borrow().name)
     }
 
+    fn patches_name(&self) -> String {
+        format!("{}-patches", self.inventory.borrow().name)
+    }
+
     fn patches_path(&self) -> String {
-        let inventory = self.inventory.borrow();
-        Collection::new("v1", "secrets", &inventory.namespace).item(&format!("{}-patches", inventory.name))
+        Collection::new("v1", "secrets", &self.inventory.borrow().namespace).item(&self.patches_name())
     }
 
     pub(super) async fn load_patches(&mut self) -> Result<()> {
@@ -161,7 +164,8 @@ impl Session {
             let encoded = |text: &str| base64::engine::general_purpose::STANDARD.encode(text);
             let data =
                 json!({"version": encoded(VERSION), "patches": encoded(&to_text(&patches.iter().collect::<Vec<_>>()))});
-            let secret = json!({"apiVersion": "v1", "kind": "Secret", "data": data});
+            let secret =
+                json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": self.patches_name()}, "data": data});
             self.api
                 .send(
                     &Request::apply(self.patches_path(), &secret, "kustomize-watch-inventory")

@@ -114,7 +114,9 @@ impl Session {
                     .also("first", &rendered.resources[first].object.mark));
             }
             let known = self.applied.get(&key);
-            let action = if known.is_some_and(|known| known.object.node == object.node) {
+            let action = if let Some(error) = &object.history.duplicate {
+                Action::Refuse(error.clone())
+            } else if known.is_some_and(|known| known.object.node == object.node) {
                 Action::Keep
             } else if resource.is_encrypted {
                 Action::Refuse(

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
+use super::duplicates::Duplicates;
 use super::generator::Behavior;
 use super::layer::Site;
 use super::object::{Object, check_identity, flatten_metadata};
-use super::set::{Duplicates, ObjectSet};
+use super::set::ObjectSet;
 use crate::diagnostic::{Result, SourceFile, problem};
 use crate::source::{Kind, Reach, program};
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
@@ -16,7 +17,7 @@ use crate::yaml::{self, Dialect, Node, Text};
 const POSITION: &str = "internal.config.kubernetes.io/id";
 
 const WAY_OUT: &str =
-    "run kustomize yourself and pipe its output in: kustomize build … | kubectl kustomize-watch apply -";
+    "pass kustomize's own output on standard input: kustomize build … | kubectl kustomize-watch apply -";
 
 pub struct Function {
     config: Object,

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 
+use super::duplicates::Duplicates;
 use super::file::Pairs;
 use super::layer::Site;
 use super::object::{Object, quoted_string};
-use super::set::{Duplicates, ObjectSet};
+use super::set::ObjectSet;
 use super::{FileRole, env_file};
 use crate::diagnostic::{Mark, Result, SourceFile, problem, suggestion};
 use crate::source::File;

@@ -274,8 +274,11 @@ impl<'a> Builder<'a> {
             let mut whole = kept.whole.take();
             let build = |builder: &mut Self| {
                 let read = |builder: &mut Self| Kustomization::read(builder.loader, folder).map(Rc::new);
-                let kustomization =
-                    &builder.keeping(&mut kept.kustomization, read).map_err(|error| error.at(&entry.mark))?;
+                let blame = |error: Diagnostic| match &error.mark {
+                    Some(mark) => error.clone().via(mark.path()),
+                    None => error.at(&entry.mark),
+                };
+                let kustomization = &builder.keeping(&mut kept.kustomization, read).map_err(blame)?;
                 if kustomization.is_component != is_component {
                     let (kind, field) =
                         if is_component { ("not a Component", "resources") } else { ("a Component", "components") };

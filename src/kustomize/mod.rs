@@ -5,6 +5,7 @@
 
 mod cache;
 mod config;
+mod duplicates;
 pub mod env_file;
 mod field_path;
 mod field_spec;
@@ -39,6 +40,7 @@ use std::sync::Arc;
 
 pub use cache::{Cache, Memo};
 pub use config::{Config, pod_spec_path};
+pub use duplicates::Duplicates;
 pub use file::{FILE_NAMES, Kustomization};
 pub use generator::wrapped_base64;
 pub use id::{Gvk, Id};
@@ -46,7 +48,7 @@ pub use manifest::read_manifests;
 pub use object::Object;
 pub use schema::Schema;
 pub use select::Selector;
-pub use set::{Duplicates, ObjectSet};
+pub use set::ObjectSet;
 pub use transform::{Image, PatchSource};
 
 use crate::diagnostic::{Diagnostic, Result};

@@ -34,6 +34,8 @@ pub struct History {
     pub prefixes: Vec<Text>,
     pub suffixes: Vec<Text>,
     pub generated: bool,
+    /// Set when it has a copy that was skipped, and so must be left out too.
+    pub duplicate: Option<Diagnostic>,
     pub wants_hash: bool,
     pub from_helm: bool,
     /// Set once SOPS has opened the object, whose content is then as secret as a Secret's.

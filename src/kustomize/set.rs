@@ -4,21 +4,11 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use super::duplicates::{Duplicates, twice};
 use super::id::Id;
 use super::object::Object;
-use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::yaml::{self, Dialect, Text};
-
-/// What to do when an object is defined twice.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Duplicates {
-    #[default]
-    Error,
-    /// Keep one copy if the two are equal.
-    Identical,
-    /// Keep the first.
-    Skip,
-}
+use crate::diagnostic::Result;
+use crate::yaml::Text;
 
 #[derive(Clone, Default)]
 pub struct ObjectSet {
@@ -69,17 +59,9 @@ impl ObjectSet {
     }
 
     pub fn push(&mut self, object: Object, duplicates: Duplicates) -> Result<()> {
-        if let Some((_, first)) = self.named(&object.id.name).find(|(_, known)| known.id.same(&object.id)) {
-            let content = |object: &Object| yaml::normalize(&object.node, Dialect::Manifest).ok();
-            let identical = content(first).is_some_and(|first| Some(first) == content(&object));
-            return match (duplicates, identical) {
-                (Duplicates::Skip, _) | (Duplicates::Identical, true) => Ok(()),
-                (_, true) => {
-                    Err(twice(first, &object).help("the two are the same: remove one, or pass --duplicates identical"))
-                }
-                (_, false) => Err(twice(first, &object)
-                    .help("the two differ: make one a patch, or keep the first with --duplicates skip")),
-            };
+        let first = self.named(&object.id.name).find(|(_, known)| known.id.same(&object.id)).map(|(first, _)| first);
+        if let Some(first) = first {
+            return duplicates.settle(&mut self.objects[first], &object);
         }
         if let Some(index) = self.by_name.get_mut() {
             add_to_index(index, self.objects.len(), &object);
@@ -126,8 +108,4 @@ impl FromIterator<Object> for ObjectSet {
     fn from_iter<I: IntoIterator<Item = Object>>(objects: I) -> Self {
         Self { objects: objects.into_iter().collect(), by_name: OnceCell::new() }
     }
-}
-
-fn twice(first: &Object, second: &Object) -> Diagnostic {
-    problem!("{} is defined twice", second.id).at(&second.mark).also("first", &first.mark)
 }

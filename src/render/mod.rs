@@ -3,7 +3,9 @@
 //! It is synchronous, and knows no cluster, clock or terminal. Every command uses this one.
 
 mod checksum;
+mod children;
 mod context;
+mod duplicates;
 mod find;
 mod post_build;
 mod rehash;
@@ -19,6 +21,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub use children::{Child, LocalSource};
 pub use context::{Answer, Query, Stop};
 use context::{Attempt, Context, Kept, catch};
 pub use rehash::stem;
@@ -71,6 +74,8 @@ pub struct Renderer {
     spec: Option<Kept<Option<Rc<Effective>>>>,
     /// The first spec that was used. Losing it later is an error, and no reason to go on without.
     pinned: Option<Rc<Spec>>,
+    /// The spec of a child, which takes the place of any search.
+    given: Option<Rc<Effective>>,
     top: Option<Kept<Top>>,
     built: Option<Kept<Rc<Built>>>,
     cache: Cache,
@@ -90,8 +95,13 @@ struct Top {
 impl Renderer {
     /// `repeats` is whether it is worth keeping what a later render could use.
     pub fn new(request: Request, repeats: bool) -> Self {
+        Self::in_context(Context::new(request), repeats)
+    }
+
+    fn in_context(context: Context, repeats: bool) -> Self {
         Self {
-            context: Context::new(request),
+            context,
+            given: None,
             spec: None,
             pinned: None,
             top: None,
@@ -101,6 +111,20 @@ impl Renderer {
             definitions: sources::Definitions::default(),
             post_build: post_build::PostBuild::new(repeats),
         }
+    }
+
+    /// The Flux Kustomizations among the objects of the last render, and warnings about the rest.
+    pub fn children(&self, last: &Rendered, sources: &[LocalSource]) -> Result<(Vec<Child>, Vec<Diagnostic>)> {
+        children::of(&self.context, last, self.top.as_ref().and_then(|top| top.value().spec.as_deref()), sources)
+    }
+
+    /// A renderer of a child, which keeps what has been read, searched and decrypted.
+    pub fn turn_to(mut self, Child(child): Child) -> Self {
+        // Variables are still looked for in the first repository, whichever the child is in.
+        let first = self.context.repository.borrow().as_ref().map(|repository| repository.root.clone());
+        self.context.request.source_root = self.context.request.source_root.take().or(first);
+        self.context.request.input = Input::Folder(child.placement.folder.clone());
+        Self { given: Some(child), ..Self::in_context(self.context, false) }
     }
 
     /// The record of what has been read. Refreshing it is what makes the next render differ.
@@ -172,6 +196,9 @@ impl Renderer {
     }
 
     fn spec(&mut self, folder: &Path) -> Attempt<Option<Rc<Effective>>> {
+        if self.given.is_some() {
+            return Ok(self.given.clone());
+        }
         let (context, pinned) = (&self.context, self.pinned.clone());
         let choose = || match (find::choose(context, folder)?, &pinned) {
             (None, Some(lost)) => Err(problem!("{lost} no longer builds {}", shown(folder))

@@ -9,11 +9,11 @@ use rustc_hash::FxHashMap;
 use super::context::Context;
 use super::rehash::{Change, Rehasher};
 use super::uses::{self, Index, Reference};
-use super::{Resource, VariableUse, checksum};
+use super::{Resource, VariableUse, checksum, duplicates};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::flux::substitute::{self, Use};
 use crate::flux::{Spec, Variable, Variables, sops};
-use crate::kustomize::{Built, Config, Memo, Object, ObjectSet};
+use crate::kustomize::{Built, Config, Memo, Object};
 use crate::yaml::{self, Node, Text};
 
 /// The results for single objects, kept so that a change of one file or one variable redoes only
@@ -104,23 +104,23 @@ impl PostBuild {
             .map(|object| self.finished.edit(object, |object| Ok(finish(object, spec, &built.config))))
             .collect::<Result<Vec<_>>>()?;
         self.finished.sweep();
-        if !variables.is_empty() || spec.is_some_and(|spec| spec.post_build.is_some()) {
-            objects
-                .iter()
-                .cloned()
-                .collect::<ObjectSet>()
-                .check_unique()
-                .map_err(|error| error.help("their names are the same only after substitution"))?;
+        let firsts = duplicates::firsts(&mut objects, context.request.kustomize.duplicates)?;
+        // The positions that are left, and where each object or its first copy is among those.
+        let kept: Vec<usize> = (0..objects.len()).filter(|position| firsts[*position] == *position).collect();
+        let place = |position: usize| kept.partition_point(|kept| *kept < firsts[position]);
+        if kept.len() < objects.len() {
+            objects = kept.iter().map(|position| objects[*position].clone()).collect();
         }
 
         let index = Index::new(&objects);
         let linked: FxHashMap<&Text, usize> = changes
             .iter()
             .enumerate()
-            .filter_map(|(position, change)| Some((change.key.as_ref()?, position)))
+            .filter_map(|(position, change)| Some((change.key.as_ref()?, place(position))))
             .collect();
         let mut output = Output { resources: Vec::with_capacity(objects.len()), uses: BTreeMap::new() };
-        for (position, ((object, references), prepared)) in objects.iter().zip(&references).zip(&prepared).enumerate() {
+        for (position, object) in objects.iter().enumerate() {
+            let (references, prepared) = (&references[kept[position]], &prepared[kept[position]]);
             let mut uses: Vec<usize> = prepared
                 .change
                 .links

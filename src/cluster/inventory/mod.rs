@@ -103,7 +103,7 @@ impl Inventory {
         };
         let mut found = ours(&list(search.home).await.map_err(|error| cannot("read", error))?)?;
         if found.is_empty() && !search.home_is_given {
-            let elsewhere = match unless(&[403], list("").await)? {
+            let mut elsewhere: Vec<Value> = match unless(&[403], list("").await)? {
                 Some(everywhere) => everywhere,
                 None => try_join_all(search.nearby.iter().map(async |namespace| unless(&[403], list(namespace).await)))
                     .await?
@@ -112,6 +112,11 @@ impl Inventory {
                     .flatten()
                     .collect(),
             };
+            // What cannot be read in another namespace is somebody else's trouble.
+            let namespace = |object: &Value| text(object, "/metadata/namespace").to_owned();
+            let unreadable: Vec<String> =
+                elsewhere.iter().filter(|object| format::read(object).is_err()).map(namespace).collect();
+            elsewhere.retain(|object| !unreadable.contains(&namespace(object)));
             for other in ours(&elsewhere)? {
                 if !invocation.is_empty() && other.header.invocation == invocation
                     || other.places.keys().any(|key| key.namespace == search.home)

@@ -21,6 +21,12 @@ pub(super) fn reconcile(run: &mut Run<'_>, mut new: Node, template: &str, places
     new
 }
 
+/// What an integer becomes as a float, if that differs. Flux takes every number through one.
+pub(super) fn rounded(scalar: &Scalar) -> Option<String> {
+    let exact: i128 = (scalar.tag == Tag::Int && scalar.text.len() > 15).then(|| scalar.text.parse().ok())??;
+    Some((exact as f64).to_string()).filter(|text| *text != exact.to_string())
+}
+
 struct Walk<'a, 'r> {
     run: &'a mut Run<'r>,
     template: &'a str,
@@ -82,6 +88,11 @@ impl<'a> Walk<'a, '_> {
             }
         }
         if let Node::Scalar(new) = new {
+            if let Some(text) = rounded(new) {
+                new.text = text.into();
+                let warning = problem!("Flux rounds this number, because it has more than 53 bits");
+                self.run.warnings.push(self.run.object.blame(warning.at(&old.mark)));
+            }
             (new.mark, new.links) = (old.mark.clone(), old.links.clone());
         }
     }

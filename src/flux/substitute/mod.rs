@@ -110,12 +110,13 @@ pub fn substitute(object: &Object, variables: &Variables, options: Options) -> R
     let mut result =
         Substituted { object: object.clone(), uses: Vec::new(), secret_values: Vec::new(), warnings: Vec::new() };
     let has_hidden_content = object.history.generated && object.id.gvk.is_core("Secret");
-    let has_dollar = first_with(&object.node, "$").is_some();
-    if !(has_dollar || has_hidden_content) || is_disabled(&object.node) {
+    let may_change = first_with(&object.node, "$").is_some()
+        || object.node.any_value(&mut |scalar| compare::rounded(scalar).is_some());
+    if !(may_change || has_hidden_content) || is_disabled(&object.node) {
         return Ok(result);
     }
     let mut run = Run { object, variables, options, uses: Vec::new(), secret_values: Vec::new(), warnings: Vec::new() };
-    let mut node = if has_dollar { run.as_flux_does()? } else { object.node.clone() };
+    let mut node = if may_change { run.as_flux_does()? } else { object.node.clone() };
     if has_hidden_content {
         run.secret_content(&mut node)?;
     }

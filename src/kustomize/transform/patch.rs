@@ -224,7 +224,8 @@ impl Patch {
                 .and_then(|annotations| annotations.remove(HIDDEN))
                 .is_none()
         {
-            *object.history_mut() = History::default();
+            let History { duplicate, decrypted, .. } = std::mem::take(object.history_mut());
+            *object.history_mut() = History { duplicate, decrypted, ..History::default() };
         }
         let kept: [(&[&str], bool); 4] = [
             (&["apiVersion"], true),
