@@ -1,0 +1,5 @@
+releases:
+  - name: greeter
+    chart: ./chart
+    values:
+      - greeting: ${GREETING}

@@ -1,0 +1,146 @@
+//! A single apply.
+
+use serde_json::Value;
+
+use super::{config_map, config_maps};
+use crate::support::{Space, Tree, deployment, objects};
+
+pub const WIDGETS: &str = "-- kustomization.yaml
+namespace: @NS@-new
+resources: [all.yaml]
+-- all.yaml
+{apiVersion: @NS@.example.com/v1, kind: Widget, metadata: {name: one}, spec: {size: 1}}
+---
+{apiVersion: v1, kind: Namespace, metadata: {name: any}}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.@NS@.example.com}
+spec:
+  group: @NS@.example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+";
+
+#[test]
+fn objects_are_created_configured_or_unchanged() {
+    let space = Space::with_app();
+    space.ours("apply").ok().says("/web created").says("2 applied, 0 unchanged");
+    assert_eq!(space.get("deployment/web")["metadata"]["managedFields"][0]["manager"], "kubectl-kustomize-watch");
+    space.ours("apply").ok().says("0 applied, 2 unchanged").never_says("Deployment");
+    space.ours("apply -v").ok().says("/web unchanged");
+    space.edit("web.yaml", "web:1", "web:2");
+    space.ours("apply").ok().says("/web configured").says("1 applied, 1 unchanged");
+}
+
+#[test]
+fn drift_is_mended() {
+    let space = Space::new(&config_maps(&["one", "two", "three"]));
+    space.ours("apply").ok();
+    space.kubectl(r#"patch configmap/one -p {"data":{"a":null}}"#);
+    space.kubectl("delete configmap/two");
+    space.ours("apply").ok().says("2 applied, 1 unchanged");
+    assert_eq!([&space.get("configmap/one")["data"]["a"], &space.get("configmap/two")["data"]["a"]], ["b", "b"]);
+}
+
+#[test]
+fn namespaces_and_definitions_go_before_what_needs_them() {
+    let space = Space::new(WIDGETS);
+    space.ours("apply").ok().says("3 applied");
+    assert_eq!(space.get("-n @NS@-new widgets.@NS@.example.com/one")["spec"]["size"], 1);
+}
+
+#[test]
+fn an_unknown_field_fails_its_object_and_no_other() {
+    let space = Space::new(&config_maps(&["bad", "good"]));
+    space.edit("bad.yaml", "name: bad", "name: bad, lables: {a: b}");
+    space.ours("apply").exits(1).says("lables").says("bad.yaml").says("1 failed");
+    assert_eq!(space.names("configmaps"), ["good"]);
+}
+
+#[test]
+fn a_workload_is_not_pointed_at_a_config_map_that_failed() {
+    let space = Space::with_app();
+    space.ours("apply").ok();
+    space.write("app.env", "GREETING=new\n");
+    space.append("kustomization.yaml", "generatorOptions: {labels: {bad: 'not a label'}}\n");
+    space.ours("apply").exits(1).says("because it uses");
+    assert_eq!(space.settings_of("web")["GREETING"], "hello");
+}
+
+#[test]
+fn a_kind_that_the_cluster_lacks_is_named() {
+    let space = Space::new(&config_maps(&["good", "odd"]));
+    space.write("odd.yaml", "{apiVersion: none.example.com/v1, kind: Odd, metadata: {name: odd}}");
+    space.ours("apply").exits(1).says("no kind Odd");
+    assert!(space.has("configmap/good"));
+}
+
+#[test]
+fn the_servers_warnings_are_shown() {
+    let space = Space::new(
+        "-- kustomization.yaml\nresources: [a.yaml]\n-- a.yaml\n{apiVersion: v1, kind: Endpoints, metadata: {name: a}}",
+    );
+    space.ours("apply").ok().says("deprecated");
+}
+
+#[test]
+fn json_gives_one_event_a_line() {
+    let output = Space::with_app().ours("apply -o json").ok();
+    let events: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let names: Vec<&Value> = events.iter().map(|event| &event["event"]).collect();
+    assert_eq!(names, ["start", "object", "object", "summary"]);
+    assert_eq!(
+        [&events[2]["kind"], &events[2]["action"], &events[2]["origin"]["file"]],
+        ["Deployment", "created", "web.yaml"]
+    );
+}
+
+#[test]
+fn helmfile_output_is_substituted_and_rolls() {
+    let space = Space::new("");
+    space.copy("examples/helmfile");
+    let rendered = space.run("helmfile template").ok().stdout;
+    for greeting in ["hello", "again"] {
+        space.ours_with(&format!("apply - --roll-unhashed --set GREETING={greeting}"), &rendered).ok();
+        assert_eq!(space.settings_of("greeter")["GREETING"], greeting);
+    }
+    assert_eq!(space.get("deployment/greeter")["metadata"]["generation"], 2);
+}
+
+#[test]
+fn connection_flags_behave_as_kubectls() {
+    let (space, other) = (Space::new(&config_maps(&["one"])), Space::new(""));
+    space.ours(&format!("-n {} apply", other.namespace)).ok();
+    assert!(other.has("configmap/one") && !space.has("configmap/one"));
+    space.ours("apply --context nowhere").exits(1).says("nowhere");
+    space.ours("apply --as nobody").exits(1).says("nobody");
+    space.ours("apply --kubeconfig missing").exits(1).says("missing");
+    let listed = format!("KUBECONFIG=missing:{}", space.home().join(".kube/config").display());
+    space.tool(&["env", &listed, "HTTPS_PROXY=http://127.0.0.1:1", crate::support::PROGRAM, "apply"]).ok();
+    Tree::new(&config_maps(&["one"])).ours("apply").exits(1).says("--kubeconfig");
+}
+
+#[test]
+fn a_secret_never_shows_in_an_error() {
+    let space = Space::new(&(config_maps(&["one"]) + &config_map("two")));
+    space.apply("admin", "{apiVersion: v1, kind: Secret, metadata: {name: vars}, stringData: {TOKEN: 'hunter2 !'}}");
+    space.edit("one.yaml", "name: one", "name: one, labels: {token: '${TOKEN}'}");
+    space.ours("apply --substitute-from secret/vars").exits(1).says("metadata.labels").never_says("hunter2");
+    space.ours("diff --substitute-from secret/vars").exits(2).never_says("hunter2");
+    space.ours("vars --substitute-from secret/vars").ok().says("TOKEN").never_says("hunter2");
+}
+
+#[test]
+fn what_is_applied_is_what_build_prints() {
+    let space = Space::new(&format!(
+        "-- kustomization.yaml\nresources: [web.yaml]\n-- web.yaml\n{}",
+        deployment("web", "none")
+    ));
+    space.ours("apply").ok();
+    let built = space.ours("build").ok().stdout;
+    assert_eq!(objects(&built).len(), 1);
+    space.pipe(&["kubectl", "diff", "--server-side", "-f", "-"], &built).ok();
+}

@@ -1,0 +1,79 @@
+//! Outages and refusals: a watch says so, tries again, and loses no edit.
+
+use std::io::{Read, Write};
+use std::net::TcpListener;
+
+use super::config_maps;
+use crate::support::{ControlPlane, Space, Watch, eventually};
+
+#[test]
+fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
+    let plane = ControlPlane::new();
+    let space = plane.space(&Space::app());
+    space.kubectl("create configmap vars --from-literal WORD=first");
+    let mut watch = space.watch("--substitute-from configmap/vars --request-timeout 2s");
+
+    plane.run("stop");
+    space.write("app.env", "GREETING=during-${WORD}\n");
+    watch.expect("cannot reach");
+    plane.run("up");
+    space.await_greeting("during-first");
+    // The variable's watch has to start anew, from a version that the new server does not have.
+    space.kubectl(r#"patch configmap/vars -p {"data":{"WORD":"second"}}"#);
+    space.await_greeting("during-second");
+
+    plane.signal_server("STOP");
+    space.write("app.env", "GREETING=hung\n");
+    watch.expect("did not answer");
+    plane.signal_server("CONT");
+    space.await_greeting("hung");
+}
+
+/// A real server cannot be made to throttle on cue, so this one does nothing else.
+#[test]
+fn throttling_is_retried_visibly() {
+    let (space, listener) = (Space::with_app(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let mut watch = Watch::start(&space, &format!("--server http://{}", listener.local_addr().unwrap()));
+    std::thread::spawn(move || {
+        for mut connection in listener.incoming().flatten() {
+            let _ = connection.read(&mut [0; 8192]);
+            let _ = connection
+                .write_all(b"HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
+        }
+    });
+    watch.expect("429").expect("again").expect("429");
+}
+
+#[test]
+fn credentials_that_expire_are_read_again() {
+    let space = Space::with_app();
+    space.kubectl("create serviceaccount robot");
+    space.kubectl("create rolebinding robot --clusterrole cluster-admin --serviceaccount @NS@:robot");
+    let log_in = || {
+        let token = space.kubectl("create token robot").stdout;
+        space.kubectl(&format!("config set-credentials dev --token {token} {}", space.as_dev()));
+    };
+    log_in();
+    let mut watch = space.watch(&space.as_dev());
+    space.kubectl("delete serviceaccount robot");
+    space.kubectl("create serviceaccount robot");
+    // The server remembers a good token for some seconds.
+    eventually("the token to expire", || space.run(&format!("kubectl get pods {}", space.as_dev())).code != Some(0));
+    space.write("app.env", "GREETING=renewed\n");
+    watch.expect("credentials");
+    log_in();
+    space.await_greeting("renewed");
+}
+
+#[test]
+fn a_forbidden_object_is_named_and_tried_again() {
+    let space = Space::new(&config_maps(&["account", "one"]));
+    space.write("account.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: account}}");
+    space.kubectl("create role maps --verb * --resource configmaps");
+    space.kubectl("create rolebinding maps --role maps --user dev");
+    let mut watch = Watch::start(&space, &space.as_dev());
+    watch.expect("resource \"serviceaccounts\"");
+    eventually("the object that is allowed", || space.has("configmap/one"));
+    space.kubectl("create rolebinding all --clusterrole cluster-admin --user dev");
+    watch.expect("/account created");
+}

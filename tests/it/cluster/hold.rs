@@ -1,0 +1,84 @@
+//! Beside Flux. Its controller does not run here: the tests apply as it would.
+
+use serde_json::Value;
+
+use super::flux_file;
+use crate::support::{Space, deployment, eventually};
+
+const FLUX: &str = "kustomize-controller";
+const SUSPEND: &str = "--kustomization-file flux.yaml --suspend";
+
+fn run_by_flux() -> Space {
+    let space = Space::new(&(Space::app() + &flux_file("prune: true, suspend: false"))).with_flux();
+    space.apply(FLUX, &space.read("flux.yaml"));
+    let labels = "kustomize.toolkit.fluxcd.io/name: app, kustomize.toolkit.fluxcd.io/namespace: @NS@";
+    let theirs = deployment("web", "old").replace("{name: web}", &format!("{{name: web, labels: {{{labels}}}}}"));
+    space.apply(FLUX, &theirs.replace("  replicas: 0", "  replicas: 0\n  minReadySeconds: 9"));
+    space
+}
+
+fn kustomization(space: &Space) -> Value {
+    space.get("kustomizations/app")
+}
+
+fn is_held(space: &Space) -> bool {
+    let now = kustomization(space);
+    let is_disabled = now["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/reconcile"] == "disabled";
+    assert_eq!(now["spec"]["suspend"] == true, is_disabled);
+    is_disabled
+}
+
+#[test]
+fn objects_of_a_running_kustomization_are_refused() {
+    let space = run_by_flux();
+    space.ours("apply --kustomization-file flux.yaml").exits(1).says("is running").says("--suspend");
+    assert_eq!(space.names("configmaps"), [""; 0]);
+}
+
+#[test]
+fn apply_keeps_its_hold_until_release() {
+    let space = run_by_flux();
+    space.ours(&format!("apply {SUSPEND}")).ok();
+    assert!(is_held(&space));
+    assert!(kustomization(&space)["metadata"]["annotations"].to_string().contains("since"));
+    let web = space.get("deployment/web");
+    assert!(web["spec"]["minReadySeconds"].is_null(), "a field that only Flux set is gone");
+    assert_eq!(web["metadata"]["labels"]["kustomize.toolkit.fluxcd.io/name"], "app");
+    assert!(!web["metadata"]["managedFields"].to_string().contains("kustomize-watch"));
+
+    space.ours("release --kustomization-file flux.yaml").ok().says("its own suffixes").says("ConfigMap");
+    assert!(!is_held(&space));
+    assert!(kustomization(&space)["metadata"]["annotations"]["reconcile.fluxcd.io/requestedAt"].is_string());
+    assert_eq!(space.settings_of("web")["GREETING"], "hello");
+}
+
+#[test]
+fn a_watch_releases_on_every_signal() {
+    let space = run_by_flux();
+    for signal in ["INT", "TERM", "HUP"] {
+        let mut watch = space.watch(SUSPEND);
+        assert!(is_held(&space));
+        assert_eq!(watch.stop(signal), Some(0));
+        assert!(!is_held(&space), "{signal}");
+    }
+}
+
+#[test]
+fn a_watch_releases_only_its_own_hold_and_release_ends_a_crashed_ones() {
+    let space = run_by_flux();
+    let (mut first, mut second) = (space.watch(SUSPEND), space.watch(SUSPEND));
+    first.stop("TERM");
+    second.stop("KILL");
+    assert!(is_held(&space));
+    space.write("web.yaml", "broken: [");
+    space.ours("release --kustomization-file flux.yaml").ok();
+    eventually("the release", || !is_held(&space));
+}
+
+#[test]
+fn a_kustomization_that_was_suspended_stays_so() {
+    let space = run_by_flux();
+    space.apply(FLUX, &space.read("flux.yaml").replace("suspend: false", "suspend: true"));
+    space.watch(SUSPEND).stop("TERM");
+    assert_eq!(kustomization(&space)["spec"]["suspend"], true);
+}

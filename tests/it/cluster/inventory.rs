@@ -1,0 +1,97 @@
+//! The record of what was created.
+
+use super::config_maps;
+use crate::support::{PROJECT, Random, Space, Watch, pause, size};
+
+#[test]
+fn nothing_is_orphaned_by_kill_9() {
+    let (space, mut random) = (Space::new(""), Random::new(1));
+    let generate = |round: u64| {
+        let generators: String =
+            (0..12).map(|n| format!("- {{name: c{n}-{}, literals: [round=r{round}]}}\n", round % 3)).collect();
+        space.write("kustomization.yaml", format!("configMapGenerator:\n{generators}"));
+    };
+    for round in 1..=size(12) {
+        generate(round);
+        let mut apply = Watch::start(&space, "apply --prune");
+        pause(20 + random.below(250) as u64);
+        apply.stop("KILL");
+    }
+    generate(0);
+    space.ours("apply --prune").ok();
+    let built = space.ours("build").objects();
+    assert_eq!(
+        built.iter().map(|object| object["metadata"]["name"].as_str().unwrap()).collect::<Vec<_>>(),
+        space.names("configmaps")
+    );
+}
+
+#[test]
+fn another_clone_knows_what_this_one_created() {
+    let space = Space::new(&config_maps(&["one", "two"]));
+    space.commit();
+    space.ours("apply").ok();
+    space.run("git clone --quiet . ../clone").ok();
+    space.edit("../clone/kustomization.yaml", "- two.yaml\n", "");
+    space.ours("apply --prune ../clone").ok().says("/two deleted");
+}
+
+#[test]
+fn two_folders_do_not_share_one() {
+    let space = Space::new("");
+    for name in ["one", "two"] {
+        space.add(&config_maps(&[name]).replace("-- ", &format!("-- {name}/app/")));
+        space.ours(&format!("apply --prune {name}/app")).ok();
+    }
+    assert_eq!(space.names("configmaps"), ["one", "two"]);
+}
+
+#[test]
+fn a_second_watch_is_told_of_the_first() {
+    let space = Space::with_app();
+    let mut first = space.watch("");
+    let mut second = space.watch("");
+    assert!(second.log().contains(&format!("process {}", first.id())), "{}", second.log());
+    first.stop("TERM");
+    second.stop("TERM");
+    space.ours("apply").ok().never_says("being watched");
+}
+
+#[test]
+fn the_documented_rights_are_enough() {
+    let space = Space::with_app();
+    space.ours(&format!("apply {}", space.as_dev())).exits(1).says("cannot list resource \"configmaps\"");
+    let page = std::fs::read_to_string(format!("{PROJECT}/docs/safety.md")).unwrap();
+    space.apply(
+        "admin",
+        page.split("```").find(|block| block.contains("kind: Role\n")).unwrap().trim_start_matches("yaml"),
+    );
+    space.kubectl("create rolebinding dev --role kustomize-watch --user dev");
+    space.ours(&format!("apply --wait {}", space.as_dev())).ok();
+    space.write("app.env", "GREETING=again\n");
+    space.ours(&format!("apply --prune {}", space.as_dev())).ok().never_says("warning");
+    space.ours(&format!("delete --yes {}", space.as_dev())).ok();
+    assert_eq!(space.kubectl("get configmaps,deployments -o name").stdout, "");
+}
+
+/// `ROUNDS=10000` is the stated capacity.
+#[test]
+fn many_objects_are_spread_over_parts() {
+    let (space, count) = (Space::new(""), size(450) as usize);
+    let object = |n| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{n}}}}}\n");
+    space.ours_with("apply - --inventory many", &(0..count).map(object).collect::<String>()).ok();
+    assert!(space.get("configmaps -l kustomize-watch/inventory")["items"].as_array().unwrap().len() > 1);
+    space.ours_with("apply - --inventory many --prune", &object(7)).ok();
+    assert_eq!(space.names("configmaps"), ["c7"]);
+}
+
+#[test]
+fn one_from_a_later_release_is_left_alone() {
+    let space = Space::new(&config_maps(&["one"]));
+    space.ours("apply").ok();
+    let name = space.kubectl("get configmaps -l kustomize-watch/inventory -o name").stdout;
+    assert_eq!(space.get(&name)["data"]["version"], "1");
+    space.kubectl(&format!(r#"patch {name} -p {{"data":{{"version":"2"}}}}"#));
+    space.ours("apply").exits(1).says("upgrade");
+    Space::new(&config_maps(&["elsewhere"])).ours("apply").ok();
+}

@@ -1,0 +1,76 @@
+//! Patching objects that others own, and undoing that.
+
+use serde_json::{Value, json};
+
+use super::config_map;
+use crate::support::{Space, deployment};
+
+const IMAGE: &str = "  template: {spec: {containers: [{name: main, image: 'patched:2'}]}}\n";
+
+fn theirs() -> String {
+    deployment("coredns", "none").replace("replicas: 0", "replicas: 3")
+}
+
+/// The example, which sets 5 replicas, applied with a new image as well.
+fn patched() -> Space {
+    let space = Space::new("");
+    space.copy("examples/patch-only");
+    space.apply("distribution", &theirs());
+    space.append("dns.yaml", IMAGE);
+    space.ours("apply").ok().says("patched");
+    assert_eq!(state(&space), json!([5, "patched:2"]));
+    space
+}
+
+fn state(space: &Space) -> Value {
+    let spec = &space.get("deployment/coredns")["spec"];
+    json!([spec["replicas"], spec["template"]["spec"]["containers"][0]["image"]])
+}
+
+fn appliers(space: &Space) -> Vec<Value> {
+    let entries = space.get("deployment/coredns")["metadata"]["managedFields"].as_array().unwrap().clone();
+    entries.into_iter().filter(|entry| entry["operation"] == "Apply").collect()
+}
+
+#[test]
+fn delete_brings_back_the_values_and_their_owner() {
+    let space = patched();
+    let metadata = &space.get("deployment/coredns")["metadata"];
+    assert!(metadata["labels"].is_null() && !metadata["annotations"].to_string().contains("kustomize-watch"));
+    space.ours("delete --yes").ok().says("restored");
+    assert_eq!(state(&space), json!([3, "web:1"]));
+    let untouched = Space::new("");
+    untouched.apply("distribution", &theirs());
+    let owned =
+        |space| appliers(space).iter().map(|entry| json!([entry["manager"], entry["fieldsV1"]])).collect::<Vec<_>>();
+    assert_eq!(owned(&space), owned(&untouched));
+}
+
+#[test]
+fn a_withdrawn_field_and_a_withdrawn_patch_are_restored() {
+    let space = patched();
+    space.edit("dns.yaml", IMAGE, "");
+    space.edit("dns.yaml", "replicas: 5", "replicas: 6");
+    space.ours("apply").ok();
+    assert_eq!(state(&space), json!([6, "web:1"]));
+    space.add(&config_map("other"));
+    space.edit("kustomization.yaml", "dns.yaml", "other.yaml");
+    space.ours("apply --prune").ok();
+    assert_eq!(state(&space), json!([3, "web:1"]));
+}
+
+#[test]
+fn a_value_that_somebody_has_changed_since_stays() {
+    let space = patched();
+    space.kubectl("scale deployment/coredns --replicas 7");
+    space.ours("delete --yes").ok();
+    assert_eq!(state(&space), json!([7, "web:1"]));
+}
+
+#[test]
+fn a_missing_target_is_an_error() {
+    let space = Space::new("");
+    space.copy("examples/patch-only");
+    space.ours("apply").exits(1).says("does not exist");
+    assert!(!space.has("deployment/coredns"));
+}

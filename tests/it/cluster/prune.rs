@@ -1,0 +1,170 @@
+//! What is deleted, and above all what is not.
+
+use super::apply::WIDGETS;
+use super::{config_maps, flux_file};
+use crate::support::{Space, eventually, pause};
+
+fn applied(names: &[&str]) -> Space {
+    let space = Space::new(&config_maps(names));
+    space.ours("apply").ok();
+    space
+}
+
+fn unlist(space: &Space, name: &str) {
+    space.edit("kustomization.yaml", &format!("- {name}.yaml\n"), "");
+}
+
+#[test]
+fn a_superseded_config_map_stays_until_nothing_refers_to_it() {
+    let space = Space::with_app();
+    space.ours("apply").ok();
+    eventually("a ReplicaSet", || space.names("replicasets").len() == 1);
+    let first = space.names("replicasets").remove(0);
+    space.write("app.env", "GREETING=second\n");
+    space.ours("apply").ok();
+    eventually("two ReplicaSets", || space.names("replicasets").len() == 2);
+    assert_eq!(space.names("configmaps").len(), 2);
+
+    space.kubectl(&format!("delete replicaset/{first}"));
+    space.ours("apply").ok().says("deleted");
+    assert_eq!(space.names("configmaps").len(), 1);
+    space.write("app.env", "GREETING=third\n");
+    space.ours("apply").ok();
+    eventually("two ReplicaSets", || space.names("replicasets").len() == 2);
+    space.kubectl("rollout undo deployment/web");
+    assert_eq!(space.settings_of("web")["GREETING"], "second");
+}
+
+#[test]
+fn a_pod_of_somebody_else_keeps_a_config_map() {
+    let space = Space::new("-- kustomization.yaml\nconfigMapGenerator: [{name: c, literals: [a=old]}]");
+    space.ours("apply").ok();
+    let old = space.names("configmaps").remove(0);
+    eventually("the service account", || space.has("serviceaccount/default"));
+    let pod = format!("{{containers: [{{name: c, image: i}}], volumes: [{{name: v, configMap: {{name: {old}}}}}]}}");
+    space.apply("other", &format!("{{apiVersion: v1, kind: Pod, metadata: {{name: p}}, spec: {pod}}}"));
+    space.edit("kustomization.yaml", "old", "new");
+    space.ours("apply --prune").ok();
+    assert!(space.names("configmaps").contains(&old));
+}
+
+#[test]
+fn a_removed_object_goes_only_when_asked() {
+    let space = applied(&["one", "two"]);
+    unlist(&space, "two");
+    space.ours("apply").ok().says("--prune");
+    assert!(space.has("configmap/two"));
+    space.ours("apply --prune").ok().says("/two deleted");
+    assert_eq!(space.names("configmaps"), ["one"]);
+}
+
+#[test]
+fn the_flux_spec_can_ask_too() {
+    let space = Space::new(&(config_maps(&["one", "two"]) + &flux_file("prune: true")));
+    space.ours("apply --kustomization-file flux.yaml").ok();
+    unlist(&space, "two");
+    space.ours("apply --kustomization-file flux.yaml --prune=false").ok();
+    assert!(space.has("configmap/two"));
+    space.ours("apply --kustomization-file flux.yaml").ok();
+    assert!(!space.has("configmap/two"));
+}
+
+#[test]
+fn only_what_we_created_is_deleted() {
+    let space = Space::new(&config_maps(&["adopted", "kept", "marked", "ours", "recreated"]));
+    space.apply("other", &space.read("adopted.yaml"));
+    space.edit(
+        "marked.yaml",
+        "name: marked",
+        "name: marked, annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}",
+    );
+    space.ours("apply").ok();
+    let mut copy = space.get("configmap/ours");
+    space.kubectl("delete configmap/recreated");
+    for name in ["bystander", "recreated"] {
+        copy["metadata"] = serde_json::json!({"name": name, "labels": copy["metadata"]["labels"], "annotations": copy["metadata"]["annotations"]});
+        space.apply("kubectl-kustomize-watch", &copy.to_string());
+    }
+    space.write("kustomization.yaml", "resources: [kept.yaml]");
+    space.ours("apply --prune").ok();
+    assert_eq!(space.names("configmaps"), ["adopted", "bystander", "kept", "marked", "recreated"]);
+}
+
+#[test]
+fn protected_kinds_need_a_flag_of_their_own() {
+    let space = Space::new(WIDGETS);
+    let claim = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}";
+    space.append(
+        "all.yaml",
+        &format!("---\n{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {claim}}}\n"),
+    );
+    space.ours("apply").ok();
+    space.ours("delete --yes").ok().says("--delete-protected");
+    let protected = ["namespace/@NS@-new", "crd/widgets.@NS@.example.com", "-n @NS@-new pvc/data"];
+    let is_alive = |what: &&str| space.has(what) && space.get(what)["metadata"]["deletionTimestamp"].is_null();
+    assert!(protected.iter().all(is_alive) && !space.has("-n @NS@-new widgets.@NS@.example.com/one"));
+    space.ours("delete --yes --delete-protected").ok();
+    assert!(!protected.iter().any(is_alive));
+}
+
+#[test]
+fn nothing_is_pruned_after_trouble() {
+    let space = applied(&["one", "two"]);
+    space.write("two.yaml", "# soon\n");
+    space.ours("apply --prune").ok().says("two.yaml is empty");
+    space.write("kustomization.yaml", "resources: []\n");
+    space.ours("apply --prune");
+    space.write("kustomization.yaml", "resources: [one.yaml, missing.yaml]\n");
+    space.ours("apply --prune").exits(1);
+    space.remove("two.yaml");
+    space.write("kustomization.yaml", "resources: [one.yaml]\n");
+    space.edit("one.yaml", " data:", " dada:");
+    space.ours("apply --prune").exits(1);
+    assert_eq!(space.names("configmaps"), ["one", "two"]);
+}
+
+#[test]
+fn a_skipped_duplicate_is_never_pruned() {
+    let space = applied(&["one", "two"]);
+    space.write("copy.yaml", space.read("two.yaml").replace("a: b", "a: c"));
+    space.append("kustomization.yaml", "- copy.yaml\n");
+    space.edit("one.yaml", "a: b", "a: new");
+    space.ours("apply --prune --duplicates skip").exits(1);
+    assert_eq!([&space.get("configmap/one")["data"]["a"], &space.get("configmap/two")["data"]["a"]], ["new", "b"]);
+}
+
+#[test]
+fn a_watch_deletes_once_the_inputs_are_quiet() {
+    let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
+    let mut watch = space.watch("--prune");
+    let (listing, uid) = (space.read("kustomization.yaml"), space.get("configmap/d")["metadata"]["uid"].clone());
+    unlist(&space, "d");
+    watch.expect("3 unchanged");
+    space.write("kustomization.yaml", listing);
+    pause(4000);
+    assert_eq!(space.get("configmap/d")["metadata"]["uid"], uid);
+    unlist(&space, "d");
+    watch.expect("/d deleted");
+}
+
+#[test]
+fn removing_over_a_third_waits_for_consent() {
+    let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
+    let mut watch = space.watch("--prune");
+    space.write("kustomization.yaml", "resources: [a.yaml]\n");
+    watch.expect("--yes").stop("TERM");
+    assert_eq!(space.names("configmaps").len(), 4);
+    space.watch("--prune --yes").expect("deleted");
+    eventually("the deletions", || space.names("configmaps") == ["a"]);
+}
+
+#[test]
+fn delete_asks_first_and_leaves_nothing() {
+    let space = Space::with_app();
+    space.ours("apply").ok();
+    space.ours("delete").exits(1).says("--yes");
+    space.ours("delete --dry-run").ok().says("Deployment");
+    assert!(space.has("deployment/web"));
+    space.ours("delete --yes").ok();
+    assert_eq!(space.kubectl("get configmaps,deployments -o name").stdout, "");
+}

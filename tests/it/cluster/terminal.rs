@@ -1,0 +1,68 @@
+//! The watch on a terminal: its keys, and what it leaves behind.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use super::config_maps;
+use crate::support::{PROGRAM, Space, Watch, eventually};
+
+/// Runs a watch on a pseudo-terminal, and prints that terminal's modes after it.
+fn on_terminal(space: &Space, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
+    let script = format!("trap : INT; \"$0\" {arguments}; stty -a");
+    let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    let mut command = space.command(&["python3", "-c", spawn, "sh", "-c", &script, PROGRAM]);
+    command.stdin(Stdio::from(reader)).env("NO_COLOR", "1");
+    (Watch::of(command), move |keys: &str| writer.write_all(keys.as_bytes()).unwrap())
+}
+
+#[test]
+fn keys_pause_show_the_diff_apply_again_and_quit() {
+    let space = Space::with_app();
+    let (mut watch, mut press) = on_terminal(&space, "");
+    watch.expect("2 applied");
+    press("p");
+    watch.expect("paused");
+    space.write("app.env", "GREETING=later\n");
+    assert_eq!(space.settings_of("web")["GREETING"], "hello");
+    press("p");
+    watch.expect("2 applied");
+    press("d");
+    watch.expect("+  GREETING: later");
+    space.kubectl("delete deployment/web");
+    press("r");
+    watch.expect("/web created");
+    press("q");
+    watch.expect(" icanon").expect(" echo ").end();
+    assert!(!watch.log().contains("\x1b[3"), "NO_COLOR leaves no colour");
+}
+
+#[test]
+fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
+    let space = Space::new(&config_maps(&["a", "b", "c"]));
+    let (mut watch, mut press) = on_terminal(&space, "--prune");
+    watch.expect("3 applied");
+    space.write("kustomization.yaml", "resources: [a.yaml]\n");
+    watch.expect("third");
+    press("y");
+    eventually("the deletions", || space.names("configmaps") == ["a"]);
+    press("\x03");
+    watch.expect(" icanon").expect(" echo ").end();
+}
+
+#[test]
+fn a_confirmed_cluster_can_be_remembered() {
+    let space = Space::with_app();
+    let path = space.home().join(".kube/config");
+    let kubeconfig = std::fs::read_to_string(&path).unwrap();
+    // The name stands for a remote server, and the proxy keeps every request on this machine.
+    let remote = kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod");
+    space.write(&path, remote.replace("{server:", "{proxy-url: 'http://127.0.0.1:1', server:"));
+    let (mut watch, mut press) = on_terminal(&space, "");
+    watch.expect("[a]lways");
+    press("a\n");
+    watch.expect("cannot reach");
+    press("q");
+    watch.end();
+    Watch::start(&space, "").expect("cannot reach");
+}

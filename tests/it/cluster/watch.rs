@@ -1,0 +1,213 @@
+//! The watch: what triggers it, and that it ends on the last state.
+
+use super::{config_map, flux_file};
+use crate::support::{PROGRAM, PROJECT, Space, Watch, deployment, eventually, pause};
+
+#[test]
+fn a_changed_variable_rolls_only_the_app_that_uses_it() {
+    let space = Space::new("");
+    space.tool(&["python3", "-B", &format!("{PROJECT}/bench/workload.py"), "repo", "4", &space.namespace]).ok();
+    space.kubectl("apply -f repo/cluster-vars.yaml");
+    space.tool(&["ln", "-s", PROGRAM, "."]).ok();
+    let mut command =
+        space.command(&["kubectl", "kustomize-watch", "--kustomization-file", "repo/flux.yaml", "repo/overlay"]);
+    command.env("PATH", format!("{}:{}", space.root.display(), std::env::var("PATH").unwrap()));
+    let mut watch = Watch::of(command);
+    watch.expect("21 applied");
+    eventually("four ReplicaSets", || space.names("replicasets").len() == 4);
+
+    space.kubectl(r#"patch configmap/cluster-vars -p {"data":{"APP0_GREETING":"hi"}}"#);
+    watch.expect("changed: APP0_GREETING").expect("2 applied, 19 unchanged");
+    eventually("a fifth ReplicaSet", || space.names("replicasets").len() == 5);
+    for app in ["app1", "app2", "app3"] {
+        assert_eq!(space.get(&format!("deployment/{app}"))["metadata"]["generation"], 1);
+    }
+    for (variable, value) in [("${CLUSTER_NAME}", "dev"), ("${LOG_LEVEL:=info}", "info"), ("${APP0_GREETING}", "hi")] {
+        space.edit("repo/apps/base/app0/kustomization.yaml", variable, value);
+    }
+    space.edit("repo/apps/base/app0/app.conf", "${CLUSTER_NAME}", "dev");
+    let by_hand = space.run("kustomize build repo/apps/base/app0").object("ConfigMap");
+    let container = &space.get("deployment/app0")["spec"]["template"]["spec"]["containers"][0];
+    assert_eq!(container["envFrom"][0]["configMapRef"]["name"], by_hand["metadata"]["name"]);
+    assert_eq!(watch.stop("INT"), Some(0));
+    assert_eq!(space.names("deployments").len(), 4);
+}
+
+#[test]
+fn variable_sources_may_be_created_changed_and_deleted() {
+    let sources = "[{kind: ConfigMap, name: plain, optional: true}, {kind: Secret, name: hidden, optional: true}]";
+    let space = Space::new(
+        &(Space::app()
+            + &flux_file(&format!("prune: false, postBuild: {{substitute: {{A: b}}, substituteFrom: {sources}}}"))),
+    );
+    space.write("app.env", "GREETING=${WORD:=default}\n");
+    let watch = space.watch("--kustomization-file flux.yaml");
+    space.await_greeting("default");
+    space.kubectl("create configmap plain --from-literal WORD=created");
+    space.await_greeting("created");
+    space.kubectl("create secret generic hidden --from-literal WORD=hunter2");
+    space.await_greeting("hunter2");
+    space.kubectl("delete secret/hidden configmap/plain");
+    space.await_greeting("default");
+    assert!(!watch.log().contains("hunter2"));
+}
+
+#[test]
+fn saves_of_every_kind_converge() {
+    let space = Space::new(&Space::app().replace("\n-- ", "\n-- base/").replacen("-- ", "-- base/", 1));
+    space.write("overlay/kustomization.yaml", "resources:\n- ../base\n");
+    space.commit();
+    let _watch = space.watch("overlay");
+    for round in ["renamed", "again"] {
+        space.write("base/.swap", format!("GREETING={round}\n"));
+        space.run("mv base/.swap base/app.env").ok();
+        space.await_greeting(round);
+    }
+    space.run("git checkout .").ok();
+    space.await_greeting("hello");
+
+    space.run("cp -R base next").ok();
+    space.write("next/app.env", "GREETING=replaced\n");
+    space.remove("base");
+    pause(300);
+    space.run("mv next base").ok();
+    space.await_greeting("replaced");
+    for count in 0..=40 {
+        space.write("base/app.env", format!("GREETING=burst{count}\n"));
+        pause(count % 7 * 4);
+    }
+    space.await_greeting("burst40");
+}
+
+#[test]
+fn a_file_that_was_missing_is_watched_for() {
+    let space = Space::with_app();
+    let mut watch = space.watch("");
+    space.append("kustomization.yaml", "- deep/er/extra.yaml\n");
+    watch.expect("deep/er/extra.yaml").expect("nothing was applied");
+    space.add(&config_map("extra").replace("-- ", "-- deep/er/"));
+    watch.expect("/extra created");
+}
+
+#[test]
+fn a_broken_render_applies_nothing_and_the_watch_goes_on() {
+    let space = Space::with_app();
+    space.append("web.yaml", "a: [\n");
+    let mut watch = Watch::start(&space, "");
+    watch.expect("web.yaml:14");
+    space.write("app.env", "GREETING=meanwhile\n");
+    assert_eq!(space.names("configmaps"), [""; 0]);
+    space.write("web.yaml", deployment("web", "config"));
+    space.await_greeting("meanwhile");
+}
+
+#[test]
+fn only_what_changed_is_sent() {
+    let space = Space::with_app();
+    let mut watch = space.watch("--wait=false");
+    // The first apply is followed by a look for things to prune.
+    pause(4000);
+    let before = space.requests().len();
+    space.append("web.yaml", "# a comment\n");
+    watch.expect("0 applied, 2 unchanged");
+    assert_eq!(space.requests().len(), before);
+    space.edit("web.yaml", "web:1", "web:2");
+    watch.expect("1 applied, 1 unchanged");
+    eventually("the audit log", || space.requests().len() > before);
+    assert_eq!(space.requests()[before..], ["patch deployments"]);
+}
+
+#[test]
+fn polling_sees_changes_too() {
+    let space = Space::with_app();
+    let _watch = space.watch("--poll=50ms");
+    space.write("app.env", "GREETING=hallo\n");
+    space.await_greeting("hallo");
+}
+
+#[test]
+fn each_warning_shows_once() {
+    let space = Space::with_app();
+    space.write("app.env", "GREETING=hello\nPORT=${PORT}\n");
+    let mut watch = space.watch("--set PORT=80");
+    space.edit("web.yaml", "web:1", "web:2");
+    watch.expect("1 applied");
+    assert_eq!(watch.log().matches("warning:").count(), 1, "{}", watch.log());
+}
+
+#[test]
+fn a_live_kustomization_is_the_fallback_and_is_watched() {
+    let space = Space::with_app().with_flux();
+    space.write("app.env", "GREETING=${WORD}\n");
+    space.commit();
+    let live = |word| {
+        flux_file(&format!("prune: false, postBuild: {{substitute: {{WORD: {word}}}}}")).replace("-- flux.yaml", "")
+    };
+    space.apply("admin", &live("live"));
+    let watch = space.watch(&format!("--kustomization {}/app", space.namespace));
+    space.await_greeting("live");
+    assert!(watch.log().contains("cluster"));
+    space.apply("admin", &live("changed"));
+    space.await_greeting("changed");
+}
+
+#[test]
+fn a_changed_encrypted_variable_rolls_the_deployment() {
+    let fields =
+        "prune: false, decryption: {provider: sops}, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}";
+    let space = Space::new(&(Space::app() + &flux_file(fields)));
+    space.write("app.env", "GREETING=${WORD}\n");
+    let recipient = crate::flux::sops::new_key(&space);
+    let encrypt = |word: &str| {
+        let secret =
+            format!("{{apiVersion: v1, kind: Secret, metadata: {{name: vars}}, stringData: {{WORD: {word}}}}}");
+        crate::flux::sops::encrypt(&space, &recipient, "vars.sops.yaml", &secret);
+    };
+    encrypt("first");
+    let watch = space.watch("--kustomization-file flux.yaml --vars-file vars.sops.yaml");
+    eventually("a ReplicaSet", || space.names("replicasets").len() == 1);
+    encrypt("hunter2");
+    space.await_greeting("hunter2");
+    eventually("a second ReplicaSet", || space.names("replicasets").len() == 2);
+    assert!(!watch.log().contains("hunter2"));
+}
+
+#[test]
+fn the_clusters_variables_win_over_the_repositorys_and_that_is_said() {
+    let space = Space::new(
+        &(Space::app() + &flux_file("prune: false, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}")),
+    );
+    space.write("app.env", "GREETING=${WORD}\n");
+    let vars = format!(
+        "{{apiVersion: v1, kind: ConfigMap, metadata: {{name: vars, namespace: {}}}, data: {{WORD: repo}}}}",
+        space.namespace
+    );
+    space.write("vars.yaml", &vars);
+    space.commit();
+    space.ours("build").ok().says("GREETING: repo");
+    space.apply("admin", &vars.replace("repo", "live"));
+    space.ours("build").ok().says("GREETING: live").says("differs from the repository's in WORD");
+    space.ours("build --offline").ok().says("GREETING: repo");
+}
+
+#[test]
+fn a_cluster_that_is_not_plainly_local_must_be_asked_for() {
+    let space = Space::with_app();
+    let path = space.home().join(".kube/config");
+    let kubeconfig = std::fs::read_to_string(&path).unwrap();
+    space.write(&path, kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod"));
+    space.ours("watch").exits(1).says("not plainly local").says("--context prod");
+}
+
+#[test]
+fn the_context_is_pinned_at_the_start() {
+    let space = Space::with_app();
+    let _watch = space.watch("");
+    let path = space.home().join(".kube/config");
+    let kubeconfig = std::fs::read_to_string(&path).unwrap();
+    space.write(&path, kubeconfig.replace(&space.namespace, "default"));
+    space.write("app.env", "GREETING=pinned\n");
+    pause(500);
+    space.write(&path, kubeconfig);
+    space.await_greeting("pinned");
+}

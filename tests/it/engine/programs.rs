@@ -1,0 +1,60 @@
+//! Helm charts and KRM functions.
+
+use super::{ACCOUNT, assert_same};
+use crate::support::{Space, Tree};
+
+const CHART: &str = "-- kustomization.yaml
+helmGlobals: {chartHome: .}
+helmCharts: [{name: chart, releaseName: greeter, valuesFile: values.yaml, valuesInline: {other: 1}}]
+namePrefix: p-
+-- values.yaml
+greeting: hello";
+
+fn function(runtime: &str) -> String {
+    format!(
+        "-- kustomization.yaml\nresources: [a.yaml]\ntransformers: [f.yaml]\n-- a.yaml\n{ACCOUNT}-- f.yaml\n\
+         apiVersion: example.com/v1\nkind: Rename\nmetadata:\n  name: f\n  annotations:\n    config.kubernetes.io/function: '{runtime}'"
+    )
+}
+
+#[test]
+fn a_chart_is_rendered_by_helm_when_that_is_allowed() {
+    let tree = Tree::new(CHART);
+    tree.copy("examples/helmfile");
+    tree.ours("build").exits(1).says("--enable-helm");
+    assert_same(&tree, "--enable-helm");
+}
+
+#[test]
+fn a_charts_files_are_watched() {
+    let space = Space::new(CHART);
+    space.copy("examples/helmfile");
+    let mut watch = space.watch("--enable-helm");
+    space.write("values.yaml", "greeting: again");
+    watch.expect("1 applied");
+    space.edit("chart/templates/greeter.yaml", "nginx", "other");
+    watch.expect("/p-greeter configured");
+    assert_eq!(space.settings_of("p-greeter")["GREETING"], "again");
+}
+
+#[test]
+fn a_function_runs_when_that_is_allowed() {
+    let tree = Tree::new(&function("exec: {path: ./f.sh}"));
+    tree.write_program("f.sh", "#!/bin/sh\ntouch ran\nsed 's/name: robot/name: renamed/'\n");
+    tree.ours("build").exits(1).says("--enable-exec");
+    assert!(!tree.root.join("ran").exists());
+    assert_same(&tree, "--enable-alpha-plugins --enable-exec");
+    tree.write_program("f.sh", "#!/bin/sh\necho out of order >&2\nexit 3\n");
+    tree.ours("build --enable-exec").exits(1).says("out of order");
+}
+
+#[test]
+fn other_plugins_are_refused_by_name() {
+    Tree::new(&function("container: {image: f}"))
+        .ours("build --enable-exec")
+        .exits(1)
+        .says("container")
+        .says("standard input");
+    let go = Tree::new(&function("").replace("config.kubernetes.io/function", "note"));
+    go.ours("build --enable-exec").exits(1).says("Rename").says("standard input");
+}

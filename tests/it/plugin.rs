@@ -1,0 +1,104 @@
+//! Installing and completing, as a plugin of kubectl and of Flux.
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::support::{Output, PROGRAM, PROJECT, Space, Tree, objects};
+
+const BASE: &str = "https://example.com/v?a=1&b";
+
+/// The README's pair of files, and an archive for a second platform.
+fn package(tree: &Tree) -> Value {
+    let script = format!("{PROJECT}/scripts/package");
+    tree.tool(&["strip", "-o", "small", PROGRAM]).ok();
+    tree.tool(&[&script, "archive", "dist", "linux", "amd64", "small"]).ok();
+    tree.tool(&[&script, "archive", "dist", "windows", "arm64", &script]).ok();
+    tree.tool(&[&script, "manifests", "dist", BASE, "https://example.com"]).ok();
+    objects(&tree.read("dist/kustomize-watch.yaml")).remove(0)
+}
+
+fn on_path(tree: &Tree, words: &[&str]) -> Output {
+    let path = format!("PATH={}/bin:{}", tree.root.display(), std::env::var("PATH").unwrap());
+    tree.tool(&[&["env", &path], words].concat())
+}
+
+#[test]
+fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
+    let space = Space::with_app();
+    let manifest = package(&space);
+    let (spec, readme) = (&manifest["spec"], std::fs::read_to_string(format!("{PROJECT}/README.md")).unwrap());
+    assert!(readme.contains("--manifest dist/kustomize-watch.yaml --archive dist/kustomize-watch_linux_amd64.tar.gz"));
+    assert_eq!(
+        [&manifest["apiVersion"], &manifest["kind"], &manifest["metadata"]["name"], &spec["version"]],
+        [
+            "krew.googlecontainertools.github.com/v1alpha2",
+            "Plugin",
+            "kustomize-watch",
+            concat!("v", env!("CARGO_PKG_VERSION"))
+        ]
+    );
+    assert!(spec["shortDescription"].as_str().is_some_and(|text| !text.is_empty() && !text.contains('\n')));
+    let [linux, windows] = &spec["platforms"].as_array().unwrap()[..] else { panic!("two platforms: {spec}") };
+    assert_eq!(linux["selector"]["matchLabels"], serde_json::json!({"os": "linux", "arch": "amd64"}));
+    assert_eq!(
+        [&windows["selector"]["matchLabels"]["os"], &windows["bin"]],
+        ["windows", "kubectl-kustomize_watch.exe"]
+    );
+
+    let archive = linux["uri"].as_str().unwrap().replace(BASE, "dist");
+    let digest = Sha256::digest(std::fs::read(space.root.join(&archive)).unwrap());
+    let checksum: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(linux["sha256"], checksum);
+    let flux = objects(&space.read("dist/flux-plugin.yaml")).remove(0);
+    assert_eq!(flux["versions"][0]["platforms"][0]["checksum"], format!("sha256:{checksum}"));
+
+    space.run("mkdir store bin").ok();
+    space.run(&format!("tar -C store -xzf {archive}")).ok();
+    assert!(space.read("store/LICENSE").contains("Apache License"));
+    assert_eq!(space.run("find store -type l").ok().stdout, "", "krew extracts no links");
+    space.run(&format!("ln -s ../store/{} bin/kubectl-kustomize_watch", linux["bin"].as_str().unwrap())).ok();
+    on_path(&space, &["kubectl", "kustomize-watch", "apply"]).ok().says("2 applied");
+    on_path(&space, &["kubectl", "kustomize-watch", "--help"]).ok().says("Usage: kubectl kustomize-watch");
+
+    on_path(&space, &["kubectl", "kustomize-watch", "link"]).ok();
+    let complete =
+        |words: &[&str]| on_path(&space, &[&["kubectl", "__complete", "kustomize-watch"], words].concat()).ok();
+    complete(&["ap"]).says("apply\tApply once\n:4");
+    complete(&["apply", "--force-c"]).says("--force-conflicts\t");
+    complete(&["apply", "--context", ""]).says("local\n");
+    complete(&["apply", "-n", "t"]).says(&format!("{}\n", space.namespace));
+    space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().says("Usage: flux kustomize-watch");
+}
+
+#[test]
+fn kustomization_names_are_completed() {
+    let tree = Tree::new("");
+    tree.copy("examples/shop");
+    tree.commit();
+    assert_eq!(tree.ours("__complete build --kustomization s").ok().stdout, "shop\n:4\n");
+}
+
+#[test]
+fn the_committed_completions_are_current() {
+    for (shell, file) in [("bash", "bash"), ("zsh", "zsh"), ("fish", "fish"), ("powershell", "ps1")] {
+        let path = format!("completions/kubectl-kustomize_watch.{file}");
+        let committed = std::fs::read_to_string(format!("{PROJECT}/{path}")).unwrap();
+        assert!(
+            Tree::new("").ours(&format!("completion {shell}")).ok().stdout == committed,
+            "run: cargo run -- completion {shell} > {path}"
+        );
+    }
+}
+
+#[test]
+fn every_flag_is_in_the_manual() {
+    let (tree, page) = (Tree::new(""), std::fs::read_to_string(format!("{PROJECT}/docs/commands.md")).unwrap());
+    for command in ["watch", "apply", "build", "diff", "vars", "delete", "release", "link"] {
+        for line in
+            tree.ours(&format!("__complete {command} --")).ok().stdout.lines().filter(|line| line.starts_with("--"))
+        {
+            let flag = line.split('\t').next().unwrap();
+            assert!(flag == "--help" || page.contains(&format!("`{flag}")), "docs/commands.md lacks {flag}");
+        }
+    }
+}
