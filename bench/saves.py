@@ -1,0 +1,92 @@
+"""The time from a save to the Deployment's change at the API server."""
+
+import json
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import workload
+from measure import background, run
+from server import Server
+
+TILTFILE = """\
+allow_k8s_contexts("local")
+update_settings(max_parallel_updates=8)
+k8s_yaml(kustomize("overlay"))
+"""
+
+
+class Loop:
+    """A workload in a namespace of its own, which a tool is watching."""
+
+    def __init__(self, server: Server, scratch: Path, namespace: str, apps: int) -> None:
+        self.server, self.namespace, self.apps = server, namespace, apps
+        self.root = workload.make(scratch / namespace, apps, namespace)
+        self.deployments = f"/apis/apps/v1/namespaces/{namespace}/deployments"
+        self.config_maps = f"/api/v1/namespaces/{namespace}/configmaps"
+        self.edits = 0
+        run(["kubectl", "apply", "-f", self.root / "overlay/namespace.yaml", "-f", self.root / "cluster-vars.yaml"])
+
+    @contextmanager
+    def watched_by(self, program: str, settle: float) -> Iterator[int]:
+        words = [program, "--kustomization-file", "flux.yaml", "overlay"]
+        if program == "tilt":
+            (self.root / "Tiltfile").write_text(TILTFILE)
+            words = ["tilt", "up", "--stream", "--port", "0", "--host", "127.0.0.1"]
+        home = str(self.root.parent / "tilt")
+        env = {"TILT_DISABLE_ANALYTICS": "1", "TILT_DEV_DIR": home, "XDG_DATA_HOME": home, "XDG_STATE_HOME": home}
+        with background(words, self.root, env) as process:
+            deadline = time.monotonic() + 300
+            while len(self.server.get(self.deployments)["items"]) < self.apps:
+                if time.monotonic() > deadline:
+                    raise TimeoutError(self.root.with_suffix(".log").read_text())
+                time.sleep(0.5)
+            time.sleep(settle)
+            yield process
+
+    def edit(self, of_variable: bool) -> float:
+        self.edits += 1
+        word = f"edit{self.edits}"
+        before = self.server.get(f"{self.deployments}/app0")["metadata"]
+        query = f"watch=1&fieldSelector=metadata.name=app0&resourceVersion={before['resourceVersion']}"
+        with self.server.request("GET", f"{self.deployments}?{query}") as events:
+            time.sleep(0.05)
+            if of_variable:
+                # The clock starts when the server has taken the change.
+                with self.server.request(
+                    "PATCH", f"{self.config_maps}/cluster-vars", {"data": {"APP0_GREETING": word}}
+                ):
+                    started = time.perf_counter()
+            else:
+                started = time.perf_counter()
+                with (self.root / "apps/base/app0/app.conf").open("a") as file:
+                    file.write(f"{word} = 1\n")
+            changes = (json.loads(line)["object"] for line in events)
+            now = next(change for change in changes if change["metadata"]["generation"] > before["generation"])
+            seconds = time.perf_counter() - started
+        name = now["spec"]["template"]["spec"]["volumes"][0]["configMap"]["name"]
+        while word not in json.dumps(self.server.get(f"{self.config_maps}/{name}")):
+            if time.perf_counter() - started > 60:
+                raise TimeoutError(f"{name} does not have the edit")
+        return seconds
+
+    def median(self, runs: int, pause: float, of_variable: bool = False) -> float:
+        seconds = []
+        for _ in range(runs):
+            time.sleep(pause)
+            seconds.append(self.edit(of_variable))
+        return statistics.median(seconds)
+
+    def requests_of_save(self, changes_object: bool) -> int:
+        # Pruning looks around 3 s after a change.
+        time.sleep(5)
+        before = len(self.server.requests())
+        if changes_object:
+            self.edit(of_variable=False)
+        else:
+            with (self.root / "apps/base/app0/service.yaml").open("a") as file:
+                file.write("# a comment\n")
+        time.sleep(1 if changes_object else 4)
+        return len(self.server.requests()) - before
