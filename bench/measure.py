@@ -16,7 +16,6 @@ Words = Sequence[str | Path]
 @dataclass
 class Cost:
     seconds: float
-    mebibytes: float
     output: bytes
 
 
@@ -32,17 +31,25 @@ def once(words: Words) -> Cost:
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         assert child.stdout
         output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
+        status = child.wait()
         seconds = time.perf_counter() - started
     if status:
         run(words)
-    return Cost(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
+    return Cost(seconds, output)
 
 
 def median(words: Words, runs: int) -> Cost:
     costs = [once(words) for _ in range(runs)]
     seconds = statistics.median(cost.seconds for cost in costs)
-    return Cost(seconds, statistics.median(cost.mebibytes for cost in costs), costs[0].output)
+    return Cost(seconds, costs[0].output)
+
+
+def peak_mebibytes(words: Words) -> float:
+    # A child's peak starts at its parent's size, so the parent is a new and bare interpreter.
+    script = """import os, sys
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)[2].ru_maxrss)"""
+    return int(run([sys.executable, "-S", "-c", script, *words])) / (1 << (20 if sys.platform == "darwin" else 10))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import workload
-from measure import median, processor_seconds, resident_mebibytes, run
+from measure import median, peak_mebibytes, processor_seconds, resident_mebibytes, run
 from saves import Loop
 from server import Server
 
@@ -51,9 +51,8 @@ class Benchmark:
         less, most = (median([self.program, "build", "--no-flux", root], self.size(9)) for root in (large, huge))
         work = f"Cold `build`, {self.size(2000):,} apps against {self.size(200)}"
         row(f"{work}: time", ms(most.seconds), ms(less.seconds), most.seconds / less.seconds)
-        row(
-            f"{work}: memory", f"{most.mebibytes:.0f} MiB", f"{less.mebibytes:.0f} MiB", most.mebibytes / less.mebibytes
-        )
+        low, high = (peak_mebibytes([self.program, "build", "--no-flux", root]) for root in (large, huge))
+        row(f"{work}: memory", f"{high:.0f} MiB", f"{low:.0f} MiB", high / low)
 
     def saves(self) -> None:
         few, many, runs, settle = self.size(40), self.size(400), self.size(15), self.size(8)

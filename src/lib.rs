@@ -18,23 +18,21 @@ mod flux;
 
 mod kustomize;
 
-#[cfg(test)]
-mod seeded;
 mod source;
 
 mod yaml;
 
 mod diagnostic;
 mod limits;
+#[cfg(test)]
+mod seeded;
 
 use std::process::ExitCode;
 
-/// The limits on nesting bound the recursion, and this is ample for them on any platform.
-const STACK_BYTES: usize = 64 << 20;
-
 /// Runs the program with the arguments of the process.
 pub fn run() -> ExitCode {
-    let main = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| cli::main(std::env::args_os().collect()));
+    let main =
+        std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| cli::main(std::env::args_os().collect()));
     // A panic has printed its own message, and 101 is Rust's status for one.
     ExitCode::from(main.map_or(1, |main| main.join().unwrap_or(101)))
 }

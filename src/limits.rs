@@ -27,3 +27,6 @@ pub const SYMLINKS: usize = 40;
 
 /// `${…}` expressions inside one another.
 pub const EXPRESSION_NESTING: usize = 50;
+
+/// The limits on nesting bound the recursion, and this is ample for them on any platform.
+pub const STACK_BYTES: usize = 64 << 20;

@@ -11,7 +11,7 @@ use super::run::Run;
 use crate::diagnostic::{Result, problem};
 use crate::flux::Spec;
 use crate::kustomize::{Id, Object};
-use crate::render::{Rendered, Renderer};
+use crate::render::{Rendered, Renderer, Request};
 use crate::report::{self, Report};
 use crate::yaml::{self, Node};
 
@@ -34,7 +34,7 @@ fn introduce(run: &Run<'_>, rendered: &Rendered) -> Result<()> {
 
 /// The folder's render and, if asked for, those of its descendants, each after its parent's.
 async fn render_all(run: &Run<'_>, args: &BuildArgs) -> Result<Vec<Rendered>> {
-    let mut renderer = Renderer::new(run.request(false)?, false);
+    let mut renderer = Renderer::new(Request { recursive: args.recursive, ..run.request(false)? }, false);
     let mut rendered = render(run, &mut renderer).await?;
     let (mut all, mut waiting, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
     let name = |spec: &Spec| (spec.namespace.clone(), spec.name.clone());
@@ -67,9 +67,7 @@ pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
         all().filter_map(|object| object.history.duplicate.as_ref()).inspect(|error| report.error(error)).count();
     let objects = || all().filter(|object| object.history.duplicate.is_none());
     match args.output.to_str() {
-        Some("yaml") => {
-            report.result(&objects().map(|object| yaml::emit(&object.node)).collect::<Vec<_>>().join("---\n"))
-        }
+        Some("yaml") => report.result(&yaml::emit_stream(&objects().map(|object| &object.node).collect::<Vec<_>>())),
         Some("json") => {
             let items = objects().map(|object| object.node.clone()).collect::<Vec<_>>().into();
             let list = [("apiVersion", Node::string("v1")), ("kind", Node::string("List")), ("items", items)];

@@ -302,6 +302,7 @@ impl RenderFlags {
             build_metadata: self.build_metadata.iter().map(Scalar::string).collect(),
             decrypt: self.decrypt,
             rehash: !self.no_rehash,
+            recursive: false,
             roll_unhashed: self.roll_unhashed,
         })
     }

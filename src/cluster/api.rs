@@ -269,7 +269,11 @@ impl Api {
             .map_or("", |authority| authority.as_str().rsplit('@').next().unwrap_or_default());
         ApiError::Unavailable(format!(
             "cannot reach {server}: {}",
-            cause.split(" (os error").next().unwrap_or_default()
+            cause
+                .split(" (os error")
+                .next()
+                .and_then(|cause| cause.split(" without sending TLS").next())
+                .unwrap_or_default()
         ))
     }
 

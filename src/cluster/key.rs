@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::yaml::Text;
 
 /// An object's identity. It has no version, since all versions of a kind are the same objects.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Key {
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub group: Text,
@@ -15,6 +15,15 @@ pub struct Key {
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub namespace: Text,
     pub name: Text,
+}
+
+/// The kind nearly always settles the group, and every object is hashed several times in a cycle.
+impl std::hash::Hash for Key {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write(self.kind.as_bytes());
+        state.write(self.namespace.as_bytes());
+        state.write(self.name.as_bytes());
+    }
 }
 
 /// The objects of one kind, in one namespace or in all.

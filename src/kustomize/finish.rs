@@ -45,7 +45,7 @@ const LEGACY_INTERNAL: [&str; 3] = ["config.kubernetes.io/path", "config.kuberne
 pub struct Finishing {
     hashed: Memo<(Object, ())>,
     references: Resolver,
-    printed: Memo<(Object, ())>,
+    printed: Memo<(Object, bool)>,
     /// The `buildMetadata` that `printed` holds for.
     metadata: BuildMetadata,
 }
@@ -90,14 +90,16 @@ pub fn finish(
     if std::mem::replace(&mut kept.metadata, metadata) != metadata {
         kept.printed.clear();
     }
-    let mut objects = set.into_objects();
-    objects
-        .retain(|object| object.annotation("config.kubernetes.io/local-config").is_none_or(|value| value == "false"));
-    order::sort(&mut objects, root.sort_options.as_ref())?;
-    for object in &mut objects {
-        kept.printed.edit(object, |object| make_printable(object, metadata))?;
+    let mut objects = Vec::with_capacity(set.objects().len());
+    for mut object in set.into_objects() {
+        let is_printed = kept.printed.edit(&mut object, |object| {
+            let is_local = object.annotation("config.kubernetes.io/local-config").is_some_and(|value| value != "false");
+            if is_local { Ok(false) } else { make_printable(object, metadata).map(|()| true) }
+        })?;
+        objects.extend(is_printed.then_some(object));
     }
     kept.printed.sweep();
+    order::sort(&mut objects, root.sort_options.as_ref())?;
     Ok(objects)
 }
 

@@ -8,11 +8,18 @@ use crate::yaml::decode::Fields;
 const CLUSTER_SCOPE: &str = "_non_namespaceable_";
 
 /// Group, version and kind. As a filter, an empty part matches anything.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Gvk {
     pub group: Text,
     pub version: Text,
     pub kind: Text,
+}
+
+/// The kind nearly always settles the rest, and every object is hashed several times in a cycle.
+impl std::hash::Hash for Gvk {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write(self.kind.as_bytes());
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

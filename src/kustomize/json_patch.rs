@@ -5,10 +5,9 @@
 
 use std::sync::Arc;
 
-use super::object::quoted_string;
 use crate::diagnostic::{Diagnostic, Result, SourceFile, problem};
 use crate::yaml::decode::read_config;
-use crate::yaml::{self, Dialect, Node, Scalar, Style, Tag};
+use crate::yaml::{self, Dialect, Node, Scalar, Tag};
 
 #[derive(Clone)]
 pub struct JsonPatch {
@@ -180,18 +179,8 @@ fn rewritten(node: &Node) -> Option<Node> {
     match node {
         Node::Scalar(scalar) => {
             let new = match scalar.tag {
-                Tag::Str if yaml::looks_typed(&scalar.text) => {
-                    Scalar { style: Style::DoubleQuoted, ..Scalar::string(scalar.text.clone()) }
-                }
-                Tag::Str if scalar.style == Style::Plain && scalar.links.is_none() => return None,
-                Tag::Str
-                    if scalar.text.starts_with(['{', '[', '*', '&', '!', '%', '@', '#'])
-                        || scalar.text.contains(": ") =>
-                {
-                    Scalar { style: Style::SingleQuoted, ..Scalar::string(scalar.text.clone()) }
-                }
-                Tag::Str => quoted_string(&scalar.text),
-                Tag::Int | Tag::Float if scalar.text.len() > 6 => {
+                Tag::Str => Scalar { style: yaml::natural_style(&scalar.text), ..Scalar::string(scalar.text.clone()) },
+                Tag::Int | Tag::Float if scalar.tag == Tag::Float || scalar.text.len() > 6 => {
                     let text = yaml::float_text(scalar.text.parse().ok()?);
                     Scalar::new(&text, yaml::resolve(&text, Dialect::Manifest))
                 }

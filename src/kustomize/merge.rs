@@ -6,7 +6,7 @@
 use super::id::Gvk;
 use super::schema::{Position, Schema};
 use crate::diagnostic::{Result, problem};
-use crate::yaml::{Map, Node, Scalar, Seq, Text};
+use crate::yaml::{Dialect, Map, Node, Scalar, Seq, Style, Tag, Text, resolve};
 
 const DIRECTIVE: &str = "$patch";
 
@@ -63,9 +63,12 @@ impl<'a> Merger<'a> {
             // A null that is spelt out stays, and a key with nothing after it goes.
             (None, None) if target.is_some_and(|null| !null.text().is_empty()) => Ok(Outcome::Kept),
             (None, None) => Ok(Outcome::Removed),
-            (Some(Node::Scalar(_)), None) => Ok(Outcome::Kept),
+            (Some(Node::Scalar(old)), None) => {
+                Ok(quoted(old).map_or(Outcome::Kept, |new| Outcome::Changed(new.into())))
+            }
             (None | Some(Node::Scalar(_)), Some(Node::Scalar(new))) => {
-                let mut scalar = target.and_then(Node::as_scalar).unwrap_or(new).clone();
+                let mut scalar =
+                    target.and_then(Node::as_scalar).cloned().or_else(|| quoted(new)).unwrap_or_else(|| new.clone());
                 scalar.overwrite(new);
                 Ok(Outcome::Changed(scalar.into()))
             }
@@ -269,4 +272,13 @@ fn join_scalars(new: &[Node], old: &[Node]) -> Result<Vec<Node>> {
         }
     }
     Ok(joined)
+}
+
+/// A merge puts quotes on each text in its way that YAML 1.1 would read as something else. They
+/// make a string of what a replacement wrote there, and of what a later patch writes.
+fn quoted(scalar: &Scalar) -> Option<Scalar> {
+    let is_bare_text =
+        matches!(scalar.tag, Tag::Str | Tag::Open) && scalar.style == Style::Plain && !scalar.text.is_empty();
+    (is_bare_text && !matches!(resolve(&scalar.text, Dialect::Config), Tag::Str | Tag::Timestamp))
+        .then(|| Scalar { style: Style::DoubleQuoted, ..scalar.clone() })
 }

@@ -68,8 +68,8 @@ fn kind_text(gvk: &Gvk) -> impl Iterator<Item = u8> {
     [or(&gvk.group, "~G"), "_", or(&gvk.version, "~V"), "_", or(&gvk.kind, "~K")].into_iter().flat_map(str::bytes)
 }
 
-fn name_text(id: &Id) -> impl Iterator<Item = u8> {
-    [or(&id.namespace, "~X"), "|", or(&id.name, "~N")].into_iter().flat_map(str::bytes)
+fn name_text(id: &Id) -> String {
+    [or(&id.namespace, "~X"), "|", or(&id.name, "~N")].concat()
 }
 
 pub fn compare_kinds(a: &Gvk, b: &Gvk) -> Ordering {
@@ -104,6 +104,6 @@ pub fn sort(objects: &mut [Object], options: Option<&SortOptions>) -> Result<()>
         (rank, text, !gvk.group.is_empty(), std::cmp::Reverse(gvk.version.clone()))
     });
     let places: rustc_hash::FxHashMap<Gvk, usize> = kinds.into_iter().zip(0..).collect();
-    objects.sort_by_cached_key(|object| (places[&object.id.gvk], name_text(&object.id).collect::<Vec<_>>()));
+    objects.sort_by_cached_key(|object| (places[&object.id.gvk], name_text(&object.id)));
     Ok(())
 }

@@ -7,9 +7,9 @@ use super::context::{Attempt, Context, FLUX_NAMESPACE, Query};
 use super::request::{Pick, SpecChoice};
 use super::tree::{self, Effective};
 use crate::diagnostic::{Diagnostic, Result, problem, shown};
-use crate::flux::{Placement, Repository, Spec, is_kustomization, search_root};
+use crate::flux::{Placement, Repository, Spec, is_kustomization, layering, search_root};
 use crate::kustomize::{Kustomization, read_manifests};
-use crate::source::{Network, Reach};
+use crate::source::{Folder, Kind, Network, Reach, clean};
 use crate::yaml::Dialect;
 
 /// `None` when the folder is plain kustomize.
@@ -205,13 +205,21 @@ fn ambiguous(candidates: &[Effective], folder: &Path, repository: Option<&Reposi
     })
 }
 
-/// The error for a folder that has no kustomization, and no spec that would have Flux scan it.
-pub fn nothing_to_build(context: &Context, folder: &Path) -> Diagnostic {
-    let mut hints = leads(context, folder);
-    if hints.is_empty() {
-        hints.push("a folder of plain manifests is scanned only when a Flux Kustomization's path names it".to_owned());
+/// A folder that has no kustomization and no spec, scanned as Flux would scan it. One that holds
+/// Flux Kustomizations or other kustomizations is more likely the wrong folder than a wish for all.
+pub fn plain_manifests(context: &Context, folder: &Folder) -> Result<Kustomization> {
+    let (error, request) = (problem!("{} has no kustomization.yaml", shown(&folder.path)), &context.request);
+    let leads = leads(context, &folder.path);
+    if matches!(request.spec, SpecChoice::None) || !leads.is_empty() && !request.recursive {
+        return Err(leads.into_iter().fold(error, Diagnostic::help));
     }
-    hints.into_iter().fold(problem!("{} has no kustomization.yaml", shown(folder)), Diagnostic::help)
+    let scanned = layering::own_or_scanned(&context.loader, folder).map_err(|why| why.while_doing(&error.message))?;
+    let mut entries = scanned.resources.iter().map(|entry| clean(&folder.path.join(&entry.text)));
+    match entries.find(|path| context.loader.disk.kind(path) == Kind::Folder) {
+        Some(inner) if !request.recursive => Err(error.help(format!("there is one in {}", shown(&inner)))),
+        _ if scanned.resources.is_empty() => Err(error.help("it has no other YAML file either")),
+        _ => Ok(scanned),
+    }
 }
 
 /// Where the Kustomizations lead whose files are in `folder`.

@@ -169,10 +169,22 @@ impl Renderer {
         self.disk().forget_unused();
         let asked = context.asked.take();
         let mut seen = FxHashSet::default();
+        // A parent gives its patches to all of its children, and many have no use for them.
+        let parents = effective
+            .as_ref()
+            .and_then(|effective| effective.files.split_last())
+            .map_or(&[][..], |(_, parents)| parents);
+        let is_inherited = |warning: &Diagnostic| {
+            let own = spec.as_ref().and_then(|spec| spec.file());
+            warning
+                .mark
+                .as_ref()
+                .is_some_and(|mark| Some(mark.path()) != own && parents.iter().any(|file| file == mark.path()))
+        };
         let warnings = spec
             .iter()
             .flat_map(|spec| &spec.unknown_fields)
-            .chain(&built.warnings)
+            .chain(built.warnings.iter().filter(|warning| !is_inherited(warning)))
             .cloned()
             .chain(context.warnings.take());
         let warnings = warnings.filter(|warning| seen.insert(warning.identity())).collect();
@@ -282,7 +294,7 @@ fn kustomization_of(context: &Context, folder: &Folder, spec: Option<&Spec>) -> 
             layering::with_spec(loader, folder, layering::own_or_scanned(loader, folder)?, spec, request.layering)?
         }
         None if find::has_kustomization(context, &folder.path) => Kustomization::read(loader, folder)?,
-        None => return Err(find::nothing_to_build(context, &folder.path)),
+        None => find::plain_manifests(context, folder)?,
     };
     if !request.build_metadata.is_empty() {
         kustomization.build_metadata = request.build_metadata.clone();

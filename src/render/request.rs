@@ -25,6 +25,8 @@ pub struct Request {
     /// Decrypt even when no spec asks for it.
     pub decrypt: bool,
     pub rehash: bool,
+    /// Whether the Flux Kustomizations among the objects are to be rendered next.
+    pub recursive: bool,
     pub roll_unhashed: bool,
 }
 

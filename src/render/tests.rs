@@ -152,6 +152,7 @@ fn request(root: &Path) -> Request {
         build_metadata: Vec::new(),
         decrypt: false,
         rehash: true,
+        recursive: false,
         roll_unhashed: true,
     }
 }

@@ -83,12 +83,12 @@ impl Cycle {
 
     /// Prints the heading, if it is still to be printed.
     pub fn open(&mut self, screen: &Screen) {
-        self.heading.take().into_iter().for_each(|heading| screen.result(&format!("{heading}\n")));
+        self.heading.take().into_iter().for_each(|heading| screen.line(&heading));
     }
 
     fn line(&mut self, screen: &Screen, text: impl std::fmt::Display) {
         self.open(screen);
-        screen.result(&format!("{}{text}\n", self.indent()));
+        screen.line(&format!("{}{text}", self.indent()));
     }
 
     pub fn object(&mut self, screen: &Screen, outcome: &Outcome, options: Options) {

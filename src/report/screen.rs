@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::io::{IsTerminal, Write};
 use std::time::Duration;
 
+use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 
 #[derive(Default)]
@@ -13,6 +14,20 @@ pub struct Screen {
     is_closed: Cell<bool>,
     /// Any other failure to write them, such as a full disk.
     failure: RefCell<Option<std::io::Error>>,
+}
+
+/// On a terminal, long lines break between words and go on indented. Excerpts stay as they are.
+fn fitted(lines: &str, stream: &Term) -> String {
+    let width = stream.size_checked().filter(|_| stream.is_term()).map_or(usize::MAX, |(_, columns)| columns.into());
+    let fit = |line: &str| {
+        if console::measure_text_width(line) <= width || line.contains('│') {
+            return format!("{line}\n");
+        }
+        let indent = " ".repeat(console::strip_ansi_codes(line).chars().take_while(|c| *c == ' ').count() + 2);
+        let options = textwrap::Options::new(width).subsequent_indent(&indent).break_words(false);
+        textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
+    };
+    lines.split('\n').map(fit).collect()
 }
 
 impl Screen {
@@ -28,9 +43,14 @@ impl Screen {
         }
     }
 
-    /// Writes a line to stderr. If even that fails, there is nobody left to tell.
-    pub fn message(&self, line: &str) {
-        let _ = self.above_progress(|| std::io::stderr().write_all(format!("{line}\n").as_bytes()));
+    /// Writes a line of prose to stdout.
+    pub fn line(&self, line: &str) {
+        self.result(&fitted(line, &Term::stdout()));
+    }
+
+    /// Writes lines of prose to stderr. If even that fails, there is nobody left to tell.
+    pub fn message(&self, lines: &str) {
+        let _ = self.above_progress(|| std::io::stderr().write_all(fitted(lines, &Term::stderr()).as_bytes()));
     }
 
     fn above_progress<T>(&self, write: impl FnOnce() -> T) -> T {

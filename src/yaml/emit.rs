@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::node::{Node, Scalar, Style, Tag};
 use super::resolve::{float, float_text, looks_typed};
 use super::scalar_writer::{Context, Writer, is_multiline};
+use crate::limits::STACK_BYTES;
 
 const WIDTH: usize = 80;
 
@@ -13,6 +14,26 @@ const LONGEST_SIMPLE_KEY: usize = 128;
 
 pub fn emit(node: &Node) -> String {
     Emitter::run(node, WIDTH, false).out.text
+}
+
+/// Documents with `---` between them. Many are written on several threads.
+pub fn emit_stream(nodes: &[&Node]) -> String {
+    const LEAST_FOR_A_THREAD: usize = 100;
+    let write = |nodes: &[&Node]| nodes.iter().copied().map(emit).collect::<Vec<_>>().join("---\n");
+    if nodes.len() <= LEAST_FOR_A_THREAD {
+        return write(nodes);
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        let start = |share| {
+            (share, std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || write(share)))
+        };
+        let started: Vec<_> = nodes.chunks(nodes.len().div_ceil(threads).max(LEAST_FOR_A_THREAD)).map(start).collect();
+        let texts = started
+            .into_iter()
+            .map(|(share, thread)| thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| write(share)));
+        texts.collect::<Vec<_>>().join("---\n")
+    })
 }
 
 /// As [`emit`], with long lines left whole.

@@ -19,7 +19,7 @@ mod size;
 #[cfg(test)]
 mod tests;
 
-pub use emit::{emit, emit_unfolded, emit_with_spans};
+pub use emit::{emit, emit_stream, emit_unfolded, emit_with_spans};
 pub use encoding::to_text;
 pub use json::{from_json, to_json, to_json_indented};
 pub use node::{Links, Map, Node, Scalar, Seq, Style, Tag, Text};
@@ -27,4 +27,5 @@ pub use normalize::{normalize, printed, sorted};
 pub use parse::{parse, parse_one};
 pub use resolve::{Dialect, float_text, looks_typed, resolve};
 pub use restyle::emit_as_written;
+pub use scalar_writer::natural_style;
 pub use size::check_size;

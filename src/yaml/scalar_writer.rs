@@ -78,6 +78,16 @@ fn possible_style(text: &str, wanted: Style, context: Context) -> Style {
     }
 }
 
+/// The style that a string has once Go has written it and read it again.
+pub fn natural_style(text: &str) -> Style {
+    let wanted = match () {
+        () if text.contains('\n') => Style::Literal,
+        () if super::looks_typed(text) => Style::DoubleQuoted,
+        () => Style::Plain,
+    };
+    possible_style(text, wanted, Context::Value)
+}
+
 impl Writer {
     pub fn new(width: usize) -> Self {
         Self { text: String::new(), column: 0, width }

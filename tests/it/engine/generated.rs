@@ -156,6 +156,8 @@ fn random_overlays_give_kustomizes_bytes() {
         let (top, _) = maker.layer(depth);
         let (fault, accepts) = compare(&maker.tree, &top);
         accepted += u64::from(accepts);
+        // A documented difference: kustomize cannot read back a block that it began with a tab.
+        let fault = fault.filter(|fault| accepts || !fault.contains("found a tab character where an indentation"));
         fault.map(|fault| format!("{}\n{fault}", maker.tree.keep().display()))
     });
     println!("kustomize accepted {accepted}");

@@ -94,6 +94,31 @@ fn a_plain_folder_is_scanned_less_what_flux_ignores() {
 }
 
 #[test]
+fn a_plain_folder_with_no_spec_is_scanned_unless_it_seems_the_wrong_one() {
+    let tree = repository();
+    tree.write("plain/deep/a.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}}");
+    tree.ours("build plain").ok().says("name: robot");
+    tree.ours("build --no-flux plain").exits(1);
+    tree.ours("build cluster").exits(1).says("leads to apps");
+    tree.ours("build --offline --recursive cluster").ok().says("host: example.com");
+    tree.write("plain/overlay/kustomization.yaml", "namespace: prod");
+    tree.ours("build plain").exits(1).says("plain/overlay");
+}
+
+#[test]
+fn a_parents_patch_that_a_child_has_no_use_for_is_no_warning() {
+    let tree = repository();
+    let inherited =
+        r#"- {op: add, path: /spec/patches, value: [{target: {kind: Job}, patch: "- {op: remove, path: /a}"}]}"#;
+    tree.edit(
+        "cluster/root.yaml",
+        "patches: [",
+        &format!("patches: [{{target: {{kind: Kustomization}}, patch: '{inherited}'}}, "),
+    );
+    tree.ours("build --offline --warnings-as-errors apps/player/app").ok();
+}
+
+#[test]
 fn an_unknown_field_of_the_spec_gets_a_notice() {
     let tree = repository();
     tree.edit("apps/player/ks.yaml", "targetNamespace", "futureField");
