@@ -15,7 +15,7 @@ use super::api::{Detail, Request, text, unless};
 use super::diff::essence;
 use super::event::Change;
 use super::fields::{self, Field};
-use super::inventory::{VERSION, to_text};
+use super::inventory::{MANAGER, VERSION, to_text};
 use super::key::{Address, Collection, Key};
 use super::live::Live;
 use super::plan::Send;
@@ -167,11 +167,7 @@ impl Session {
             let secret =
                 json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": self.patches_name()}, "data": data});
             self.api
-                .send(
-                    &Request::apply(self.patches_path(), &secret, "kustomize-watch-inventory")
-                        .with("force", "true")
-                        .briefly(),
-                )
+                .send(&Request::apply(self.patches_path(), &secret, MANAGER).with("force", "true").briefly())
                 .await?;
         }
         self.patches = patches;

@@ -138,7 +138,7 @@ impl Repository {
         })
     }
 
-    /// The files that define or generate a ConfigMap or a Secret of this name.
+    /// The files that define or generate a ConfigMap or a Secret of this name, or are broken and seem to.
     pub fn files_defining(&self, kind: &str, name: &str) -> Vec<PathBuf> {
         let generators = if kind == "Secret" { "secretGenerator" } else { "configMapGenerator" };
         let defines = |document: &Node| {
@@ -147,10 +147,12 @@ impl Repository {
                     .get(generators)
                     .is_some_and(|entries| entries.items().iter().any(|entry| entry.text_at(&["name"]) == name))
         };
+        let seems_to = |text: &str| text.contains(&format!("kind: {kind}")) && text.contains(&format!("name: {name}"));
         let words = [name];
-        let found = self
-            .files_with(&words)
-            .filter(|file| yaml::parse(file, Dialect::Manifest).is_ok_and(|documents| documents.iter().any(defines)));
+        let found = self.files_with(&words).filter(|file| {
+            yaml::parse(file, Dialect::Manifest)
+                .map_or_else(|_| seems_to(file.text()), |documents| documents.iter().any(defines))
+        });
         found.map(|file| file.path().to_owned()).collect()
     }
 

@@ -14,7 +14,7 @@ pub struct Variable {
     pub value: Text,
     /// Whether that joined two lines, and did not just drop a final line feed.
     pub was_multiline: bool,
-    /// Such as `--set` or `ConfigMap flux-system/cluster-vars (cluster)`.
+    /// Such as `--set` or `ConfigMap flux-system/cluster-vars in the cluster`.
     pub source: Rc<str>,
     pub secret: bool,
     /// Set for a Secret's value that is not text. It is an error only where it is used.

@@ -9,6 +9,7 @@ use super::layer::Site;
 use super::manifest::read_manifests;
 use super::merge::merge;
 use super::object::Object;
+use super::order::or;
 use crate::diagnostic::{Mark, Result, problem, shown};
 use crate::source::{File, Kind, Network, cache_folder, program};
 use crate::yaml::decode::{Fields, decode_fields};
@@ -87,10 +88,6 @@ impl LegacyChart {
             config_home: last(|globals| &globals.config_home),
         }
     }
-}
-
-fn or<'a>(text: &'a str, default: &'a str) -> &'a str {
-    if text.is_empty() { default } else { text }
 }
 
 impl Chart {

@@ -60,8 +60,8 @@ pub struct Options {
     /// The program that renders `helmCharts`, when they are allowed.
     pub helm: Option<String>,
     pub enable_exec: bool,
-    /// Pass over remote resources and those that fail. This is for a build
-    /// that is only searched, where one broken file must not hide the others.
+    /// Pass over remote resources and those that fail. This is for a build that is only searched,
+    /// where one broken file must not hide the others.
     pub partial: bool,
     pub decryptor: Option<Rc<dyn Decryptor>>,
 }

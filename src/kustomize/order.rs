@@ -59,7 +59,8 @@ fn rank(kind: &str, first: &[impl AsRef<str>], last: &[impl AsRef<str>]) -> usiz
     late.or_else(|| first.iter().rposition(|known| known.as_ref() == kind)).unwrap_or(first.len())
 }
 
-fn or<'a>(text: &'a str, absent: &'a str) -> &'a str {
+/// `text`, unless it is empty.
+pub fn or<'a>(text: &'a str, absent: &'a str) -> &'a str {
     if text.is_empty() { absent } else { text }
 }
 

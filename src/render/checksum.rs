@@ -1,8 +1,6 @@
 //! `--roll-unhashed`: a Pod template that uses a ConfigMap or a Secret with a fixed name gets a
 //! checksum of it, so that a change of content rolls the Pods all the same.
 
-use sha2::{Digest, Sha256};
-
 use super::Resource;
 use crate::kustomize::hash::CONTENT_FIELDS;
 use crate::kustomize::pod_spec_path;
@@ -30,8 +28,7 @@ pub fn add_checksums(resources: &mut [Resource]) {
             .iter()
             .flat_map(|used| CONTENT_FIELDS.map(|field| used.node.get(field).cloned().unwrap_or_default()))
             .collect();
-        let checksum: String =
-            Sha256::digest(yaml::to_json(&content.into()))[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+        let checksum: String = crate::source::short_digest(&yaml::to_json(&content.into()), 16);
         let mut node = object.node.clone();
         template
             .iter()

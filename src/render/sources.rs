@@ -259,11 +259,17 @@ impl<'a> Lookup<'a> {
             found.extend(matching.map(|object| (provider.files[0].clone(), object.node.clone())));
         }
         if found.is_empty() {
+            let mut broken = None;
             for file in files {
-                let nodes =
-                    read_manifests(&context.loader.open_file(&file)?.text()?, Dialect::Manifest).unwrap_or_default();
-                found
-                    .extend(nodes.into_iter().filter(|node| self.is_it(node, source)).map(|node| (file.clone(), node)));
+                match read_manifests(&context.loader.open_file(&file)?.text()?, Dialect::Manifest) {
+                    Ok(nodes) => found.extend(
+                        nodes.into_iter().filter(|node| self.is_it(node, source)).map(|node| (file.clone(), node)),
+                    ),
+                    Err(error) => broken = Some(error),
+                }
+            }
+            if let Some(error) = broken.filter(|_| found.is_empty() && !source.optional) {
+                return Err(error.help(format!("this file seems to define {}", self.query(source))).into());
             }
         }
         Ok(found)

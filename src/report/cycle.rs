@@ -158,8 +158,8 @@ impl Cycle {
             Rollout::Progressing(_) => {}
             // A custom resource that was ready at first sight probably has no such state at all.
             Rollout::Ready if was_pending.is_none() && key.group.contains('.') && self.is_indented => {}
-            Rollout::Ready => screen.result(&format!(
-                "{indent}{} {} rolled out in {}\n",
+            Rollout::Ready => screen.line(&format!(
+                "{indent}{} {} rolled out in {}",
                 style("✔").green(),
                 name(key),
                 duration(elapsed)

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
-use sha2::{Digest, Sha256};
 
 use super::disk::read_limited;
 use super::program;
@@ -36,7 +35,7 @@ pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
         .filter(|path| path.is_absolute())
         .or_else(dirs::cache_dir);
     let home = home.ok_or_else(|| problem!("there is no cache folder").help("set XDG_CACHE_HOME"))?;
-    let name: String = Sha256::digest(identity.join("\0"))[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+    let name: String = super::short_digest(&identity.join("\0"), 16);
     let folder = home.join("kustomize-watch/v1").join(kind).join(name);
     let mut builder = fs::DirBuilder::new();
     // A private repository's content is for this user alone.

@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
-
 use crate::source::program;
 
 /// All digests, since a remote's address and a local path are nothing to publish in a cluster.
@@ -28,7 +26,7 @@ pub struct Target {
 }
 
 pub fn digest(parts: &[&str]) -> String {
-    Sha256::digest(parts.join("\0"))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::source::short_digest(&parts.join("\0"), 8)
 }
 
 pub fn host() -> String {

@@ -24,7 +24,7 @@ use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::yaml::Text;
 
 const PART_SIZE: usize = 200;
-const MANAGER: &str = "kustomize-watch-inventory";
+pub const MANAGER: &str = "kustomize-watch-inventory";
 
 /// Others may write between our read and our write this many times in a row.
 const MOST_CONFLICTS: usize = 8;

@@ -77,3 +77,12 @@ fn duplicates_may_arise_from_substitution() {
     let rest = build("--set VALUE=z --duplicates skip").exits(1).stdout;
     assert!(rest.contains("name: other") && !rest.contains("name: one"), "{rest}");
 }
+
+#[test]
+fn a_source_whose_file_is_broken_is_not_just_missing() {
+    let tree = Tree::new("");
+    tree.copy("examples/shop");
+    tree.commit();
+    tree.edit("cluster/cluster-vars.yaml", "  REGION", "\tREGION");
+    tree.ours("build --offline app").exits(1).says("cluster/cluster-vars.yaml:7");
+}
