@@ -5,8 +5,8 @@
 
 use super::id::Gvk;
 use super::schema::{Position, Schema};
-use crate::diagnostic::{Result, problem};
-use crate::yaml::{Dialect, Map, Node, Scalar, Seq, Style, Tag, Text, resolve};
+use crate::diagnostic::{Result, SourceFile, problem};
+use crate::yaml::{Dialect, Map, Node, Scalar, Seq, Style, Tag, Text, parse_one, resolve};
 
 const DIRECTIVE: &str = "$patch";
 
@@ -279,6 +279,18 @@ fn join_scalars(new: &[Node], old: &[Node]) -> Result<Vec<Node>> {
 fn quoted(scalar: &Scalar) -> Option<Scalar> {
     let is_bare_text =
         matches!(scalar.tag, Tag::Str | Tag::Open) && scalar.style == Style::Plain && !scalar.text.is_empty();
-    (is_bare_text && !matches!(resolve(&scalar.text, Dialect::Config), Tag::Str | Tag::Timestamp))
-        .then(|| Scalar { style: Style::DoubleQuoted, ..scalar.clone() })
+    (is_bare_text && reads_as_other(&scalar.text)).then(|| Scalar { style: Style::DoubleQuoted, ..scalar.clone() })
+}
+
+fn reads_as_other(text: &str) -> bool {
+    // Such a text is without quotes only where it has been written over a plain one.
+    let has_syntax = text.contains(": ")
+        || text.ends_with([':', '-'])
+        || text.contains("- ")
+        || text.starts_with(['[', '{', '#', '?', '&', ' ']);
+    match has_syntax && !text.contains('\n') {
+        true => parse_one(&SourceFile::embedded(text, None), Dialect::Config)
+            .is_ok_and(|read| read.describe() != "a string"),
+        false => !matches!(resolve(text, Dialect::Config), Tag::Str | Tag::Timestamp),
+    }
 }

@@ -43,7 +43,8 @@ proptest! {
             changed += 1;
             Ok(())
         });
-        prop_assert!(count.is_err() || count.ok() == Some(changed));
+        // What kustomize makes below a null, it counts and drops.
+        prop_assert!(count.ok().is_none_or(|count| count == changed || creates && count > changed));
     }
 
     #[test]

@@ -66,6 +66,12 @@ impl<'a> LegacyBreaks<'a> {
         let blank = value.len() - value.trim_start_matches('\n').len();
         let start = match blank {
             0 => first_text,
+            // With no text at all, they are the lines after the header.
+            _ if blank == value.len() => {
+                let header = self.source[..self.source.ceil_char_boundary(first_text + 1)].rfind('|')?;
+                let (end, found) = self.source[header..].match_indices(is_break).next()?;
+                header + end + found.len()
+            }
             _ => self.source[..first_text].rmatch_indices(is_break).nth(blank - 1)?.0,
         };
         let mut breaks = self.source[start..].chars().filter(|c| is_break(*c));

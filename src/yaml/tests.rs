@@ -70,6 +70,14 @@ fn documents() -> impl Strategy<Value = Value> {
     tree.prop_map(|value| serde_json::json!({"top": value}))
 }
 
+#[test]
+fn a_block_of_nothing_but_breaks_keeps_its_separators() {
+    for text in ["\n\u{2028}", "\u{2028}\n", "\n\u{2029}\n"] {
+        let written = emit(&from_json(&serde_json::json!({"a": text, "b": 1})));
+        assert_eq!(parse_one(&SourceFile::new("test", written), Dialect::Manifest).unwrap().text_at(&["a"]), text);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded::config())]
 
