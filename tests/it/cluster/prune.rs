@@ -49,6 +49,30 @@ fn a_pod_of_somebody_else_keeps_a_config_map() {
 }
 
 #[test]
+fn revisions_jobs_and_applied_objects_keep_a_config_map_too() {
+    let users = [
+        "{apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: u}, revision: 1, data: {name: OLD}}",
+        "{apiVersion: batch/v1, kind: Job, metadata: {name: u}, spec: {suspend: true, template: {spec: {restartPolicy: Never, \
+         containers: [{name: c, image: i, envFrom: [{configMapRef: {name: OLD}}]}]}}}}",
+        "{apiVersion: v1, kind: ServiceAccount, metadata: {name: u, annotations: {uses: OLD}}}",
+    ];
+    for user in users {
+        let space = Space::new("-- kustomization.yaml\nconfigMapGenerator: [{name: c, literals: [a=old]}]");
+        space.ours("apply").ok();
+        let old = space.names("configmaps").remove(0);
+        space.write("user.yaml", user.replace("OLD", &old));
+        if user.contains("ServiceAccount") {
+            space.append("kustomization.yaml", "resources: [user.yaml]\n");
+        } else {
+            space.kubectl("create -f user.yaml");
+        }
+        space.edit("kustomization.yaml", "a=old", "a=new");
+        space.ours("apply").ok();
+        assert!(space.names("configmaps").contains(&old), "{user}");
+    }
+}
+
+#[test]
 fn a_removed_object_goes_only_when_asked() {
     let space = applied(&["one", "two"]);
     unlist(&space, "two");

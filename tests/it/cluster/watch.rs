@@ -106,7 +106,7 @@ fn only_what_changed_is_sent() {
     let space = Space::with_app();
     let mut watch = space.watch("--wait=false");
     // The first apply is followed by a look for things to prune.
-    pause(4000);
+    pause(6000);
     let before = space.requests().len();
     space.append("web.yaml", "# a comment\n");
     watch.expect("0 applied, 2 unchanged");
@@ -115,6 +115,39 @@ fn only_what_changed_is_sent() {
     watch.expect("1 applied, 1 unchanged");
     eventually("the audit log", || space.requests().len() > before);
     assert_eq!(space.requests()[before..], ["patch deployments"]);
+}
+
+#[test]
+fn the_parent_of_the_kustomization_is_watched() {
+    let parent = flux_file(
+        "prune: false, patches: [{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/postBuild, value: {substitute: {WORD: first}}}'}]",
+    );
+    let space = Space::new(&Space::app().replace("-- ", "-- app/"));
+    let in_space = |file: String| file.replace("@NS@", &space.namespace);
+    space.add(&in_space(parent.replace("path: ./,", "path: ./specs,").replace("name: app,", "name: parent,")));
+    space.add(&in_space(flux_file("prune: false").replace("path: ./,", "path: ./app,").replace("-- ", "-- specs/")));
+    space.write("app/app.env", "GREETING=${WORD}\n");
+    space.commit();
+    let _watch = space.watch("app");
+    space.await_greeting("first");
+    space.edit("flux.yaml", "first", "second");
+    space.await_greeting("second");
+}
+
+#[test]
+fn a_file_is_decrypted_again_only_when_it_changes() {
+    let space = Space::with_app();
+    let recipient = crate::flux::sops::new_key(&space);
+    crate::flux::sops::encrypt(&space, &recipient, "vars.env", "WORD=hunter2\n");
+    let (real, path) = (space.run("which sops").ok().stdout, std::env::var("PATH").unwrap());
+    space.write_program("bin/sops", &format!("#!/bin/sh\necho run >>../runs\nexec '{}' \"$@\"\n", real.trim()));
+    let mut command = space.command(&[PROGRAM, "--env-file", "vars.env"]);
+    command.env("PATH", format!("{}/bin:{path}", space.root.display()));
+    let mut watch = Watch::of(command);
+    watch.expect("2 applied");
+    space.write("app.env", "GREETING=${WORD}\n");
+    space.await_greeting("hunter2");
+    assert_eq!(space.read("../runs"), "run\n");
 }
 
 #[test]
