@@ -77,3 +77,15 @@ fn a_forbidden_object_is_named_and_tried_again() {
     space.kubectl("create rolebinding all --clusterrole cluster-admin --user dev");
     watch.expect("/account created");
 }
+
+#[test]
+fn an_edit_whose_event_is_lost_in_an_overflow_still_arrives() {
+    let space = Space::with_app();
+    let watch = space.watch("");
+    space.run(&format!("kill -s STOP {}", watch.id())).ok();
+    // Linux queues 16,384 events by default, and each write makes at least two.
+    (0..20_000).for_each(|count| space.write(format!("noise{}", count % 2), "x"));
+    space.write("app.env", "GREETING=unheard\n");
+    space.run(&format!("kill -s CONT {}", watch.id())).ok();
+    space.await_greeting("unheard");
+}
