@@ -71,9 +71,14 @@ impl Id {
         }
     }
 
+    /// The parts that tell one object from another.
+    pub fn essence(&self) -> (&Text, &Gvk, &str) {
+        (&self.name, &self.gvk, self.scope())
+    }
+
     /// Whether both would be one object in a cluster.
     pub fn same(&self, other: &Id) -> bool {
-        self.name == other.name && self.gvk == other.gvk && self.scope() == other.scope()
+        self.essence() == other.essence()
     }
 
     /// Equal exactly for identities that are the [`same`](Self::same).

@@ -96,7 +96,7 @@ impl ObjectSet {
     pub fn check_unique(&self) -> Result<()> {
         let mut seen = FxHashMap::with_capacity_and_hasher(self.objects.len(), Default::default());
         for object in self.objects.iter().filter(|object| !object.is_deleted()) {
-            if let Some(first) = seen.insert((&object.id.name, &object.id.gvk, object.id.scope()), object) {
+            if let Some(first) = seen.insert(object.id.essence(), object) {
                 return Err(twice(first, object));
             }
         }

@@ -9,7 +9,7 @@ use crate::kustomize::{Duplicates, Object};
 /// first one is marked as having a copy.
 pub fn firsts(objects: &mut [Object], duplicates: Duplicates) -> Result<Vec<usize>> {
     let mut seen = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
-    let identities = objects.iter().map(|object| (&object.id.name, &object.id.gvk, object.id.scope()));
+    let identities = objects.iter().map(|object| object.id.essence());
     let firsts: Vec<usize> =
         identities.enumerate().map(|(position, identity)| *seen.entry(identity).or_insert(position)).collect();
     for (position, first) in firsts.iter().enumerate().filter(|(position, first)| position != *first) {

@@ -72,9 +72,7 @@ fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
 
 #[test]
 fn kustomization_names_are_completed() {
-    let tree = Tree::new("");
-    tree.copy("examples/shop");
-    tree.commit();
+    let tree = Tree::shop();
     assert_eq!(tree.ours("__complete build --kustomization s").ok().stdout, "shop\n:4\n");
 }
 

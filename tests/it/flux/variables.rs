@@ -58,9 +58,7 @@ fn the_strategy_always_substitutes_with_no_variables() {
 
 #[test]
 fn the_example_builds_from_its_repository() {
-    let tree = Tree::new("");
-    tree.copy("examples/shop");
-    tree.commit();
+    let tree = Tree::shop();
     tree.ours("build --offline --warnings-as-errors app").ok().says("region = eu-west");
 }
 
@@ -80,9 +78,7 @@ fn duplicates_may_arise_from_substitution() {
 
 #[test]
 fn a_source_whose_file_is_broken_is_not_just_missing() {
-    let tree = Tree::new("");
-    tree.copy("examples/shop");
-    tree.commit();
+    let tree = Tree::shop();
     tree.edit("cluster/cluster-vars.yaml", "  REGION", "\tREGION");
     tree.ours("build --offline app").exits(1).says("cluster/cluster-vars.yaml:7");
 }

@@ -26,6 +26,14 @@ impl Tree {
         tree
     }
 
+    /// `examples/shop` as a repository of its own.
+    pub fn shop() -> Self {
+        let tree = Self::new("");
+        tree.copy("examples/shop");
+        tree.commit();
+        tree
+    }
+
     pub fn add(&self, files: &str) {
         for file in format!("\n{files}").split("\n-- ").skip(1) {
             let (path, text) = file.split_once('\n').unwrap_or((file, ""));
