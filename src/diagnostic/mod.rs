@@ -23,6 +23,8 @@ pub struct Details {
     pub width: Option<usize>,
     /// The object that was being worked on, such as `ConfigMap shop/settings`.
     pub subject: Option<String>,
+    /// The field of that object, such as `spec.replicas`.
+    pub field: Option<String>,
     /// Other places that take part, such as the first of two definitions.
     pub related: Vec<(String, Mark)>,
     /// The kustomizations that led here, innermost first.
@@ -57,6 +59,11 @@ impl Diagnostic {
     /// Names the object concerned, unless one is already named.
     pub fn about(mut self, subject: impl ToString) -> Self {
         self.0.subject.get_or_insert_with(|| subject.to_string());
+        self
+    }
+
+    pub fn in_field(mut self, path: Option<String>) -> Self {
+        self.0.field = path;
         self
     }
 
@@ -108,7 +115,7 @@ impl Diagnostic {
     pub fn identity(&self) -> String {
         let file = self.mark.as_ref().map(|mark| mark.path().display().to_string()).unwrap_or_default();
         // The subject of a generated object changes with its suffix, so only the field counts.
-        let field = self.subject.as_deref().and_then(|subject| subject.split_once(", ")).map_or("", |(_, field)| field);
+        let field = self.field.as_deref().unwrap_or_default();
         format!("{}\0{file}\0{field}", self.message)
     }
 

@@ -23,6 +23,15 @@ impl Severity {
     }
 }
 
+/// The object that it is about, with the field if that is known.
+pub fn subject(diagnostic: &Diagnostic) -> Option<String> {
+    let object = diagnostic.subject.as_ref()?;
+    match &diagnostic.field {
+        Some(field) => Some(format!("{object}, field {field}")),
+        None => Some(object.clone()),
+    }
+}
+
 fn position(mark: &Mark) -> String {
     let place = mark.place();
     format!("{}:{}:{}", shown(&place.path), place.line, place.column)
@@ -43,8 +52,7 @@ pub fn lines(diagnostic: &Diagnostic, severity: Severity) -> Vec<String> {
         .and_then(|place| Some((place, place.excerpt.as_ref()?)))
         .filter(|(_, text)| !diagnostic.withhold_excerpt && !text.trim().is_empty());
     let gutter = " ".repeat(excerpt.map_or(1, |(place, _)| place.line.to_string().len()));
-    let location =
-        [diagnostic.mark.as_ref().map(position), diagnostic.subject.as_ref().map(|subject| format!("in {subject}"))];
+    let location = [diagnostic.mark.as_ref().map(position), subject(diagnostic).map(|subject| format!("in {subject}"))];
     if location.iter().any(Option::is_some) {
         lines.push(format!(
             "{gutter} {} {}",

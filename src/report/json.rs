@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::diagnostic::Severity;
+use super::diagnostic::{Severity, subject};
 use crate::cluster::{Change, Event, Key, Rollout, Summary};
 use crate::diagnostic::{Diagnostic, Mark, shown};
 use crate::render::Rendered;
@@ -34,7 +34,7 @@ fn origin(mark: Option<&Mark>) -> Value {
 pub fn diagnostic(diagnostic: &Diagnostic, severity: Severity) -> Value {
     event(
         severity.word(),
-        json!({"message": diagnostic.message, "origin": origin(diagnostic.mark.as_ref()), "object": diagnostic.subject, "help": diagnostic.help}),
+        json!({"message": diagnostic.message, "origin": origin(diagnostic.mark.as_ref()), "object": subject(diagnostic), "help": diagnostic.help}),
     )
 }
 

@@ -217,9 +217,8 @@ impl Run<'_> {
 
     /// Puts a message at an expression of `scalar`, naming the object and the field.
     fn locate(&self, message: Diagnostic, scalar: &Scalar, text: &str) -> Diagnostic {
-        let field =
-            compare::path_to(&self.object.node, scalar).map(|path| format!(", field {path}")).unwrap_or_default();
-        self.object.blame(pointing(message, scalar, text).about(format!("{}{field}", self.object.id)))
+        let field = compare::path_to(&self.object.node, scalar);
+        self.object.blame(pointing(message, scalar, text).in_field(field))
     }
 
     fn explain(&self, failure: &Failure, template: &str, scalar: &Scalar) -> Diagnostic {
