@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::config::Config;
-use super::file::Kustomization;
+use super::field::config::Config;
 use super::finish::Finishing;
+use super::kustomization::Kustomization;
 use super::layer::Layer;
 use super::object::Object;
 use super::transform::Step;

@@ -4,51 +4,33 @@
 //! the name suffixes, follows references and puts the objects in order.
 
 mod cache;
-mod config;
-mod duplicates;
-pub mod env_file;
-mod field_path;
-mod field_spec;
-mod file;
+mod field;
 mod finish;
-mod function;
-mod generator;
-pub mod hash;
-mod helm;
-mod id;
-mod json_patch;
-mod label_selector;
+mod generate;
+mod kustomization;
 mod layer;
-mod manifest;
-mod merge;
 mod object;
-mod order;
-mod origin;
-mod pattern;
+mod patch;
 mod plugin;
-mod references;
-mod schema;
 mod select;
-mod set;
 #[cfg(test)]
 mod tests;
 mod transform;
-mod vars;
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 pub use cache::{Cache, Memo};
-pub use config::{Config, pod_spec_path};
-pub use duplicates::Duplicates;
-pub use file::{FILE_NAMES, Kustomization};
-pub use generator::wrapped_base64;
-pub use id::{Gvk, Id};
-pub use manifest::read_manifests;
+pub use field::config::{Config, pod_spec_path};
+pub use generate::{env_file, hash, wrapped_base64};
+pub use kustomization::{FILE_NAMES, Kustomization};
 pub use object::Object;
-pub use schema::Schema;
+pub use object::duplicates::Duplicates;
+pub use object::id::{Gvk, Id};
+pub use object::manifest::read_manifests;
+pub use object::set::ObjectSet;
+pub use patch::schema::Schema;
 pub use select::Selector;
-pub use set::ObjectSet;
 pub use transform::{Image, PatchSource};
 
 use crate::diagnostic::{Diagnostic, Result};

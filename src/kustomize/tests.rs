@@ -3,8 +3,8 @@
 use proptest::prelude::*;
 use serde_json::json;
 
-use super::field_path::{self, Step};
-use super::label_selector::LabelSelector;
+use super::field::path::{self, Step};
+use super::select::labels::LabelSelector;
 use crate::seeded;
 use crate::yaml::{Node, from_json};
 
@@ -30,16 +30,16 @@ proptest! {
     #[test]
     fn a_path_is_read_as_the_steps_that_it_was_written_from(steps in steps()) {
         let (written, steps): (Vec<String>, Vec<Step>) = steps.into_iter().unzip();
-        prop_assert_eq!(field_path::parse(&written.join(".")).ok(), Some(steps));
+        prop_assert_eq!(path::parse(&written.join(".")).ok(), Some(steps));
     }
 
     #[test]
     fn any_path_reports_the_places_that_it_changed(path in seeded::noise(PATH_PIECES, 10), creates: bool) {
-        let Ok(steps) = field_path::parse(&path) else { return Ok(()) };
+        let Ok(steps) = path::parse(&path) else { return Ok(()) };
         let mut node = from_json(&json!({"a": {"a": null}, "list": [{"name": "a"}, "a", []]}));
-        let _ = field_path::get(&node, &steps);
+        let _ = path::get(&node, &steps);
         let (blank, mut changed) = (Node::null(), 0);
-        let count = field_path::visit(&mut node, &steps, creates.then_some(&blank), &mut |_| {
+        let count = path::visit(&mut node, &steps, creates.then_some(&blank), &mut |_| {
             changed += 1;
             Ok(())
         });

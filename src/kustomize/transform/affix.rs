@@ -4,7 +4,7 @@ use std::slice;
 
 use super::scalar_of;
 use crate::diagnostic::Result;
-use crate::kustomize::field_spec::{Create, FieldSpec};
+use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
 use crate::yaml::{Scalar, Tag};
 

@@ -4,9 +4,9 @@ use regex::Regex;
 
 use super::scalar_of;
 use crate::diagnostic::{Mark, Result, problem};
-use crate::kustomize::field_spec::{Create, FieldSpec};
+use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
-use crate::kustomize::pattern;
+use crate::kustomize::select::pattern;
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Node, Scalar, Tag, Text};
 

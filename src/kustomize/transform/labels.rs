@@ -1,10 +1,10 @@
 //! `labels`, `commonLabels` and `commonAnnotations`.
 
 use crate::diagnostic::{Result, problem};
-use crate::kustomize::config::{Config, Section};
-use crate::kustomize::field_spec::{Create, FieldSpec, add_specs};
-use crate::kustomize::file::Pairs;
-use crate::kustomize::id::Gvk;
+use crate::kustomize::field::config::{Config, Section};
+use crate::kustomize::field::spec::{Create, FieldSpec, add_specs};
+use crate::kustomize::kustomization::Pairs;
+use crate::kustomize::object::id::Gvk;
 use crate::kustomize::object::{Object, quoted_string};
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Node, Scalar};

@@ -20,17 +20,17 @@ pub use replacement::Replacement;
 pub use replicas::Replicas;
 pub use value_add::ValueAdd;
 
-use super::cache::Memo;
-use super::config::{Config, Section};
-use super::field_spec::FieldSpec;
-use super::file::Kustomization;
-use super::finish::add_suffix;
-use super::function::Function;
-use super::layer::Site;
-use super::object::{Object, flatten_metadata};
-use super::origin::Origin;
-use super::set::ObjectSet;
 use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::kustomize::cache::Memo;
+use crate::kustomize::field::config::{Config, Section};
+use crate::kustomize::field::spec::FieldSpec;
+use crate::kustomize::finish::add_suffix;
+use crate::kustomize::kustomization::Kustomization;
+use crate::kustomize::layer::Site;
+use crate::kustomize::object::origin::Origin;
+use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::{Object, flatten_metadata};
+use crate::kustomize::plugin::function::Function;
 use crate::yaml::{self, Dialect, Node, Scalar};
 
 pub enum Transformer {

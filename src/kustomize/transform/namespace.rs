@@ -2,9 +2,9 @@
 
 use super::scalar_of;
 use crate::diagnostic::{Result, problem};
-use crate::kustomize::field_spec::{Create, FieldSpec};
-use crate::kustomize::id::Gvk;
+use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
+use crate::kustomize::object::id::Gvk;
 use crate::yaml::decode::Fields;
 use crate::yaml::{Node, Scalar, Text};
 

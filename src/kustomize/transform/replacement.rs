@@ -1,12 +1,12 @@
 //! `replacements`: copying a field of one object into fields of others.
 
 use crate::diagnostic::{Mark, Result, SourceFile, problem};
-use crate::kustomize::field_path::{self, Step};
-use crate::kustomize::id::{Gvk, Id};
+use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
+use crate::kustomize::object::id::{Gvk, Id};
+use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::select::Selector;
-use crate::kustomize::set::ObjectSet;
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
 use crate::yaml::{self, Dialect, Node, Scalar, Tag, Text};
 
@@ -134,7 +134,7 @@ impl Source {
             }
         };
         let path = if self.path.is_empty() { DEFAULT_PATH } else { &self.path };
-        let found = field_path::get(&object.node, &field_path::parse(path)?)?.filter(|found| !found.is_nothing());
+        let found = path::get(&object.node, &path::parse(path)?)?.filter(|found| !found.is_nothing());
         let found = found.ok_or_else(|| problem!("{} has no {path}", object.id))?;
         if self.options.delimiter.is_empty() {
             return Ok(found.clone());
@@ -185,7 +185,7 @@ impl Target {
     }
 
     fn write(&self, object: &mut Node, path: &str, value: &Node) -> Result<()> {
-        let steps = field_path::parse(path)?;
+        let steps = path::parse(path)?;
         let blank = self.options.create.then(|| match value {
             Node::Scalar(_) => Scalar::default().into(),
             Node::Seq(_) => Node::empty_seq(),
@@ -194,22 +194,21 @@ impl Target {
         if write_inside_string(object, &steps, blank.as_ref(), value).is_some() {
             return Ok(());
         }
-        let count =
-            field_path::visit(object, &steps, blank.as_ref(), &mut |field| match self.options.delimiter.as_str() {
-                "" => {
-                    assign(field, value);
-                    Ok(())
+        let count = path::visit(object, &steps, blank.as_ref(), &mut |field| match self.options.delimiter.as_str() {
+            "" => {
+                assign(field, value);
+                Ok(())
+            }
+            delimiter => super::scalar_of(field).map(|field| {
+                let mut parts: Vec<&str> = field.text.split(delimiter).collect();
+                match usize::try_from(self.options.index) {
+                    Err(_) => parts.insert(0, value.text()),
+                    Ok(index) if index >= parts.len() => parts.push(value.text()),
+                    Ok(index) => parts[index] = value.text(),
                 }
-                delimiter => super::scalar_of(field).map(|field| {
-                    let mut parts: Vec<&str> = field.text.split(delimiter).collect();
-                    match usize::try_from(self.options.index) {
-                        Err(_) => parts.insert(0, value.text()),
-                        Ok(index) if index >= parts.len() => parts.push(value.text()),
-                        Ok(index) => parts[index] = value.text(),
-                    }
-                    field.rewrite(parts.join(delimiter));
-                }),
-            })?;
+                field.rewrite(parts.join(delimiter));
+            }),
+        })?;
         if count == 0 {
             return Err(problem!("there is no such field")
                 .help_if(blank.is_none().then_some("to add it, give the target options: {create: true}")));
@@ -233,16 +232,16 @@ fn assign(field: &mut Node, value: &Node) {
 /// Follows a path into the JSON or YAML that a string holds, and writes that back. `None` if the
 /// path does not lead through a string, or finds nothing in it.
 fn write_inside_string(object: &mut Node, steps: &[Step], blank: Option<&Node>, value: &Node) -> Option<()> {
-    let is_string = |length: &usize| matches!(field_path::get(object, &steps[..*length]), Ok(Some(Node::Scalar(_))));
+    let is_string = |length: &usize| matches!(path::get(object, &steps[..*length]), Ok(Some(Node::Scalar(_))));
     let (outer, inner) = steps.split_at((1..steps.len()).find(is_string)?);
-    let Node::Scalar(holder) = field_path::get_mut(object, outer)? else { return None };
+    let Node::Scalar(holder) = path::get_mut(object, outer)? else { return None };
     let source = SourceFile::embedded(holder.text.as_str(), holder.mark.as_ref());
     let mut document = yaml::parse_one(&source, Dialect::Manifest).ok().filter(|document| !document.is_null())?;
     let write = &mut |field: &mut Node| {
         assign(field, value);
         Ok(())
     };
-    field_path::visit(&mut document, inner, blank, write).ok().filter(|count| *count > 0)?;
+    path::visit(&mut document, inner, blank, write).ok().filter(|count| *count > 0)?;
     let text = match holder.text.trim_start().starts_with(['{', '[']) {
         false => yaml::emit_as_written(&document, &source).trim().to_owned(),
         true if holder.text.contains('\n') && holder.text.contains("  ") => {

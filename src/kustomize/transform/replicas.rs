@@ -2,10 +2,10 @@
 
 use super::scalar_of;
 use crate::diagnostic::{Mark, Result, problem, suggestion};
-use crate::kustomize::field_spec::{Create, FieldSpec};
-use crate::kustomize::id::Id;
+use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
-use crate::kustomize::set::ObjectSet;
+use crate::kustomize::object::id::Id;
+use crate::kustomize::object::set::ObjectSet;
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Scalar, Tag, Text};
 

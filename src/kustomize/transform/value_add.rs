@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::{Namespace, scalar_of};
 use crate::diagnostic::{Result, problem};
-use crate::kustomize::field_path::{self, Step};
-use crate::kustomize::field_spec::split_path;
+use crate::kustomize::field::path::{self, Step};
+use crate::kustomize::field::spec::split_path;
 use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
+use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::select::Selector;
-use crate::kustomize::set::ObjectSet;
 use crate::source::clean;
 use crate::yaml::decode::{Fields, Mode, decode_fields, read_config};
 use crate::yaml::{Scalar, Tag, Text};
@@ -83,6 +83,6 @@ impl ValueAdd {
             field.overwrite(&Scalar::new(text, Tag::Open));
             Ok(())
         };
-        object.edit(|node| field_path::visit(node, &steps, Some(&Scalar::default().into()), write).map(drop))
+        object.edit(|node| path::visit(node, &steps, Some(&Scalar::default().into()), write).map(drop))
     }
 }

@@ -1,8 +1,8 @@
 //! The dotted paths of `replacements` and `vars`, such as `spec.containers.[name=app].env.0.value`.
 
-use super::field_spec::split_path;
-use super::pattern;
+use super::spec::split_path;
 use crate::diagnostic::{Diagnostic, Result, SourceFile, problem};
+use crate::kustomize::select::pattern;
 use crate::limits;
 use crate::yaml::{Dialect, Node, Scalar, Style, Tag, parse_one};
 

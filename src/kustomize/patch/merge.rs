@@ -3,9 +3,9 @@
 //! It goes through the whole object and not only the patched part, so it also drops empty values
 //! and repeated list items there. Items that the patch names move to the front of their list.
 
-use super::id::Gvk;
 use super::schema::{Position, Schema};
 use crate::diagnostic::{Result, SourceFile, problem};
+use crate::kustomize::object::id::Gvk;
 use crate::yaml::{Dialect, Map, Node, Scalar, Seq, Style, Tag, Text, parse_one, resolve};
 
 const DIRECTIVE: &str = "$patch";

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::object::check_identity;
+use super::check_identity;
 use crate::diagnostic::{Result, SourceFile, problem};
 use crate::yaml::{self, Dialect, Node};
 

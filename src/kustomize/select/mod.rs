@@ -1,11 +1,14 @@
 //! The `target` of a patch, and the `select` and `reject` of a replacement.
 
-use super::id::{Gvk, Id};
-use super::label_selector::LabelSelector;
-use super::object::Object;
-use super::pattern::Pattern;
-use super::set::ObjectSet;
+pub mod labels;
+pub mod pattern;
+
+use self::labels::LabelSelector;
+use self::pattern::Pattern;
 use crate::diagnostic::{Mark, Result};
+use crate::kustomize::object::Object;
+use crate::kustomize::object::id::{Gvk, Id};
+use crate::kustomize::object::set::ObjectSet;
 use crate::yaml::Text;
 use crate::yaml::decode::decode_fields;
 

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::generator::{Generator, GeneratorOptions, Kind};
-use super::helm::{Chart, HelmGlobals, LegacyChart};
-use super::order::SortOptions;
+use super::finish::order::SortOptions;
+use super::finish::vars::Var;
+use super::generate::helm::{Chart, HelmGlobals, LegacyChart};
+use super::generate::{Generator, GeneratorOptions, Kind};
 use super::transform::{Image, LabelSet, PatchSource, Replacement, Replicas};
-use super::vars::Var;
 use crate::diagnostic::{Mark, Result, problem, shown};
 use crate::source::{self, Folder, Loader};
 use crate::yaml::decode::{self, Fields, Mode, decode_fields};

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::id::Gvk;
 use crate::diagnostic::{Result, problem};
+use crate::kustomize::object::id::Gvk;
 use crate::yaml::{Node, Text};
 
 #[derive(Clone, Default)]

@@ -1,17 +1,21 @@
 //! What happens once, after the outermost kustomization: suffixes, references, vars, order, and
 //! the form in which the objects are printed.
 
+pub mod order;
+pub mod references;
+pub mod vars;
+
 use std::sync::Arc;
 
-use super::cache::Memo;
-use super::config::Config;
-use super::file::Kustomization;
-use super::layer::Layer;
-use super::object::{Object, check_identity, flatten_metadata};
-use super::origin::Origin;
-use super::references::Resolver;
-use super::{hash, order, vars};
+use self::references::Resolver;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::kustomize::cache::Memo;
+use crate::kustomize::field::config::Config;
+use crate::kustomize::generate::hash;
+use crate::kustomize::kustomization::Kustomization;
+use crate::kustomize::layer::Layer;
+use crate::kustomize::object::origin::Origin;
+use crate::kustomize::object::{Object, check_identity, flatten_metadata};
 use crate::yaml::{self, Dialect, Node, Scalar, Tag};
 
 /// The version that `managedByLabel` names: the one whose output this engine gives.

@@ -1,13 +1,19 @@
 //! An object on its way through the build, with what kustomize keeps in hidden annotations as
 //! typed fields beside it.
 
+pub mod duplicates;
+pub mod id;
+pub mod manifest;
+pub mod origin;
+pub mod set;
+
 use std::sync::Arc;
 
-use super::field_spec::{Create, FieldSpec};
-use super::id::{Gvk, Id};
-use super::origin::Origin;
-use super::schema::Schema;
+use self::id::{Gvk, Id};
+use self::origin::Origin;
 use crate::diagnostic::{Diagnostic, Mark, Result, problem};
+use crate::kustomize::field::spec::{Create, FieldSpec};
+use crate::kustomize::patch::schema::Schema;
 use crate::yaml::{Dialect, Links, Map, Node, Scalar, Style, Tag, Text, resolve};
 
 /// Shared until it is changed: two objects that are the same in memory are certainly equal.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::config::{Config, Section};
-use super::field_path::{self, Step};
-use super::field_spec::Create;
-use super::id::{Gvk, Id};
-use super::set::ObjectSet;
 use crate::diagnostic::{Diagnostic, Mark, Result, problem};
+use crate::kustomize::field::config::{Config, Section};
+use crate::kustomize::field::path::{self, Step};
+use crate::kustomize::field::spec::Create;
+use crate::kustomize::object::id::{Gvk, Id};
+use crate::kustomize::object::set::ObjectSet;
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Dialect, Node, Scalar, Style, Tag, Text, normalize};
 
@@ -116,7 +116,7 @@ fn value_of(var: &Var, set: &ObjectSet) -> Result<Option<Scalar>> {
         object.ok_or_else(|| problem!("the var {} refers to {}, which is not in the build", var.name, var.object.0))?;
     let path = if var.field.0.is_empty() { "metadata.name" } else { &var.field.0 };
     let mut steps = Vec::new();
-    for part in field_path::split(path) {
+    for part in path::split(path) {
         // Here an index may also be written name[0].
         match part
             .strip_suffix(']')
@@ -127,7 +127,7 @@ fn value_of(var: &Var, set: &ObjectSet) -> Result<Option<Scalar>> {
             None => steps.push(Step::parse(&part)?),
         }
     }
-    let found = field_path::get(&object.node, &steps)?
+    let found = path::get(&object.node, &steps)?
         .ok_or_else(|| problem!("{} has no {path} for the var {}", object.id, var.name))?;
     let Some(scalar) = found.as_scalar() else { return Ok(None) };
     let typed = match (scalar.tag, scalar.text.parse::<i64>()) {

@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::id::{Gvk, Id};
-use super::object::Object;
 use crate::diagnostic::{Mark, Result, problem};
+use crate::kustomize::object::Object;
+use crate::kustomize::object::id::{Gvk, Id};
 use crate::yaml::Text;
 use crate::yaml::decode::decode_fields;
 

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cache::Memo;
-use super::config::Config;
-use super::field_spec::{Create, FieldSpec};
-use super::id::Gvk;
-use super::object::Object;
-use super::set::ObjectSet;
 use crate::diagnostic::{Result, problem};
+use crate::kustomize::cache::Memo;
+use crate::kustomize::field::config::Config;
+use crate::kustomize::field::spec::{Create, FieldSpec};
+use crate::kustomize::object::Object;
+use crate::kustomize::object::id::Gvk;
+use crate::kustomize::object::set::ObjectSet;
 use crate::yaml::{Node, Scalar, Tag, Text};
 
 /// For each original namespace, the namespaces that its objects are in now; `None` for no namespace.

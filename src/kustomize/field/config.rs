@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::field_spec::{FieldSpec, add_specs, sort_specs};
-use super::id::Gvk;
-use super::order::compare_kinds;
+use super::spec::{FieldSpec, add_specs, sort_specs};
 use crate::diagnostic::Result;
+use crate::kustomize::finish::order::compare_kinds;
+use crate::kustomize::object::id::Gvk;
 use crate::yaml::Node;
 use crate::yaml::decode::decode_fields;
 

@@ -1,16 +1,20 @@
 //! `configMapGenerator` and `secretGenerator`, and how what they make joins the objects below.
 
+pub mod env_file;
+pub mod hash;
+pub mod helm;
+
 use std::collections::BTreeMap;
 
 use base64::Engine;
 
-use super::duplicates::Duplicates;
-use super::file::Pairs;
-use super::layer::Site;
-use super::object::{Object, quoted_string};
-use super::set::ObjectSet;
-use super::{FileRole, env_file};
 use crate::diagnostic::{Mark, Result, SourceFile, problem, suggestion};
+use crate::kustomize::FileRole;
+use crate::kustomize::kustomization::Pairs;
+use crate::kustomize::layer::Site;
+use crate::kustomize::object::duplicates::Duplicates;
+use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::{Object, quoted_string};
 use crate::source::File;
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{Map, Node, Scalar, Style, Tag, Text};

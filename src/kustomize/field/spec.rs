@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use super::id::Gvk;
-use super::order::compare_kinds;
 use crate::diagnostic::{Mark, Result, problem};
+use crate::kustomize::finish::order::compare_kinds;
+use crate::kustomize::object::id::Gvk;
 use crate::limits;
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Node, Scalar, Text};

@@ -1,6 +1,6 @@
 //! Objects that are defined twice.
 
-use super::object::Object;
+use super::Object;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::yaml::{self, Dialect, Node};
 

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
+use super::Object;
 use super::duplicates::{Duplicates, twice};
 use super::id::Id;
-use super::object::Object;
 use crate::diagnostic::Result;
 use crate::yaml::Text;
 

@@ -1,19 +1,21 @@
 //! The entries of `generators`, `transformers` and `validators`: objects that configure a built-in
 //! step or a function.
 
+pub mod function;
+
 use std::sync::Arc;
 
-use super::field_spec::FieldSpec;
-use super::function::Function;
-use super::generator::{Behavior, Generator, Kind};
-use super::helm::{Chart, HelmGlobals};
-use super::layer::Site;
-use super::object::Object;
-use super::origin::Origin;
-use super::transform::{
+use self::function::Function;
+use crate::diagnostic::{Diagnostic, Result, problem, suggestion};
+use crate::kustomize::field::spec::FieldSpec;
+use crate::kustomize::generate::helm::{Chart, HelmGlobals};
+use crate::kustomize::generate::{Behavior, Generator, Kind};
+use crate::kustomize::layer::Site;
+use crate::kustomize::object::Object;
+use crate::kustomize::object::origin::Origin;
+use crate::kustomize::transform::{
     Affix, Images, Labels, Namespace, Patch, PatchSource, Replacement, Replicas, Transformer, ValueAdd,
 };
-use crate::diagnostic::{Diagnostic, Result, problem, suggestion};
 use crate::yaml::decode::{Fields, Mode};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 

@@ -5,12 +5,12 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::layer::Site;
-use super::manifest::read_manifests;
-use super::merge::merge;
-use super::object::Object;
-use super::order::or;
 use crate::diagnostic::{Mark, Result, problem, shown};
+use crate::kustomize::finish::order::or;
+use crate::kustomize::layer::Site;
+use crate::kustomize::object::Object;
+use crate::kustomize::object::manifest::read_manifests;
+use crate::kustomize::patch::merge::merge;
 use crate::source::{File, Kind, Network, cache_folder, program};
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};

@@ -3,12 +3,12 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::duplicates::Duplicates;
-use super::generator::Behavior;
-use super::layer::Site;
-use super::object::{Object, check_identity, flatten_metadata};
-use super::set::ObjectSet;
 use crate::diagnostic::{Result, SourceFile, problem};
+use crate::kustomize::generate::Behavior;
+use crate::kustomize::layer::Site;
+use crate::kustomize::object::duplicates::Duplicates;
+use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::{Object, check_identity, flatten_metadata};
 use crate::source::{Kind, Reach, program};
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
 use crate::yaml::{self, Dialect, Node, Text};
