@@ -3,14 +3,14 @@
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::support::{Output, PROGRAM, PROJECT, Space, Tree, objects};
+use crate::support::{Output, PROJECT, Space, Tree, objects, program};
 
 const BASE: &str = "https://example.com/v?a=1&b";
 
 /// The README's pair of files, and an archive for a second platform.
 fn package(tree: &Tree) -> Value {
     let script = format!("{PROJECT}/scripts/package");
-    tree.tool(&["strip", "-o", "small", PROGRAM]).ok();
+    tree.tool(&["strip", "-o", "small", program()]).ok();
     tree.tool(&[&script, "archive", "dist", "linux", "amd64", "small"]).ok();
     tree.tool(&[&script, "archive", "dist", "windows", "arm64", &script]).ok();
     tree.tool(&[&script, "manifests", "dist", BASE, "https://example.com"]).ok();

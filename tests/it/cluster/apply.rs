@@ -119,7 +119,7 @@ fn connection_flags_behave_as_kubectls() {
     space.ours("apply --as nobody").exits(1).says("nobody");
     space.ours("apply --kubeconfig missing").exits(1).says("missing");
     let listed = format!("KUBECONFIG=missing:{}", space.home().join(".kube/config").display());
-    space.tool(&["env", &listed, "HTTPS_PROXY=http://127.0.0.1:1", crate::support::PROGRAM, "apply"]).ok();
+    space.tool(&["env", &listed, "HTTPS_PROXY=http://127.0.0.1:1", crate::support::program(), "apply"]).ok();
     Tree::new(&config_maps(&["one"])).ours("apply").exits(1).says("--kubeconfig");
 }
 

@@ -4,14 +4,14 @@ use std::io::Write;
 use std::process::Stdio;
 
 use super::config_maps;
-use crate::support::{PROGRAM, Space, Watch, eventually};
+use crate::support::{Space, Watch, eventually, program};
 
 /// Runs a watch on a pseudo-terminal, and prints that terminal's modes after it.
 fn on_terminal(space: &Space, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
     let script = format!("trap : INT; \"$0\" {arguments}; stty -a");
     let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
     let (reader, mut writer) = std::io::pipe().unwrap();
-    let mut command = space.command(&["python3", "-c", spawn, "sh", "-c", &script, PROGRAM]);
+    let mut command = space.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);
     command.stdin(Stdio::from(reader)).env("NO_COLOR", "1");
     (Watch::of(command), move |keys: &str| writer.write_all(keys.as_bytes()).unwrap())
 }

@@ -1,14 +1,14 @@
 //! The watch: what triggers it, and that it ends on the last state.
 
 use super::{config_map, flux_file};
-use crate::support::{PROGRAM, PROJECT, Space, Watch, deployment, eventually, pause};
+use crate::support::{PROJECT, Space, Watch, deployment, eventually, pause, program};
 
 #[test]
 fn a_changed_variable_rolls_only_the_app_that_uses_it() {
     let space = Space::new("");
     space.tool(&["python3", "-B", &format!("{PROJECT}/bench/workload.py"), "repo", "4", &space.namespace]).ok();
     space.kubectl("apply -f repo/cluster-vars.yaml");
-    space.tool(&["ln", "-s", PROGRAM, "."]).ok();
+    space.tool(&["ln", "-s", program(), "."]).ok();
     let mut command =
         space.command(&["kubectl", "kustomize-watch", "--kustomization-file", "repo/flux.yaml", "repo/overlay"]);
     command.env("PATH", format!("{}:{}", space.root.display(), std::env::var("PATH").unwrap()));
@@ -141,7 +141,7 @@ fn a_file_is_decrypted_again_only_when_it_changes() {
     crate::flux::sops::encrypt(&space, &recipient, "vars.env", "WORD=hunter2\n");
     let (real, path) = (space.run("which sops").ok().stdout, std::env::var("PATH").unwrap());
     space.write_program("bin/sops", &format!("#!/bin/sh\necho run >>../runs\nexec '{}' \"$@\"\n", real.trim()));
-    let mut command = space.command(&[PROGRAM, "--env-file", "vars.env"]);
+    let mut command = space.command(&[program(), "--env-file", "vars.env"]);
     command.env("PATH", format!("{}/bin:{path}", space.root.display()));
     let mut watch = Watch::of(command);
     watch.expect("2 applied");

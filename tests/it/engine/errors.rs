@@ -1,7 +1,7 @@
 //! An error says where, why, and what to do.
 
 use super::ACCOUNT;
-use crate::support::{Output, PROGRAM, Tree};
+use crate::support::{Output, Tree, program};
 
 #[track_caller]
 fn refused(files: &str) -> Output {
@@ -71,5 +71,5 @@ fn wrong_usage_has_its_own_status() {
 fn a_closed_pipe_is_quiet() {
     let tree = Tree::new("-- kustomization.yaml\nconfigMapGenerator: [{name: big, files: [big]}]");
     tree.write("big", "line\n".repeat(100_000));
-    assert_eq!(tree.tool(&["bash", "-o", "pipefail", "-c", "\"$0\" build | head -1", PROGRAM]).ok().stderr, "");
+    assert_eq!(tree.tool(&["bash", "-o", "pipefail", "-c", "\"$0\" build | head -1", program()]).ok().stderr, "");
 }

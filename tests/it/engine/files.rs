@@ -43,8 +43,8 @@ fn json_empty_files_and_symlinks_are_read_as_kustomize_reads_them() {
          -- real.yaml\n{ACCOUNT}-- base/kustomization.yaml\nconfigMapGenerator: [{{name: c, files: [raw]}}]"
     ));
     tree.write("base/raw", "\u{feff}stored\r\nas it is");
-    tree.run("ln -s real.yaml link.yaml").ok();
-    tree.run("ln -s base linked").ok();
+    tree.symlink("link.yaml", "real.yaml");
+    tree.symlink("linked", "base");
     assert_same(&tree, ".");
 }
 

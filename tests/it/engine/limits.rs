@@ -54,6 +54,6 @@ fn bases() {
 #[test]
 fn symlinks() {
     let tree = Tree::new("-- kustomization.yaml\nresources: [loop.yaml]");
-    tree.run("ln -s loop.yaml loop.yaml").ok();
+    tree.symlink("loop.yaml", "loop.yaml");
     tree.ours("build").exits(1).says("loop.yaml");
 }

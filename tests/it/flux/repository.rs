@@ -14,7 +14,7 @@ fn repository() -> Tree {
         kustomization("root", "./apps", &format!("patches: [{patch}]")),
         kustomization("player", "./apps/player/app", "targetNamespace: media"),
     ));
-    tree.commit();
+    tree.init_repository();
     tree
 }
 
@@ -89,7 +89,7 @@ fn a_plain_folder_is_scanned_less_what_flux_ignores() {
         account("draft"),
         account("real")
     ));
-    tree.commit();
+    tree.init_repository();
     tree.ours("build --offline app").ok().says("name: real").never_says("name: draft");
 }
 

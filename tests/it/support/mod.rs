@@ -6,6 +6,8 @@ mod space;
 mod tree;
 mod watch;
 
+use std::process::{Child, Command};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use output::{Output, objects};
@@ -14,8 +16,30 @@ pub use space::{ControlPlane, Space, deployment};
 pub use tree::Tree;
 pub use watch::Watch;
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_kubectl-kustomize_watch");
 pub const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+const SECOND_TIER: &str = "a test that needs it is marked #[ignore = \"needs …\"], and scripts/test runs it";
+
+/// The program under test: this build, or the one at the absolute path in `KUSTOMIZE_WATCH_PROGRAM`.
+pub fn program() -> &'static str {
+    static PATH: LazyLock<String> = LazyLock::new(|| {
+        std::env::var("KUSTOMIZE_WATCH_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_kubectl-kustomize_watch").into())
+    });
+    &PATH
+}
+
+/// A command as a user would type it.
+fn command_line(command: &Command) -> String {
+    let name = command.get_program().to_string_lossy();
+    let mut words = vec![if name == program() { "kubectl kustomize-watch".into() } else { name }];
+    words.extend(command.get_args().map(|argument| argument.to_string_lossy()));
+    words.join(" ")
+}
+
+fn spawn(command: &mut Command) -> Child {
+    let name = command.get_program().to_owned();
+    command.spawn().unwrap_or_else(|error| panic!("cannot run {name:?}: {error}; {SECOND_TIER}"))
+}
 
 /// Waits for a condition. The limit only keeps a failing test from hanging.
 #[track_caller]

@@ -1,7 +1,12 @@
 //! What a program printed, and assertions on it.
 
+use std::io::Write;
+use std::process::{Command, Stdio};
+
 use serde::Deserialize;
 use serde_json::Value;
+
+use super::{command_line, spawn};
 
 #[derive(Debug)]
 pub struct Output {
@@ -12,6 +17,23 @@ pub struct Output {
 }
 
 impl Output {
+    /// Runs a command to its end.
+    pub fn of(command: &mut Command, input: &str) -> Self {
+        let mut child = spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+        let mut stdin = child.stdin.take().unwrap();
+        let done = std::thread::scope(|scope| {
+            // A program may end without reading its input.
+            scope.spawn(move || _ = stdin.write_all(input.as_bytes()));
+            child.wait_with_output().unwrap()
+        });
+        Self {
+            command: command_line(command),
+            code: done.status.code(),
+            stdout: String::from_utf8_lossy(&done.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&done.stderr).into_owned(),
+        }
+    }
+
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{}\n{}{}", self.command, self.stdout, self.stderr);

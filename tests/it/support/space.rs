@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::{Output, PROJECT, Tree, Watch, eventually};
+use super::{Output, PROJECT, SECOND_TIER, Tree, Watch, eventually};
 
 /// A cluster for one test, which may stop it.
 pub struct ControlPlane(Tree);
@@ -75,7 +75,8 @@ spec:
 impl Space {
     /// `@NS@`, in the files and in what is applied, stands for the namespace.
     pub fn new(files: &str) -> Self {
-        let cluster = std::env::var_os("KUSTOMIZE_WATCH_CLUSTER").expect("there is no cluster; use scripts/test");
+        let cluster = std::env::var_os("KUSTOMIZE_WATCH_CLUSTER");
+        let cluster = cluster.unwrap_or_else(|| panic!("there is no cluster; {SECOND_TIER}"));
         Self::in_cluster(Path::new(&cluster), files)
     }
 

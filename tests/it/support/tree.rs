@@ -1,12 +1,27 @@
 //! A temporary folder of files to run programs in.
 
-use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{Output, PROGRAM, PROJECT};
+use super::{Output, PROJECT, program};
+
+/// What would let the machine's settings into a test.
+const UNSET: [&str; 11] = [
+    "CLICOLOR_FORCE",
+    "COLUMNS",
+    "FLUXCD_PLUGINS",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_WORK_TREE",
+    "KUBECONFIG",
+    "KUBERNETES_SERVICE_HOST",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+];
 
 pub struct Tree {
     /// Holds the files, and beside them a home folder, so that nothing of the user's is touched.
@@ -30,7 +45,7 @@ impl Tree {
     pub fn shop() -> Self {
         let tree = Self::new("");
         tree.copy("examples/shop");
-        tree.commit();
+        tree.init_repository();
         tree
     }
 
@@ -43,7 +58,7 @@ impl Tree {
 
     /// Copies in the content of one of the project's folders.
     pub fn copy(&self, folder: &str) {
-        self.tool(&["cp", "-R", &format!("{PROJECT}/{folder}/."), "."]).ok();
+        copy_folder(&Path::new(PROJECT).join(folder), &self.root);
     }
 
     /// Leaves the files for a person to look at.
@@ -63,7 +78,11 @@ impl Tree {
 
     pub fn write_program(&self, path: &str, script: &str) {
         self.write(path, script);
-        self.tool(&["chmod", "+x", path]).ok();
+        std::fs::set_permissions(self.root.join(path), std::fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    pub fn symlink(&self, path: &str, target: &str) {
+        std::os::unix::fs::symlink(target, self.root.join(path)).unwrap();
     }
 
     #[track_caller]
@@ -83,7 +102,20 @@ impl Tree {
     }
 
     pub fn remove(&self, path: &str) {
-        self.tool(&["rm", "-r", path]).ok();
+        let path = self.root.join(path);
+        if path.is_dir() {
+            std::fs::remove_dir_all(path).unwrap();
+        } else {
+            std::fs::remove_file(path).unwrap();
+        }
+    }
+
+    /// Makes it a Git repository with no commits, which takes no `git`.
+    pub fn init_repository(&self) {
+        self.write(".git/HEAD", "ref: refs/heads/main\n");
+        for folder in [".git/objects", ".git/refs"] {
+            std::fs::create_dir_all(self.root.join(folder)).unwrap();
+        }
     }
 
     pub fn commit(&self) {
@@ -95,20 +127,26 @@ impl Tree {
     pub fn command(&self, words: &[&str]) -> Command {
         let mut command = Command::new(words[0]);
         command.args(&words[1..]).current_dir(&self.root).stdin(Stdio::null()).env("HOME", self.home());
-        for name in ["KUBECONFIG", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "FLUXCD_PLUGINS"] {
+        for name in UNSET {
             command.env_remove(name);
         }
         command.env("SOPS_AGE_KEY_FILE", self.home().join("age.txt"));
         command
     }
 
-    /// Runs our program; the arguments are split at spaces.
+    /// A command for our program. The arguments are split at spaces.
+    pub fn our_command(&self, arguments: &str) -> Command {
+        let mut command = self.command(&[program()]);
+        command.args(arguments.split_whitespace());
+        command
+    }
+
     pub fn ours(&self, arguments: &str) -> Output {
         self.ours_with(arguments, "")
     }
 
     pub fn ours_with(&self, arguments: &str, input: &str) -> Output {
-        self.pipe(&[PROGRAM].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>(), input)
+        Output::of(&mut self.our_command(arguments), input)
     }
 
     pub fn run(&self, line: &str) -> Output {
@@ -120,17 +158,21 @@ impl Tree {
     }
 
     pub fn pipe(&self, words: &[&str], input: &str) -> Output {
-        let mut command = self.command(words);
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = child.unwrap_or_else(|error| panic!("cannot run {}: {error}; use scripts/test", words[0]));
-        let mut stdin = child.stdin.take().unwrap();
-        let done = std::thread::scope(|scope| {
-            // A program may end without reading its input.
-            scope.spawn(move || _ = stdin.write_all(input.as_bytes()));
-            child.wait_with_output().unwrap()
-        });
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let (stdout, stderr) = (text(&done.stdout), text(&done.stderr));
-        Output { command: words.join(" "), code: done.status.code(), stdout, stderr }
+        Output::of(&mut self.command(words), input)
+    }
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap() {
+        let entry = entry.unwrap();
+        let (kind, target) = (entry.file_type().unwrap(), to.join(entry.file_name()));
+        if kind.is_dir() {
+            copy_folder(&entry.path(), &target);
+        } else if kind.is_symlink() {
+            std::os::unix::fs::symlink(std::fs::read_link(entry.path()).unwrap(), target).unwrap();
+        } else {
+            std::fs::copy(entry.path(), target).unwrap();
+        }
     }
 }

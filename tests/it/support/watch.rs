@@ -4,7 +4,7 @@ use std::process::{Child, Command};
 
 use tempfile::NamedTempFile;
 
-use super::{PROGRAM, Tree, eventually};
+use super::{Tree, eventually, spawn};
 
 pub struct Watch {
     child: Child,
@@ -15,13 +15,13 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(tree: &Tree, arguments: &str) -> Self {
-        Self::of(tree.command(&[PROGRAM].into_iter().chain(arguments.split_whitespace()).collect::<Vec<_>>()))
+        Self::of(tree.our_command(arguments))
     }
 
     pub fn of(mut command: Command) -> Self {
         let log = NamedTempFile::new().unwrap();
         let file = || log.as_file().try_clone().unwrap();
-        Self { child: command.stdout(file()).stderr(file()).spawn().unwrap(), log, seen: 0 }
+        Self { child: spawn(command.stdout(file()).stderr(file())), log, seen: 0 }
     }
 
     /// Standard output and error together.
