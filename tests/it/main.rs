@@ -7,4 +7,5 @@ mod cluster;
 mod engine;
 mod flux;
 mod plugin;
+mod screens;
 mod support;

@@ -3,6 +3,7 @@
 mod output;
 mod random;
 mod space;
+mod transcript;
 mod tree;
 mod watch;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 pub use output::{Output, objects};
 pub use random::{Random, for_seeds, size};
 pub use space::{ControlPlane, Space, deployment};
+pub use transcript::Transcript;
 pub use tree::Tree;
 pub use watch::Watch;
 

@@ -1,0 +1,3 @@
+//! What a user sees, word for word. The expected text is in `tests/snapshots`.
+
+mod help;
