@@ -8,7 +8,7 @@ pub mod sops;
 mod variables;
 
 /// A Flux Kustomization in `flux-system`, with more fields of its spec.
-fn kustomization(name: &str, path: &str, fields: &str) -> String {
+pub fn kustomization(name: &str, path: &str, fields: &str) -> String {
     format!(
         "---\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
          spec: {{interval: 1h, prune: true, path: '{path}', sourceRef: {{kind: GitRepository, name: flux-system}}, {fields}}}\n"

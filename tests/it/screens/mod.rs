@@ -1,3 +1,5 @@
 //! What a user sees, word for word. The expected text is in `tests/snapshots`.
 
+mod errors;
 mod help;
+mod render;
