@@ -14,18 +14,18 @@ mod terminal;
 mod watch;
 
 /// A file with a plain ConfigMap, in the form that `Tree::add` takes.
-fn config_map(name: &str) -> String {
+pub fn config_map(name: &str) -> String {
     format!("\n-- {name}.yaml\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}, data: {{a: b}}}}\n")
 }
 
 /// A kustomization of plain ConfigMaps.
-fn config_maps(names: &[&str]) -> String {
+pub fn config_maps(names: &[&str]) -> String {
     let listed: String = names.iter().map(|name| format!("- {name}.yaml\n")).collect();
     format!("-- kustomization.yaml\nresources:\n{listed}{}", names.iter().copied().map(config_map).collect::<String>())
 }
 
 /// `flux.yaml`: a Flux Kustomization `app` for the tree's root, with more fields of its spec.
-fn flux_file(fields: &str) -> String {
+pub fn flux_file(fields: &str) -> String {
     format!(
         "\n-- flux.yaml\napiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n\
          metadata: {{name: app, namespace: @NS@}}\n\
