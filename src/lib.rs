@@ -12,6 +12,8 @@ mod watch;
 
 mod cluster;
 
+mod change;
+
 mod render;
 
 mod flux;

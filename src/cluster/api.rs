@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
+use super::address::{Collection, escaped};
 use super::connection::{ConnectionFlags, Destination};
 use super::event::{Event, Events};
-use super::key::{Collection, escaped};
 use crate::diagnostic::{Diagnostic, Result, with_causes};
 
 /// More than this gains nothing, and takes a shared server's time from others.

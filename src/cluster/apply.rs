@@ -7,15 +7,16 @@ use std::time::Duration;
 use futures::StreamExt;
 use serde_json::Value;
 
+use super::address::Address;
 use super::api::{Detail, IN_FLIGHT, Request, items};
 use super::event::{Change, Event, Outcome};
 use super::inventory::Entry;
-use super::key::{Address, Key};
 use super::live::Live;
-use super::mask::Mask;
 use super::plan::{Action, Plan, Send};
 use super::send::Sent;
 use super::{Applied, Session};
+use crate::change::Key;
+use crate::change::Mask;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::flux::shared_depth;
 use crate::render::{Rendered, Resource, stem};
@@ -41,7 +42,7 @@ pub struct Summary {
 /// Each stage is done before the next begins.
 pub fn stage(key: &Key) -> usize {
     match (key.group.as_str(), key.kind.as_str()) {
-        _ if key.is_namespace() || key.is_definition() => 0,
+        _ if key.is_namespace() || key.is_crd() => 0,
         ("", "ConfigMap" | "Secret" | "ResourceQuota" | "LimitRange") => 1,
         ("rbac.authorization.k8s.io", "Role" | "ClusterRole")
         | (_, "StorageClass" | "PriorityClass" | "RuntimeClass" | "IngressClass") => 1,
@@ -231,7 +232,7 @@ impl Session {
         };
         let reported = match result {
             Change::Failed(error) => {
-                Change::Failed(Mask::new(rendered, resource).blame(error.clone(), &step.key, object))
+                Change::Failed(super::diff::blame(&Mask::new(rendered, resource), error.clone(), &step.key, object))
             }
             other => other.clone(),
         };

@@ -3,7 +3,7 @@
 use base64::Engine;
 use serde_json::Value;
 
-use super::key::Address;
+use super::address::Address;
 use crate::diagnostic::{Result, problem};
 use crate::flux::{GROUP, Spec};
 use crate::kustomize::Object;

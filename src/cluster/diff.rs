@@ -1,28 +1,19 @@
 //! What an apply would change, from the server's own dry run.
 
 use futures::StreamExt;
-use serde_json::Value;
 
 use super::Session;
 use super::api::{Detail, IN_FLIGHT, text, unless};
 use super::event::Change;
-use super::key::Key;
-use super::mask::Mask;
 use super::patch_only::{restored, split};
 use super::plan::{Action, Send, Step};
+use crate::change::Key;
+use crate::change::Mask;
+use crate::change::{Difference, States};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::hash::SUFFIX_LENGTH;
 use crate::render::{Rendered, Resource, stem};
-use crate::yaml::{self, Text};
-
-/// Two states of an object as YAML, with secrets masked. One that does not exist is empty.
-pub struct Difference {
-    pub key: Key,
-    /// The generated object that `before` is, when this one takes over from it.
-    pub replaces: Option<Text>,
-    pub before: String,
-    pub after: String,
-}
+use crate::yaml::Text;
 
 #[derive(Default)]
 pub struct Preview {
@@ -31,41 +22,9 @@ pub struct Preview {
     pub failures: Vec<Diagnostic>,
 }
 
-/// An object without what the server keeps for itself.
-pub(super) fn essence(mut object: Value) -> Value {
-    if let Some(metadata) = object.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.retain(|key, _| {
-            !["managedFields", "resourceVersion", "generation", "uid", "creationTimestamp"].contains(&key.as_str())
-        });
-        // The first is a copy of the whole object, with any secrets in it.
-        let annotations = metadata.get_mut("annotations").and_then(Value::as_object_mut);
-        let is_noise = |key: &str| {
-            ["kubectl.kubernetes.io/last-applied-configuration", "deployment.kubernetes.io/revision"].contains(&key)
-        };
-        if annotations.is_some_and(|annotations| {
-            annotations.retain(|key, _| !is_noise(key));
-            annotations.is_empty()
-        }) {
-            metadata.remove("annotations");
-        }
-    }
-    object.as_object_mut().and_then(|object| object.remove("status"));
-    object
-}
-
-impl Difference {
-    /// `None` if the two are the same.
-    pub(super) fn new(key: &Key, replaces: Option<Text>, before: Value, after: Value, mask: &Mask) -> Option<Self> {
-        let (mut before, mut after) = (essence(before), essence(after));
-        if before == after {
-            return None;
-        }
-        mask.objects(&mut before, &mut after);
-        let text = |object: &Value| {
-            if object.is_null() { String::new() } else { yaml::emit_unfolded(&yaml::sorted(&yaml::from_json(object))) }
-        };
-        Some(Self { key: key.clone(), replaces, before: text(&before), after: text(&after) })
-    }
+/// An error of the server's about an object, fit to be shown.
+pub(super) fn blame(mask: &Mask, error: Diagnostic, key: &Key, object: &crate::kustomize::Object) -> Diagnostic {
+    object.blame(error.reworded(|text| mask.message(text)).about(key))
 }
 
 impl Session {
@@ -78,7 +37,7 @@ impl Session {
                 Action::Refuse(error) => Err(error.clone()),
                 _ => Ok(None),
             };
-            result.map_err(|error| Mask::new(rendered, resource).blame(error, &step.key, &resource.object))
+            result.map_err(|error| blame(&Mask::new(rendered, resource), error, &step.key, &resource.object))
         };
         let mut preview = Preview::default();
         for result in futures::stream::iter(plan.steps.iter().zip(&rendered.resources))
@@ -101,7 +60,12 @@ impl Session {
             let Some(address) = self.discovery.locate(&self.api, key, &record.version).await? else { continue };
             let before = self.api.get(address.path(), Detail::Whole).await?.unwrap_or_default();
             let after = restored(&before, record, &self.patch_manager());
-            preview.differences.extend(Difference::new(key, None, before, after, &Mask::for_kind(rendered, &key.kind)));
+            preview.differences.extend(Difference::new(
+                key,
+                None,
+                States::new(before, after),
+                &Mask::for_kind(rendered, &key.kind),
+            ));
         }
         Ok(preview)
     }
@@ -111,7 +75,7 @@ impl Session {
         if send.is_patch_only {
             let (before, trial, record) = self.preview_patch(send).await?;
             let after = restored(&trial, &split(&record, &trial, &self.patch_manager()).1, &self.patch_manager());
-            return Ok(Difference::new(key, None, before, after, &mask));
+            return Ok(Difference::new(key, None, States::new(before, after), &mask));
         }
         let answered = self.attempt(send, rendered, true).await?;
         let after = answered.response.map_or_else(|| send.body.clone(), |response| response.body);
@@ -125,7 +89,12 @@ impl Session {
             Some(name) => self.api.get(send.address.collection.item(name), Detail::Whole).await?,
             None => None,
         };
-        Ok(Difference::new(key, replaces.filter(|_| before.is_some()), before.unwrap_or_default(), after, &mask))
+        Ok(Difference::new(
+            key,
+            replaces.filter(|_| before.is_some()),
+            States::new(before.unwrap_or_default(), after),
+            &mask,
+        ))
     }
 
     /// A predecessor that someone else applied, such as Flux.

@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use futures::future::try_join_all;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::address::{Address, Collection, escaped, group_path};
 use super::api::{Api, ApiResult, Detail, items, text};
-use super::key::{Address, Collection, Key, escaped, group_path};
+use crate::change::Key;
 use crate::diagnostic::{Diagnostic, problem, suggestion};
 use crate::kustomize::Gvk;
 use crate::yaml::{Node, Text};
@@ -32,10 +33,7 @@ impl Served {
             plural: self.plural.clone(),
             namespace: namespace.clone(),
         };
-        Address {
-            key: Key { group: gvk.group.clone(), kind: gvk.kind.clone(), namespace, name: name.into() },
-            collection,
-        }
+        Address { key: Key::new(&gvk.group, &gvk.kind, &namespace, name), collection }
     }
 
     /// The kinds that a CustomResourceDefinition will serve.

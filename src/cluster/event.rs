@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::key::Key;
+use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Mark};
 use crate::yaml::Text;
 

@@ -6,9 +6,9 @@ use http::StatusCode;
 use http_body_util::BodyExt;
 use serde_json::{Value, json};
 
+use super::address::Collection;
 use super::api::{Api, ApiError, ApiResult, Detail, Request, items, refusal, text, unless};
 use super::event::Event;
-use super::key::Collection;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::{GROUP, SourceKind};
 use crate::render::{Answer, Query};

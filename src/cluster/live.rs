@@ -4,8 +4,8 @@ use futures::future::try_join_all;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::address::{Address, Collection};
 use super::api::{Api, ApiError, ApiResult, Detail, items, text, unless};
-use super::key::{Address, Collection};
 use crate::flux::GROUP;
 use crate::yaml::Text;
 

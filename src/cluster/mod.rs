@@ -1,5 +1,6 @@
 //! The cluster: connecting, planning and applying, and all that makes that safe to leave running.
 
+mod address;
 mod api;
 mod apply;
 mod body;
@@ -12,9 +13,7 @@ mod follow;
 mod health;
 mod hold;
 mod inventory;
-mod key;
 mod live;
-mod mask;
 mod patch_only;
 mod plan;
 mod prune;
@@ -24,12 +23,10 @@ mod session;
 pub use api::Api;
 pub use apply::Summary;
 pub use connection::{ConnectionFlags, Destination, read_kubeconfig};
-pub use diff::Difference;
 pub use event::{Change, Event, Outcome, Rollout};
 pub use follow::{answer, follow, names};
 pub use health::Rollouts;
 pub use inventory::Target;
-pub use key::Key;
 
 use session::{Applied, Desired};
 pub use session::{ApplyOptions, Session};

@@ -11,15 +11,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Session;
+use super::address::{Address, Collection};
 use super::api::{Detail, Request, text, unless};
-use super::diff::essence;
 use super::event::Change;
 use super::fields::{self, Field};
 use super::inventory::{MANAGER, VERSION, to_text};
-use super::key::{Address, Collection, Key};
 use super::live::Live;
 use super::plan::Send;
 use super::send::Sent;
+use crate::change::Key;
+use crate::change::States;
 use crate::diagnostic::{Result, problem};
 use crate::flux::decode_base64;
 use crate::yaml::Text;
@@ -206,7 +207,7 @@ impl Session {
         let (before, trial, record) = self.preview_patch(send).await?;
         let (manager, key, record) = (self.patch_manager(), &send.address.key, Record { file, ..record });
         let (staying, withdrawn) = split(&record, &trial, &manager);
-        let is_same = |after: Value| essence(after) == essence(before.clone());
+        let is_same = |after: Value| States::new(before.clone(), after).are_equal();
         if self.options.dry_run {
             let change =
                 if is_same(restored(&trial, &withdrawn, &manager)) { Change::Unchanged } else { Change::Patched };

@@ -3,13 +3,14 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::address::Address;
 use super::api::{ApiError, Detail};
 use super::body::{body_of, ignored_paths, is_patch_only, keep_live_values, label_for_flux};
 use super::discovery::Served;
 use super::inventory::{Inventory, digest};
-use super::key::{Address, Key};
 use super::live::{self, Live, has_switch};
 use super::{FLUX_MANAGER, Session};
+use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::kustomize::Id;
 use crate::render::{Rendered, stem};

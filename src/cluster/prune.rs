@@ -8,13 +8,14 @@ use futures::future::{join_all, try_join_all};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::address::{Address, Collection};
 use super::api::{ApiError, Detail, Request, items, text, unless};
 use super::apply::stage;
 use super::event::{Change, Event, Outcome};
 use super::inventory::Entry;
-use super::key::{Address, Collection, Key};
 use super::live::{self, Live};
 use super::{Desired, Session};
+use crate::change::Key;
 use crate::diagnostic::{Result, problem, shown};
 use crate::kustomize::hash::SUFFIX_LENGTH;
 use crate::source::clean;
@@ -65,6 +66,11 @@ impl Removals {
     pub fn deletions(&self) -> impl Iterator<Item = &Removal> {
         self.removed.iter().chain(&self.superseded)
     }
+}
+
+/// Whether deleting it takes data or other objects along.
+pub(super) fn is_protected(key: &Key) -> bool {
+    key.is_namespace() || key.is_crd() || key.is("", "PersistentVolumeClaim") || key.is("", "PersistentVolume")
 }
 
 /// Whether a file is there and holds nothing, as it does in the middle of some editors' saves.
@@ -181,7 +187,7 @@ impl Session {
                 Ok(Some(live)) if live.prune_disabled || live.reconcile_disabled => {
                     (Some("it is marked not to be pruned".to_owned()), true)
                 }
-                Ok(Some(_)) if key.is_protected() && !self.options.delete_protected => {
+                Ok(Some(_)) if is_protected(&key) && !self.options.delete_protected => {
                     (Some(format!("a {} is deleted only with --delete-protected", key.kind)), true)
                 }
                 Ok(Some(live)) => {

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use super::Session;
 use super::api::{ApiError, ApiResult, Detail, Request, Response, items, text, unless};
-use super::diff::essence;
 use super::event::Change;
 use super::fields;
 use super::live::{CLIENT_SIDE_MANAGERS, Live, has_switch};
 use super::plan::Send;
+use crate::change::States;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::kustomize::Object;
 use crate::render::Rendered;
@@ -67,12 +67,12 @@ impl Session {
                     .api
                     .get(send.address.path(), Detail::Whole)
                     .await?
-                    .is_some_and(|before| essence(before) == essence(body.clone())),
+                    .is_some_and(|before| States::new(before, body.clone()).are_equal()),
                 false => send.live.as_ref().is_some_and(|before| before.version == live.version),
             };
             change = if is_same { Change::Unchanged } else { change };
         }
-        if send.address.key.is_definition() && !self.options.dry_run {
+        if send.address.key.is_crd() && !self.options.dry_run {
             self.await_definition(&send.address, body).await?;
         }
         Ok(Sent { change, live: Some(live), warnings })
@@ -146,7 +146,7 @@ impl Session {
         let request = Request::apply(send.address.path(), &body, &send.manager)
             .with_if(force, "force", "true")
             .with_if(dry_run, "dryRun", "All");
-        self.api.send(&if dry_run || send.address.key.is_definition() { request } else { request.briefly() }).await
+        self.api.send(&if dry_run || send.address.key.is_crd() { request } else { request.briefly() }).await
     }
 
     /// Folds the fields of an earlier `kubectl apply` into ours. Until then they have an owner that
@@ -186,7 +186,9 @@ impl Session {
             || has_switch(&send.body, "force", "enabled");
         let refusal = || explained(error.clone()).while_doing("a field cannot be changed once the object exists");
         let live = match &send.live {
-            Some(_) if send.address.key.is_protected() && !(is_forced && self.options.delete_protected) => {
+            Some(_)
+                if super::prune::is_protected(&send.address.key) && !(is_forced && self.options.delete_protected) =>
+            {
                 return Err(refusal()
                     .help("recreating it would lose its data; --force with --delete-protected does so all the same"));
             }

@@ -8,20 +8,21 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::address::Address;
 use super::api::{Api, unless};
 use super::apply::Summary;
 use super::body::body_of;
-use super::diff::Difference;
 use super::discovery::Discovery;
 use super::event::Event;
 use super::health::{Rollouts, has_rollout};
 use super::hold::Owner;
 use super::inventory::{Entry, Inventory, Person, Search, Target};
-use super::key::{Address, Key};
 use super::live::Live;
-use super::mask::Mask;
 use super::patch_only::Patches;
 use super::plan::{Located, Plan};
+use crate::change::Key;
+use crate::change::Mask;
+use crate::change::{Difference, States};
 use crate::diagnostic::{Result, problem};
 use crate::kustomize::{Gvk, Object};
 use crate::render::{Rendered, stem};
@@ -191,8 +192,7 @@ impl Session {
             Difference::new(
                 &change.address.key,
                 change.replaces.clone(),
-                change.before.as_ref().map_or(Value::Null, body),
-                body(&change.after),
+                States::new(change.before.as_ref().map_or(Value::Null, body), body(&change.after)),
                 &change.mask,
             )
         });
@@ -237,11 +237,7 @@ impl Session {
             ));
         }
         for address in addresses {
-            let gvk = Gvk {
-                group: address.key.group.clone(),
-                version: address.collection.version.clone(),
-                kind: address.key.kind.clone(),
-            };
+            let gvk = address.gvk();
             rollouts.add(address, self.discovery.get(&gvk).is_none_or(|served| served.has_status), timeout);
         }
         Ok(())

@@ -10,7 +10,8 @@ use super::Options;
 use super::diagnostic::{self, Severity};
 use super::screen::Screen;
 use super::text::{count, duration, safe, some_of};
-use crate::cluster::{Change, Key, Outcome, Rollout, Summary};
+use crate::change::Key;
+use crate::cluster::{Change, Outcome, Rollout, Summary};
 use crate::diagnostic::shown;
 use crate::watch::{Cause, Trigger};
 
@@ -46,7 +47,7 @@ impl Default for Cycle {
 }
 
 fn name(key: &Key) -> String {
-    safe(&format!("{:KIND_WIDTH$} {}", key.kind, key.place()))
+    safe(&format!("{:KIND_WIDTH$} {}", key.kind, key.qualified_name()))
 }
 
 impl Cycle {

@@ -4,13 +4,13 @@ use console::style;
 use similar::{ChangeTag, TextDiff};
 
 use super::text::safe;
-use crate::cluster::{Difference, Key};
+use crate::change::{Difference, Key};
 
 pub fn unified(difference: &Difference) -> String {
     let Difference { key, replaces, before, after } = difference;
     let old = match replaces {
         _ if before.is_empty() => "/dev/null".to_owned(),
-        Some(name) => Key { name: name.clone(), ..key.clone() }.to_string(),
+        Some(name) => key.with_name(name).to_string(),
         None => key.to_string(),
     };
     let mut text = format!(

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::diagnostic::{Severity, subject};
-use crate::cluster::{Change, Event, Key, Rollout, Summary};
+use crate::change::Key;
+use crate::cluster::{Change, Event, Rollout, Summary};
 use crate::diagnostic::{Diagnostic, Mark, shown};
 use crate::render::Rendered;
 use crate::watch::{self, Cause};

@@ -18,7 +18,8 @@ use rustc_hash::FxHashSet;
 use screen::Screen;
 pub use text::{count, safe};
 
-use crate::cluster::{self, Key, Summary};
+use crate::change::Key;
+use crate::cluster::{self, Summary};
 use crate::diagnostic::{Diagnostic, shown};
 use crate::render::{Query, Rendered};
 use crate::watch;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::cluster::{Difference, Key, Summary};
+use crate::change::{Difference, Key};
+use crate::cluster::Summary;
 use crate::diagnostic::Diagnostic;
 use crate::render::{Query, Rendered};
 

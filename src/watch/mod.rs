@@ -17,7 +17,8 @@ use objects::Objects;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
-use crate::cluster::{self, Api, Key, Rollouts, Session};
+use crate::change::Key;
+use crate::cluster::{self, Api, Rollouts, Session};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::render::{Rendered, Renderer, Stop};
 

@@ -12,10 +12,11 @@ pub use status::has_rollout;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
+use super::address::{Address, Collection};
 use super::api::{Api, ApiResult, Detail, items, text};
 use super::event::{Event, Rollout};
-use super::key::{Address, Collection, Key};
 use super::live;
+use crate::change::Key;
 
 /// A custom resource with no status after this long is taken to have no controller that gives one.
 const STATUS_GRACE: Duration = Duration::from_secs(3);

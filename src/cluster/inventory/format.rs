@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::change::Key;
 use crate::cluster::api::text;
-use crate::cluster::key::Key;
 use crate::diagnostic::{Result, problem};
 use crate::yaml::Text;
 

@@ -17,9 +17,10 @@ pub use identity::{Target, digest};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::address::Collection;
 use super::api::{Api, ApiError, Detail, Request, text, unless};
 use super::event::Event;
-use super::key::{Collection, Key};
+use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::yaml::Text;
 
