@@ -12,6 +12,8 @@ mod watch;
 
 mod cluster;
 
+mod event;
+
 mod change;
 
 mod render;

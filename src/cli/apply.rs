@@ -4,26 +4,22 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::Status;
-use super::args::{ApplyArgs, DiffArgs, Format};
+use super::args::{ApplyArgs, DiffArgs};
 use super::run::Run;
 use crate::cluster::Rollouts;
-use crate::diagnostic::{Result, problem};
-use crate::report::{self, Report, count};
+use crate::diagnostic::{Result, count, problem};
+use crate::event::{Event, Mode};
+use crate::report::Report;
 
 pub async fn apply(args: &ApplyArgs, report: &Rc<Report>) -> Result<Status> {
     let (started, dry_run) = (Instant::now(), args.dry_run.is_set());
-    report.options.set(report::Options {
-        json: args.progress.output == Format::Json,
-        verbose: args.progress.verbose,
-        dry_run,
-        has_keys: false,
-    });
     let run = Run::new(report, &args.source, &args.connection);
     let rendered = run.render_for_cluster().await?;
     let mut session =
         run.session(&args.apply.inventory, args.apply.options(&args.source.render, dry_run), false).await?;
     let summary = session.apply(&rendered).await?;
-    report.summary(&summary, started.elapsed());
+    let mode = if dry_run { Mode::DryRun } else { Mode::Write };
+    report.emit(Event::Summary { counts: summary.counts(), elapsed: started.elapsed(), mode });
     if summary.failed > 0 {
         return Ok(Status::Failed);
     }
@@ -34,7 +30,7 @@ pub async fn apply(args: &ApplyArgs, report: &Rc<Report>) -> Result<Status> {
         failed => return Err(problem!("{} did not become ready, so nothing was pruned", count(failed, "object"))),
     }
     let removals = session.removals().await?;
-    removals.spared.iter().for_each(|(key, why)| report.spared(key, why));
+    removals.spared.iter().for_each(|(key, why)| report.emit(Event::Kept { key: key.clone(), reason: why.clone() }));
     Ok(if session.remove(&removals).await? == 0 { Status::Done } else { Status::Failed })
 }
 
@@ -46,15 +42,8 @@ pub async fn diff(args: &DiffArgs, report: &Rc<Report>) -> Result<Status> {
         .await?
         .preview(&rendered)
         .await?;
-    report.result(
-        &preview
-            .differences
-            .iter()
-            .map(report::diff::unified)
-            .chain(preview.pruned.iter().map(report::diff::pruned))
-            .collect::<String>(),
-    );
-    preview.failures.iter().for_each(|failure| report.error(failure));
+    report.diff(&preview.differences, &preview.pruned);
+    preview.failures.iter().for_each(|failure| report.emit(Event::Error(failure.clone())));
     Ok(match () {
         () if !preview.failures.is_empty() => Status::Failed,
         () if preview.differences.is_empty() && preview.pruned.is_empty() => Status::Done,

@@ -42,6 +42,29 @@ pub enum Command {
     Link(LinkArgs),
 }
 
+impl Command {
+    pub fn source(&self) -> Option<&Source> {
+        match self {
+            Self::Watch(args) => Some(&args.source),
+            Self::Apply(args) => Some(&args.source),
+            Self::Build(args) => Some(&args.source),
+            Self::Diff(args) => Some(&args.source),
+            Self::Vars(args) => Some(&args.source),
+            Self::Delete(args) => Some(&args.source),
+            Self::Release(args) => Some(&args.source),
+            Self::Completion { .. } | Self::Link(_) => None,
+        }
+    }
+
+    pub fn progress(&self) -> Option<&Progress> {
+        match self {
+            Self::Watch(args) => Some(&args.progress),
+            Self::Apply(args) => Some(&args.progress),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Source {
     /// The folder to render; where a command takes it, - reads rendered objects from standard input

@@ -9,10 +9,11 @@ use super::Status;
 use super::args::{BuildArgs, Format, VarsArgs};
 use super::run::Run;
 use crate::diagnostic::{Result, problem};
+use crate::event::{Basis, Event};
 use crate::flux::Spec;
 use crate::kustomize::{Id, Object};
 use crate::render::{Rendered, Renderer, Request};
-use crate::report::{self, Report};
+use crate::report::Report;
 use crate::yaml::{self, Node};
 
 async fn render(run: &Run<'_>, renderer: &mut Renderer) -> Result<Rendered> {
@@ -26,7 +27,7 @@ async fn render(run: &Run<'_>, renderer: &mut Renderer) -> Result<Rendered> {
 
 fn introduce(run: &Run<'_>, rendered: &Rendered) -> Result<()> {
     if rendered.was_searched {
-        run.report.notice(&format!("using {}", report::basis(rendered)));
+        run.report.notice(format!("using {}", Basis::of(rendered)));
     }
     rendered.leads.iter().for_each(|lead| run.report.notice(lead));
     run.check(rendered)
@@ -63,8 +64,10 @@ pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, &args.source, &args.connection);
     let rendered = render_all(&run, args).await?;
     let all = || rendered.iter().flat_map(|rendered| &rendered.resources).map(|resource| &resource.object);
-    let skipped =
-        all().filter_map(|object| object.history.duplicate.as_ref()).inspect(|error| report.error(error)).count();
+    let skipped = all()
+        .filter_map(|object| object.history.duplicate.as_ref())
+        .inspect(|error| report.emit(Event::Error((*error).clone())))
+        .count();
     let objects = || all().filter(|object| object.history.duplicate.is_none());
     match args.output.to_str() {
         Some("yaml") => report.result(&yaml::emit_stream(&objects().map(|object| &object.node).collect::<Vec<_>>())),
@@ -120,9 +123,9 @@ pub async fn vars(args: &VarsArgs, report: &Rc<Report>) -> Result<Status> {
     (request.substitution.allow_unset, request.substitution.lists_variables) = (true, true);
     let rendered = render(&run, &mut Renderer::new(request, false)).await?;
     introduce(&run, &rendered)?;
-    report.result(&match args.output {
-        Format::Text => report::variables::as_table(&rendered),
-        Format::Json => format!("{:#}\n", report::variables::as_json(&rendered)),
-    });
+    match args.output {
+        Format::Text => report.variables_as_table(&rendered),
+        Format::Json => report.variables_as_json(&rendered),
+    }
     Ok(Status::Done)
 }

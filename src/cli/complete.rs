@@ -10,7 +10,7 @@ use clap::{Arg, ValueHint};
 use super::args::{command_position, flag_awaiting_value};
 use crate::cluster::{self, Api, ConnectionFlags, read_kubeconfig};
 use crate::flux::{Repository, search_root};
-use crate::report::safe;
+use crate::report::escape_controls;
 
 /// A shell that waits longer than this for a cluster feels broken.
 const CLUSTER_TIMEOUT: Duration = Duration::from_secs(2);
@@ -63,7 +63,11 @@ pub async fn complete(definition: &clap::Command, words: &[String]) -> String {
     candidates.sort();
     candidates.dedup_by(|a, b| a.0 == b.0);
     let line = |(value, help): &(String, String)| {
-        if help.is_empty() { format!("{}\n", safe(value)) } else { format!("{}\t{}\n", safe(value), safe(help)) }
+        if help.is_empty() {
+            format!("{}\n", escape_controls(value))
+        } else {
+            format!("{}\t{}\n", escape_controls(value), escape_controls(help))
+        }
     };
     candidates.iter().map(line).chain([format!(":{}\n", directive as u8)]).collect()
 }

@@ -7,12 +7,12 @@ use super::Status;
 use super::args::{DeleteArgs, ReleaseArgs};
 use super::run::Run;
 use crate::cluster::ApplyOptions;
-use crate::diagnostic::{Result, problem};
-use crate::report::{self, Report, count};
+use crate::diagnostic::{Result, count, problem};
+use crate::event::Event;
+use crate::report::Report;
 
 pub async fn delete(args: &DeleteArgs, report: &Rc<Report>) -> Result<Status> {
     let dry_run = args.dry_run.is_set();
-    report.options.set(report::Options { dry_run, ..report::Options::default() });
     let run = Run::new(report, &args.source, &args.connection);
     let rendered = run.render_for_cluster().await?;
     let mut session = run
@@ -23,19 +23,19 @@ pub async fn delete(args: &DeleteArgs, report: &Rc<Report>) -> Result<Status> {
     let removals = session
         .removal_of_all((run.is_stream() && args.inventory.inventory.is_none()).then_some(&rendered_keys))
         .await?;
-    removals.spared.iter().for_each(|(key, why)| report.spared(key, why));
+    removals.spared.iter().for_each(|(key, why)| report.emit(Event::Kept { key: key.clone(), reason: why.clone() }));
     if removals.is_empty() {
         report.notice("there is nothing to delete");
     } else if !args.yes && !dry_run {
-        removals.deletions().for_each(|removal| report.notice(&format!("to delete: {}", removal.address.key)));
-        removals.withdrawn.iter().for_each(|key| report.notice(&format!("to restore: {key}")));
+        removals.deletions().for_each(|removal| report.notice(format!("to delete: {}", removal.address.key)));
+        removals.withdrawn.iter().for_each(|key| report.notice(format!("to restore: {key}")));
         if !std::io::stdin().is_terminal() {
             return Err(problem!("nothing was deleted, because there is no terminal to ask on")
                 .help("--yes goes ahead without asking"));
         }
         let objects = count(removals.deletions().count() + removals.withdrawn.len(), "object");
         if !matches!(
-            report.ask(&format!("Go ahead with {objects} in {}? [y/N]", report.context.borrow())).as_str(),
+            report.ask(&format!("Go ahead with {objects} in {}? [y/N]", run.api().await?.destination.name())).as_str(),
             "y" | "yes"
         ) {
             return Err(problem!("nothing was deleted"));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::args::LinkArgs;
 use super::{COMPLETION_NAME, FLUX_NAME, KUBECTL_NAME, Status};
 use crate::diagnostic::{Result, problem};
-use crate::report::{Report, safe};
+use crate::report::{Report, escape_controls};
 
 pub fn link(args: &LinkArgs, report: &Report) -> Result<Status> {
     let program = installed().map_err(|error| problem!("cannot tell where this program is: {error}"))?;
@@ -24,7 +24,7 @@ pub fn link(args: &LinkArgs, report: &Report) -> Result<Status> {
             return Err(problem!("{} is there already, and is not a link", path.display()).help("remove it first"));
         }
         replace(&path, &program).map_err(|error| problem!("cannot link {}: {error}", path.display()))?;
-        report.result(&format!("{}\n", safe(&format!("{} → {}", path.display(), program.display()))));
+        report.result(&format!("{}\n", escape_controls(&format!("{} → {}", path.display(), program.display()))));
     }
     Ok(Status::Done)
 }

@@ -16,12 +16,13 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::rc::Rc;
 
-use args::{Cli, Command, Source};
+use args::{Cli, Command};
 use clap::FromArgMatches;
 use clap::error::ErrorKind;
 
 use crate::diagnostic::{Result, problem};
-use crate::report::Report;
+use crate::event::Event;
+use crate::report::{Format, Paths, Report, Verbosity};
 
 const KUBECTL_NAME: &str = "kubectl-kustomize_watch";
 const COMPLETION_NAME: &str = "kubectl_complete-kustomize_watch";
@@ -39,11 +40,12 @@ pub fn main(mut arguments: Vec<OsString>) -> u8 {
     let called_as = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
     let called_as = Path::new(&called_as).file_stem().unwrap_or_default();
     let name = if called_as == FLUX_NAME { "flux kustomize-watch" } else { "kubectl kustomize-watch" };
-    let (mut definition, report) = (args::definition(name), Rc::new(Report::default()));
+    let mut definition = args::definition(name);
+    let report = Report::new(Format::Text(Verbosity::ChangesOnly), Paths::new(None, None));
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => {
-            report.error(&problem!("cannot start: {error}"));
+            report.emit(Event::Error(problem!("cannot start: {error}")));
             return 1;
         }
     };
@@ -66,10 +68,11 @@ pub fn main(mut arguments: Vec<OsString>) -> u8 {
             return if error.use_stderr() { 2 } else { 0 };
         }
     };
+    let report = report_for(&command);
     let outcome = tokio::task::LocalSet::new().block_on(&runtime, execute(&command, &report));
     let written = report.finish().map_err(|error| problem!("cannot write the output: {error}"));
     let status = outcome.and_then(|status| written.map(|()| status)).unwrap_or_else(|error| {
-        report.error(&error);
+        report.emit(Event::Error(error.clone()));
         Status::Failed
     });
     // A look-up of a host name may still be blocking, and is not worth waiting for.
@@ -82,19 +85,26 @@ pub fn main(mut arguments: Vec<OsString>) -> u8 {
     }
 }
 
+fn report_for(command: &Command) -> Rc<Report> {
+    let format = match command.progress() {
+        Some(progress) if progress.output == args::Format::Json => Format::Json,
+        Some(progress) if progress.verbose => Format::Text(Verbosity::AllObjects),
+        _ => Format::Text(Verbosity::ChangesOnly),
+    };
+    let working_folder = Path::new(".").canonicalize().ok();
+    let folder = match command.source() {
+        Some(source) if source.path != Path::new("-") => source.path.canonicalize().ok(),
+        _ => working_folder.clone(),
+    };
+    let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|up| up.join(".git").exists());
+    Report::new(format, Paths::new(repository, working_folder.as_deref()))
+}
+
 fn parse(definition: &mut clap::Command, arguments: Vec<OsString>) -> Result<Command, clap::Error> {
     let arguments = std::iter::once(KUBECTL_NAME.into()).chain(args::with_command_first(definition, arguments));
     let command = Cli::from_arg_matches(&definition.try_get_matches_from_mut(arguments)?)?.command;
-    let (source, takes_stream): (&Source, _) = match &command {
-        Command::Watch(args) => (&args.source, false),
-        Command::Apply(args) => (&args.source, true),
-        Command::Build(args) => (&args.source, true),
-        Command::Diff(args) => (&args.source, true),
-        Command::Vars(args) => (&args.source, true),
-        Command::Delete(args) => (&args.source, true),
-        Command::Release(args) => (&args.source, false),
-        Command::Completion { .. } | Command::Link(_) => return Ok(command),
-    };
+    let Some(source) = command.source() else { return Ok(command) };
+    let takes_stream = !matches!(command, Command::Watch(_) | Command::Release(_));
     let unwatchable = (!takes_stream && source.path == Path::new("-"))
         .then_some("this command takes a folder, and not standard input");
     match source.render.misuse().or(unwatchable) {

@@ -8,7 +8,8 @@ use tokio::sync::OnceCell;
 use super::args::Source;
 use super::flags::{ConnectionArgs, InventoryFlags};
 use crate::cluster::{Api, ApplyOptions, ConnectionFlags, Session, Target};
-use crate::diagnostic::{Result, problem, show_paths_from};
+use crate::diagnostic::{Result, problem};
+use crate::event::{Event, Start};
 use crate::render::{Rendered, Renderer, Request};
 use crate::report::Report;
 use crate::source::{Loader, Network, Reach};
@@ -23,15 +24,7 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(report: &'a Rc<Report>, source: &'a Source, connection: &ConnectionArgs) -> Self {
-        let run = Self { report, source, connection: connection.flags(), api: OnceCell::new() };
-        if let Some(root) = run
-            .folder()
-            .ok()
-            .and_then(|folder| folder.ancestors().find(|up| up.join(".git").exists()).map(Path::to_owned))
-        {
-            show_paths_from(root);
-        }
-        run
+        Self { report, source, connection: connection.flags(), api: OnceCell::new() }
     }
 
     pub fn is_stream(&self) -> bool {
@@ -46,12 +39,7 @@ impl<'a> Run<'a> {
 
     /// Connects, the first time that it is called.
     pub async fn api(&self) -> Result<Rc<Api>> {
-        let connect = async || {
-            let report = Rc::clone(self.report);
-            let api = Api::connect(&self.connection, Rc::new(move |event| report.cluster(&event))).await?;
-            self.report.context.replace(api.destination.name());
-            Ok(Rc::new(api))
-        };
+        let connect = async || Api::connect(&self.connection, self.report.events()).await.map(Rc::new);
         self.api.get_or_try_init(connect).await.cloned()
     }
 
@@ -70,16 +58,16 @@ impl<'a> Run<'a> {
 
     /// Shows a render's warnings, and fails for them if that was asked for.
     pub fn check(&self, rendered: &Rendered) -> Result<()> {
-        self.report.warnings(rendered);
+        self.report.emit(Event::RenderWarnings(rendered.warnings.clone()));
         if self.source.render.warnings_as_errors { watch::refuse_warnings(rendered) } else { Ok(()) }
     }
 
     /// Renders for a command that works on the cluster, and says what is about to be done where.
     pub async fn render_for_cluster(&self) -> Result<Rendered> {
         let request = self.request(true)?;
-        self.api().await?;
+        let context = self.api().await?.destination.name();
         let rendered = self.render(request).await?;
-        self.report.start(&rendered, None);
+        self.report.emit(Event::Start(Start::new(&rendered, context)));
         rendered.leads.iter().for_each(|lead| self.report.notice(lead));
         self.check(&rendered)?;
         Ok(rendered)

@@ -4,7 +4,6 @@ use std::io::IsTerminal;
 use std::rc::Rc;
 use std::time::Duration;
 
-use tokio::sync::Notify;
 use tokio::sync::mpsc::unbounded_channel;
 
 use super::Status;
@@ -14,16 +13,16 @@ use super::settings::Settings;
 use super::terminal::{Keys, Signals};
 use crate::cluster::Destination;
 use crate::diagnostic::{Result, problem};
+use crate::event::{Event, Keyboard};
 use crate::render::Renderer;
-use crate::report::{self, Report};
-use crate::watch::{self, Command, Event, Watch};
+use crate::report::Report;
+use crate::watch::{self, Command, Watch};
 
 /// How long the way out may take when the cluster does not answer.
 const CLOSING_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
     let json = args.progress.output == Format::Json;
-    report.options.set(report::Options { json, verbose: args.progress.verbose, ..report::Options::default() });
     let run = Run::new(report, &args.source, &args.connection);
     run.folder()?;
     let api = run.api().await?;
@@ -33,24 +32,20 @@ pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
     }
     let mut session = run.session(&args.apply.inventory, args.apply.options(&args.source.render, false), true).await?;
 
-    let (quit, (sender, mut commands)) = (Notify::new(), unbounded_channel());
+    let (sender, mut commands) = unbounded_channel();
     let mut signals = Signals::listen()?;
     let mut keys = if json { None } else { Keys::listen() };
-    report.options.update(|options| report::Options { has_keys: keys.is_some(), ..options });
+    let keyboard = if keys.is_some() { Keyboard::Available } else { Keyboard::Absent };
     let read_keys = async {
         while let Some(command) = Keys::next(keys.as_mut()).await.filter(|command| *command != Command::Quit) {
             // The watch is the receiver, and lives as long as this does.
             let _ = sender.send(command);
         }
     };
-    let tell = |event: Event<'_>| {
-        report.watch(event);
-        if report.is_closed() {
-            quit.notify_one();
-        }
-    };
+    let tell = |event: Event| report.emit(event);
     let options = watch::Options {
         poll: args.poll.map(|interval| interval.max(Duration::from_millis(10))),
+        keyboard,
         consents: args.yes,
         warnings_as_errors: args.source.render.warnings_as_errors,
     };
@@ -59,7 +54,7 @@ pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
         biased;
         () = signals.next() => Ok(()),
         () = read_keys => Ok(()),
-        () = quit.notified() => Ok(()),
+        () = report.closed() => Ok(()),
         result = watch.run(&mut commands) => result,
     };
     drop((watch, keys));

@@ -16,8 +16,8 @@ use tokio::time::Instant;
 
 use super::address::{Collection, escaped};
 use super::connection::{ConnectionFlags, Destination};
-use super::event::{Event, Events};
 use crate::diagnostic::{Diagnostic, Result, with_causes};
+use crate::event::{Event, Events};
 
 /// More than this gains nothing, and takes a shared server's time from others.
 pub const IN_FLIGHT: usize = 8;

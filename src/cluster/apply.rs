@@ -9,7 +9,6 @@ use serde_json::Value;
 
 use super::address::Address;
 use super::api::{Detail, IN_FLIGHT, Request, items};
-use super::event::{Change, Event, Outcome};
 use super::inventory::Entry;
 use super::live::Live;
 use super::plan::{Action, Plan, Send};
@@ -18,6 +17,7 @@ use super::{Applied, Session};
 use crate::change::Key;
 use crate::change::Mask;
 use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::event::{Change, Event, Outcome};
 use crate::flux::shared_depth;
 use crate::render::{Rendered, Resource, stem};
 use crate::yaml::Text;
@@ -37,6 +37,13 @@ pub struct Summary {
     pub written: Vec<Address>,
     /// Whether something may have become ready to be pruned.
     pub may_leave_something: bool,
+}
+
+impl Summary {
+    pub fn counts(&self) -> crate::event::Counts {
+        let Self { applied, unchanged, skipped, failed, .. } = *self;
+        crate::event::Counts { applied, unchanged, skipped, failed }
+    }
 }
 
 /// Each stage is done before the next begins.
@@ -239,7 +246,7 @@ impl Session {
         let replaces = send.and_then(|send| send.replaces.clone());
         self.api.emit(Event::Object(Outcome {
             key: step.key.clone(),
-            result: reported,
+            change: reported,
             replaces,
             origin: object.mark.clone(),
         }));

@@ -4,13 +4,13 @@ use futures::StreamExt;
 
 use super::Session;
 use super::api::{Detail, IN_FLIGHT, text, unless};
-use super::event::Change;
 use super::patch_only::{restored, split};
 use super::plan::{Action, Send, Step};
 use crate::change::Key;
 use crate::change::Mask;
 use crate::change::{Difference, States};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::event::Change;
 use crate::kustomize::hash::SUFFIX_LENGTH;
 use crate::render::{Rendered, Resource, stem};
 use crate::yaml::Text;

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::address::Collection;
 use super::api::{Api, ApiError, ApiResult, Detail, Request, items, refusal, text, unless};
-use super::event::Event;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::event::Event;
 use crate::flux::{GROUP, SourceKind};
 use crate::render::{Answer, Query};
 use crate::yaml::{self, Text};

@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 
 use super::Session;
 use super::api::{Detail, Request, text, unless};
-use super::event::Event;
 use super::follow::kustomizations;
 use super::inventory::{Person, digest, to_text};
 use super::plan::Plan;
 use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::event::Event;
 use crate::flux::{GROUP, Spec};
 use crate::yaml::Text;
 

@@ -7,7 +7,6 @@ mod body;
 mod connection;
 mod diff;
 mod discovery;
-mod event;
 mod fields;
 mod follow;
 mod health;
@@ -21,9 +20,7 @@ mod send;
 mod session;
 
 pub use api::Api;
-pub use apply::Summary;
 pub use connection::{ConnectionFlags, Destination, read_kubeconfig};
-pub use event::{Change, Event, Outcome, Rollout};
 pub use follow::{answer, follow, names};
 pub use health::Rollouts;
 pub use inventory::Target;

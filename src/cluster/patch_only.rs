@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 use super::Session;
 use super::address::{Address, Collection};
 use super::api::{Detail, Request, text, unless};
-use super::event::Change;
 use super::fields::{self, Field};
 use super::inventory::{MANAGER, VERSION, to_text};
 use super::live::Live;
@@ -22,6 +21,7 @@ use super::send::Sent;
 use crate::change::Key;
 use crate::change::States;
 use crate::diagnostic::{Result, problem};
+use crate::event::Change;
 use crate::flux::decode_base64;
 use crate::yaml::Text;
 

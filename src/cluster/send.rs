@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 
 use super::Session;
 use super::api::{ApiError, ApiResult, Detail, Request, Response, items, text, unless};
-use super::event::Change;
 use super::fields;
 use super::live::{CLIENT_SIDE_MANAGERS, Live, has_switch};
 use super::plan::Send;
 use crate::change::States;
 use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::event::Change;
 use crate::kustomize::Object;
 use crate::render::Rendered;
 

@@ -3,11 +3,12 @@
 //! Every layer makes these and only `report` prints them.
 
 mod place;
+mod words;
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 pub use place::{Mark, SourceFile};
+pub use words::{count, replace_paths, shown, suggestion, with_causes};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -26,7 +27,7 @@ pub struct Details {
     /// The field of that object, such as `spec.replicas`.
     pub field: Option<String>,
     /// Other places that take part, such as the first of two definitions.
-    pub related: Vec<(String, Mark)>,
+    pub related: Vec<Related>,
     /// The kustomizations that led here, innermost first.
     pub chain: Vec<PathBuf>,
     pub help: Vec<String>,
@@ -36,6 +37,12 @@ pub struct Details {
     pub is_passing: bool,
     /// Set when the cluster said so, and no change to a file would help.
     pub is_from_cluster: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Related {
+    pub label: String,
+    pub mark: Mark,
 }
 
 impl Diagnostic {
@@ -69,7 +76,7 @@ impl Diagnostic {
 
     pub fn also<'a>(mut self, label: impl Into<String>, mark: impl Into<Option<&'a Mark>>) -> Self {
         if let Some(mark) = mark.into() {
-            self.0.related.push((label.into(), mark.clone()));
+            self.0.related.push(Related { label: label.into(), mark: mark.clone() });
         }
         self
     }
@@ -111,6 +118,15 @@ impl Diagnostic {
         self
     }
 
+    /// The object that it is about, with the field if that is known.
+    pub fn subject_and_field(&self) -> Option<String> {
+        let subject = self.subject.as_ref()?;
+        match &self.field {
+            Some(field) => Some(format!("{subject}, field {field}")),
+            None => Some(subject.clone()),
+        }
+    }
+
     /// Equal for two that say the same thing about the same file, even after its lines have moved.
     pub fn identity(&self) -> String {
         let file = self.mark.as_ref().map(|mark| mark.path().display().to_string()).unwrap_or_default();
@@ -139,76 +155,3 @@ macro_rules! problem {
     ($($format:tt)*) => { $crate::diagnostic::Diagnostic::new(format!($($format)*)) };
 }
 pub(crate) use problem;
-
-/// The candidate that `word` is most likely a misspelling of.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Edit distance is quadratic, and nothing this long is a typing mistake.
-    if word.len() > 256 {
-        return None;
-    }
-    let word = word.to_lowercase();
-    let allowed = (word.chars().count() / 3).max(1);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len() <= 512)
-        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
-        .filter(|(distance, _)| *distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
-}
-
-/// `did you mean …?` for the [`nearest`] candidate.
-pub fn suggestion<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    nearest(word, candidates).map(|candidate| format!("did you mean {candidate}?"))
-}
-
-static REPOSITORY: OnceLock<PathBuf> = OnceLock::new();
-
-/// From now on, the paths in this repository are shown from its top.
-pub fn show_paths_from(repository: PathBuf) {
-    REPOSITORY.get_or_init(|| repository);
-}
-
-/// A path for a message: from the top of the repository, or from the working folder when it is near.
-pub fn shown(path: &Path) -> String {
-    static WORKING_FOLDER: OnceLock<Option<PathBuf>> = OnceLock::new();
-    let here = WORKING_FOLDER.get_or_init(|| std::env::current_dir().and_then(|dir| dir.canonicalize()).ok());
-    let bases = REPOSITORY
-        .get()
-        .map(|top| (0, top.as_path()))
-        .into_iter()
-        .chain(here.iter().flat_map(|here| here.ancestors().take(3).enumerate()));
-    let near = bases.filter(|(_, base)| base.parent().is_some()).find_map(|(up, base)| {
-        Some(std::iter::repeat_n("..".as_ref(), up).chain(path.strip_prefix(base).ok()?).collect::<PathBuf>())
-    });
-    match near {
-        Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
-        Some(relative) => relative.display().to_string(),
-        None => path.display().to_string(),
-    }
-}
-
-/// An error and its causes on one line, without the repeats that wrapping adds.
-pub fn with_causes(error: &dyn std::error::Error) -> String {
-    let mut text = error.to_string();
-    for cause in std::iter::successors(error.source(), |cause| cause.source()) {
-        let cause = cause.to_string();
-        if !text.contains(&cause) {
-            text = format!("{text}: {cause}");
-        }
-    }
-    text
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn suggests_only_close_words() {
-        let fields = ["resources", "replicas", "namespace"];
-        assert_eq!(nearest("resorces", fields), Some("resources"));
-        assert_eq!(nearest("nmaespace", fields), Some("namespace"));
-        assert_eq!(nearest("volumes", fields), None);
-    }
-}

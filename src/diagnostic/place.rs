@@ -77,9 +77,8 @@ impl Mark {
     /// Where the expression `text` next stands, not counting a copy that `$` escapes.
     pub fn find(&self, text: &str) -> Option<Mark> {
         let rest = &self.file.text[self.offset..];
-        let (index, _) = rest
-            .match_indices(text)
-            .find(|(index, _)| rest[..*index].bytes().rev().take_while(|byte| *byte == b'$').count() % 2 == 0)?;
+        let is_escaped = |index: usize| rest[..index].bytes().rev().take_while(|byte| *byte == b'$').count() % 2 == 1;
+        let (index, _) = rest.match_indices(text).find(|(index, _)| !is_escaped(*index))?;
         Some(self.file.mark(self.offset + index))
     }
 
@@ -98,7 +97,9 @@ impl Mark {
                 excerpt: Some(text.to_owned()),
             },
         };
-        place.excerpt = place.excerpt.filter(|_| !secret);
+        if secret {
+            place.excerpt = None;
+        }
         place
     }
 

@@ -1,104 +1,117 @@
 //! `-o json`: one event a line. `docs/commands.md` lists the events and their fields.
 
+use std::rc::Rc;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
-use super::diagnostic::{Severity, subject};
+use super::sanitizer::Sanitizer;
+use super::screen::Screen;
 use crate::change::Key;
-use crate::cluster::{Change, Event, Rollout, Summary};
 use crate::diagnostic::{Diagnostic, Mark, shown};
-use crate::render::Rendered;
-use crate::watch::{self, Cause};
+use crate::event::{Basis, Cause, Change, Counts, Event, Outcome, Rollout, Start, Trigger};
 
-fn event(name: &str, fields: Value) -> Value {
-    merged(json!({"event": name, "time": jiff::Timestamp::now().to_string()}), fields)
+pub struct JsonPrinter {
+    screen: Rc<Screen>,
+    sanitizer: Rc<Sanitizer>,
+}
+
+impl JsonPrinter {
+    pub fn new(screen: Rc<Screen>, sanitizer: Rc<Sanitizer>) -> Self {
+        Self { screen, sanitizer }
+    }
+
+    pub fn print(&self, event: &Event) {
+        match event {
+            Event::Start(start) => self.line("start", start_fields(start)),
+            Event::RenderWarnings(warnings) => {
+                for warning in warnings {
+                    self.line("warning", diagnostic_fields(warning));
+                }
+            }
+            Event::Trigger(trigger) => {
+                if let Some(fields) = trigger_fields(trigger) {
+                    self.line("trigger", fields);
+                }
+            }
+            Event::Object(outcome) => self.line("object", outcome_fields(outcome)),
+            Event::Kept { key, reason } => {
+                self.line("object", merged(key_fields(key), json!({"action": "kept", "message": reason})));
+            }
+            Event::Summary { counts, elapsed, .. } => self.line("summary", summary_fields(*counts, *elapsed)),
+            Event::Rollout { key, state, elapsed } => self.line("rollout", rollout_fields(key, state, *elapsed)),
+            Event::Retry { cause, delay } => {
+                self.line("retry", json!({"message": cause, "milliseconds": milliseconds(*delay)}));
+            }
+            Event::Consent { keys, .. } => {
+                self.line("consent", json!({"objects": keys.iter().map(key_fields).collect::<Vec<_>>()}));
+            }
+            Event::Error(error) | Event::CycleFailed(error) => self.line("error", diagnostic_fields(error)),
+            Event::Warning(warning) => self.line("warning", diagnostic_fields(warning)),
+            Event::Notice(message) => self.line("notice", json!({"message": message})),
+            // These are for a terminal.
+            Event::Progress { .. } | Event::Differences(_) => {}
+        }
+    }
+
+    fn line(&self, name: &str, fields: Value) {
+        let mut event = merged(json!({"event": name, "time": jiff::Timestamp::now().to_string()}), fields);
+        self.sanitizer.json(&mut event);
+        let mut line = String::new();
+        for c in event.to_string().chars() {
+            // JSON leaves the later control characters raw.
+            if c.is_control() {
+                line += &format!("\\u{:04x}", u32::from(c));
+            } else {
+                line.push(c);
+            }
+        }
+        self.screen.result(&(line + "\n"));
+    }
 }
 
 /// Fields that are null are left out.
 fn merged(mut base: Value, more: Value) -> Value {
-    more.as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(_, value)| !value.is_null())
-        .for_each(|(key, value)| base[key] = value.clone());
+    let Value::Object(more) = more else { return base };
+    for (name, value) in more {
+        if !value.is_null() {
+            base[name] = value;
+        }
+    }
     base
 }
 
-fn object(key: &Key) -> Value {
+fn milliseconds(time: Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+fn key_fields(key: &Key) -> Value {
     json!({"group": key.group, "kind": key.kind, "namespace": key.namespace, "name": key.name})
 }
 
 fn origin(mark: Option<&Mark>) -> Value {
-    mark.map(Mark::place)
-        .map_or(Value::Null, |place| json!({"file": shown(&place.path), "line": place.line, "column": place.column}))
+    let Some(place) = mark.map(Mark::place) else { return Value::Null };
+    json!({"file": shown(&place.path), "line": place.line, "column": place.column})
 }
 
-pub fn diagnostic(diagnostic: &Diagnostic, severity: Severity) -> Value {
-    event(
-        severity.word(),
-        json!({"message": diagnostic.message, "origin": origin(diagnostic.mark.as_ref()), "object": subject(diagnostic), "help": diagnostic.help}),
-    )
-}
-
-pub fn notice(message: &str) -> Value {
-    event("notice", json!({"message": message}))
-}
-
-pub fn start(rendered: &Rendered, context: &str) -> Value {
-    let kustomization = rendered.spec.as_ref().map(|spec| format!("{}/{}", spec.namespace, spec.name));
-    event(
-        "start",
-        json!({"folder": rendered.folder.as_deref().map(shown), "context": context, "kustomization": kustomization}),
-    )
-}
-
-pub fn summary(summary: &Summary, time: std::time::Duration) -> Value {
-    let Summary { applied, unchanged, skipped, failed, .. } = summary;
-    event(
-        "summary",
-        json!({"applied": applied, "unchanged": unchanged, "skipped": skipped, "failed": failed, "milliseconds": time.as_millis() as u64}),
-    )
-}
-
-pub fn spared(key: &Key, why: &str) -> Value {
-    event("object", merged(object(key), json!({"action": "kept", "message": why})))
-}
-
-pub fn from_cluster(happened: &Event) -> Option<Value> {
-    Some(match happened {
-        Event::Object(outcome) => {
-            let message = match &outcome.result {
-                Change::Skipped(why) => Some(why),
-                Change::Failed(error) => Some(&error.message),
-                _ => None,
-            };
-            let fields = json!({"action": outcome.result.word(), "replaces": outcome.replaces, "origin": origin(outcome.origin.as_ref()), "message": message});
-            event("object", merged(object(&outcome.key), fields))
-        }
-        Event::Rollout { key, state, elapsed } => {
-            let (state, message) = match state {
-                Rollout::Progressing(why) => ("progressing", Some(why)),
-                Rollout::Stuck(why) => ("stuck", Some(why)),
-                Rollout::Failed(why) => ("failed", Some(why)),
-                Rollout::Ready => ("ready", None),
-            };
-            event(
-                "rollout",
-                merged(
-                    object(key),
-                    json!({"state": state, "message": message, "milliseconds": elapsed.as_millis() as u64}),
-                ),
-            )
-        }
-        Event::Retry { cause, delay } => {
-            event("retry", json!({"message": cause, "milliseconds": delay.as_millis() as u64}))
-        }
-        Event::Warning(warning) => diagnostic(warning, Severity::Warning),
-        Event::Notice(message) => notice(message),
-        Event::Progress { .. } => return None,
+fn diagnostic_fields(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "message": diagnostic.message,
+        "origin": origin(diagnostic.mark.as_ref()),
+        "object": diagnostic.subject_and_field(),
+        "help": diagnostic.help,
     })
 }
 
-pub fn trigger(trigger: &watch::Trigger) -> Option<Value> {
+fn start_fields(start: &Start) -> Value {
+    let kustomization = match &start.basis {
+        Basis::Flux { qualified_name, .. } => Some(qualified_name),
+        Basis::Kustomize | Basis::RenderedObjects => None,
+    };
+    json!({"folder": start.folder.as_deref().map(shown), "context": start.context, "kustomization": kustomization})
+}
+
+fn trigger_fields(trigger: &Trigger) -> Option<Value> {
     let cause = match trigger.cause {
         Cause::Start => "start",
         Cause::Change => "change",
@@ -106,14 +119,43 @@ pub fn trigger(trigger: &watch::Trigger) -> Option<Value> {
         Cause::Request => "request",
         Cause::Prune => return None,
     };
+    let files: Vec<String> = trigger.files.iter().map(|file| shown(file)).collect();
     let objects: Vec<Value> =
-        trigger.objects.iter().map(|(query, keys)| json!({"object": query.to_string(), "keys": keys})).collect();
-    Some(event(
-        "trigger",
-        json!({"cause": cause, "files": trigger.files.iter().map(|file| shown(file)).collect::<Vec<_>>(), "objects": objects}),
-    ))
+        trigger.objects.iter().map(|object| json!({"object": object.query.to_string(), "keys": object.keys})).collect();
+    Some(json!({"cause": cause, "files": files, "objects": objects}))
 }
 
-pub fn consent(keys: &[&Key]) -> Value {
-    event("consent", json!({"objects": keys.iter().copied().map(object).collect::<Vec<_>>()}))
+fn outcome_fields(outcome: &Outcome) -> Value {
+    let message = match &outcome.change {
+        Change::Skipped(reason) => Some(reason),
+        Change::Failed(error) => Some(&error.message),
+        _ => None,
+    };
+    let fields = json!({
+        "action": outcome.change.word(),
+        "replaces": outcome.replaces,
+        "origin": origin(outcome.origin.as_ref()),
+        "message": message,
+    });
+    merged(key_fields(&outcome.key), fields)
+}
+
+fn summary_fields(counts: Counts, elapsed: Duration) -> Value {
+    json!({
+        "applied": counts.applied,
+        "unchanged": counts.unchanged,
+        "skipped": counts.skipped,
+        "failed": counts.failed,
+        "milliseconds": milliseconds(elapsed),
+    })
+}
+
+fn rollout_fields(key: &Key, state: &Rollout, elapsed: Duration) -> Value {
+    let (state, message) = match state {
+        Rollout::Progressing(reason) => ("progressing", Some(reason)),
+        Rollout::Stuck(reason) => ("stuck", Some(reason)),
+        Rollout::Failed(reason) => ("failed", Some(reason)),
+        Rollout::Ready => ("ready", None),
+    };
+    merged(key_fields(key), json!({"state": state, "message": message, "milliseconds": milliseconds(elapsed)}))
 }

@@ -1,33 +1,21 @@
 //! The two output streams, and the line of progress that stands under them on a terminal.
 
 use std::cell::{Cell, RefCell};
-use std::io::{IsTerminal, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::time::Duration;
 
 use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
+use tokio::sync::Notify;
 
 #[derive(Default)]
 pub struct Screen {
     progress: RefCell<Option<ProgressBar>>,
     /// Set once whoever read the results has stopped reading.
     is_closed: Cell<bool>,
+    closing: Notify,
     /// Any other failure to write them, such as a full disk.
     failure: RefCell<Option<std::io::Error>>,
-}
-
-/// On a terminal, long lines break between words and go on indented. Excerpts stay as they are.
-fn fitted(lines: &str, stream: &Term) -> String {
-    let width = stream.size_checked().filter(|_| stream.is_term()).map_or(usize::MAX, |(_, columns)| columns.into());
-    let fit = |line: &str| {
-        if console::measure_text_width(line) <= width || line.contains('│') {
-            return format!("{line}\n");
-        }
-        let indent = " ".repeat(console::strip_ansi_codes(line).chars().take_while(|c| *c == ' ').count() + 2);
-        let options = textwrap::Options::new(width).subsequent_indent(&indent).break_words(false);
-        textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
-    };
-    lines.split('\n').map(fit).collect()
 }
 
 impl Screen {
@@ -37,9 +25,12 @@ impl Screen {
             return;
         }
         let mut stdout = std::io::stdout().lock();
-        if let Err(error) = self.above_progress(|| stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())) {
-            self.is_closed.set(true);
-            self.failure.replace(Some(error).filter(|error| error.kind() != std::io::ErrorKind::BrokenPipe));
+        let written = self.above_progress(|| stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
+        let Err(error) = written else { return };
+        self.is_closed.set(true);
+        self.closing.notify_one();
+        if error.kind() != ErrorKind::BrokenPipe {
+            self.failure.replace(Some(error));
         }
     }
 
@@ -60,8 +51,19 @@ impl Screen {
         }
     }
 
-    /// Shows `text` by a spinner or, with `steps` done and to do, by a bar.
-    pub fn show_progress(&self, text: &str, steps: Option<(usize, usize)>) {
+    pub fn show_spinner(&self, indent: &str, text: &str) {
+        self.show_progress("{prefix}{spinner} {wide_msg}", indent, text);
+    }
+
+    pub fn show_bar(&self, indent: &str, text: &str, done: usize, total: usize) {
+        self.show_progress("{prefix}{bar:24} {pos}/{len} {wide_msg}", indent, text);
+        if let Some(bar) = &*self.progress.borrow() {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    }
+
+    fn show_progress(&self, template: &str, indent: &str, text: &str) {
         if !std::io::stderr().is_terminal() {
             return;
         }
@@ -71,27 +73,40 @@ impl Screen {
             bar.enable_steady_tick(Duration::from_millis(120));
             bar
         });
-        let template =
-            if steps.is_some() { "{prefix}{bar:24} {pos}/{len} {wide_msg}" } else { "{prefix}{spinner} {wide_msg}" };
         bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner()));
-        let content = text.trim_start();
-        bar.set_prefix(text[..text.len() - content.len()].to_owned());
-        bar.set_message(content.to_owned());
-        if let Some((done, total)) = steps {
-            bar.set_length(total as u64);
-            bar.set_position(done as u64);
-        }
+        bar.set_prefix(indent.to_owned());
+        bar.set_message(text.to_owned());
     }
 
     pub fn clear_progress(&self) {
-        self.progress.take().iter().for_each(ProgressBar::finish_and_clear);
+        if let Some(bar) = self.progress.take() {
+            bar.finish_and_clear();
+        }
     }
 
-    pub fn is_closed(&self) -> bool {
-        self.is_closed.get()
+    pub async fn closed(&self) {
+        self.closing.notified().await;
     }
 
     pub fn take_failure(&self) -> Option<std::io::Error> {
         self.failure.take()
     }
+}
+
+/// On a terminal, long lines break between words and go on indented. Excerpts stay as they are.
+fn fitted(lines: &str, stream: &Term) -> String {
+    let width = match stream.size_checked() {
+        Some((_, columns)) if stream.is_term() => columns.into(),
+        _ => usize::MAX,
+    };
+    let fit = |line: &str| {
+        let is_excerpt = line.contains('│');
+        if is_excerpt || console::measure_text_width(line) <= width {
+            return format!("{line}\n");
+        }
+        let indent = " ".repeat(console::strip_ansi_codes(line).chars().take_while(|c| *c == ' ').count() + 2);
+        let options = textwrap::Options::new(width).subsequent_indent(&indent).break_words(false);
+        textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation)) + "\n"
+    };
+    lines.split('\n').map(fit).collect()
 }

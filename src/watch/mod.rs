@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use event::{Cause, Command, Event, Trigger};
+pub use event::Command;
 use files::Files;
 pub use files::POLL_INTERVAL;
 use objects::Objects;
@@ -20,6 +20,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::change::Key;
 use crate::cluster::{self, Api, Rollouts, Session};
 use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::event::{Cause, ChangedObject, Event, Keyboard, Mode, Start, Trigger, Watched};
 use crate::render::{Rendered, Renderer, Stop};
 
 /// Nothing is deleted until the inputs have been quiet for this long.
@@ -37,6 +38,7 @@ pub struct Options {
     /// Whether drastic removals have the user's consent from the start.
     pub consents: bool,
     pub warnings_as_errors: bool,
+    pub keyboard: Keyboard,
 }
 
 pub struct Watch<'a> {
@@ -44,12 +46,13 @@ pub struct Watch<'a> {
     session: &'a mut Session,
     api: Rc<Api>,
     options: Options,
-    tell: &'a dyn Fn(Event<'_>),
+    tell: &'a dyn Fn(Event),
     files: Files,
     objects: Objects,
     rollouts: Rc<Rollouts>,
     /// What the next cycle is for, once there is a reason for one.
     due: Option<Trigger>,
+    restarts: usize,
     is_paused: bool,
     has_applied: bool,
     /// When to try again, and how many tries have failed in a row.
@@ -102,11 +105,11 @@ impl<'a> Watch<'a> {
         session: &'a mut Session,
         api: Rc<Api>,
         options: Options,
-        tell: &'a dyn Fn(Event<'_>),
+        tell: &'a dyn Fn(Event),
     ) -> Self {
         let (files, objects, rollouts) =
             (Files::new(options.poll), Objects::new(Rc::clone(&api)), Rc::new(Rollouts::new(Rc::clone(&api))));
-        let due = Some(Trigger { cause: Cause::Start, ..Trigger::default() });
+        let due = Some(Trigger::new(Cause::Start));
         Self {
             renderer,
             session,
@@ -117,6 +120,7 @@ impl<'a> Watch<'a> {
             objects,
             rollouts,
             due,
+            restarts: 0,
             is_paused: false,
             has_applied: false,
             retry: None,
@@ -148,14 +152,14 @@ impl<'a> Watch<'a> {
         let consent = if self.options.consents { Consent::Any } else { Consent::None };
         let prune = async {
             until(prune_at).await;
-            prune(self.session, &self.rollouts, consent, self.tell).await
+            prune(self.session, &self.rollouts, consent, self.options.keyboard, self.tell).await
         };
         tokio::select! {
             biased;
             files = self.files.changed(self.renderer.disk()) => self.trigger(Cause::Change).files.extend(files),
             Some((query, answer)) = self.objects.answers.recv() => {
                 if let Some(keys) = objects::update(&mut self.renderer, &query, answer) {
-                    self.trigger(Cause::Change).objects.push((query, keys));
+                    self.trigger(Cause::Change).objects.push(ChangedObject { query, keys });
                 }
             }
             Some(command) = commands.recv() => self.obey(command).await,
@@ -165,7 +169,7 @@ impl<'a> Watch<'a> {
     }
 
     fn trigger(&mut self, cause: Cause) -> &mut Trigger {
-        self.due.get_or_insert_with(|| Trigger { cause, ..Trigger::default() })
+        self.due.get_or_insert_with(|| Trigger::new(cause))
     }
 
     async fn obey(&mut self, command: Command) {
@@ -176,17 +180,19 @@ impl<'a> Watch<'a> {
                 self.is_paused = false;
                 self.trigger(Cause::Request);
             }
-            (Command::ShowDiff, _) => (self.tell)(Event::Differences(&self.session.last_differences())),
+            (Command::ShowDiff, _) => match self.session.last_differences() {
+                none if none.is_empty() => (self.tell)(Event::Notice("nothing has changed since the start".into())),
+                differences => (self.tell)(Event::Differences(differences)),
+            },
             (Command::Pause, _) => {
                 self.is_paused = !self.is_paused;
-                (self.tell)(Event::Notice(if self.is_paused {
-                    "paused: changes wait until you press p again"
-                } else {
-                    "resumed"
-                }));
+                (self.tell)(Event::Notice(
+                    if self.is_paused { "paused: changes wait until you press p again" } else { "resumed" }.into(),
+                ));
             }
             (Command::Consent, Prune::AwaitingConsent(shown)) if self.due.is_none() => {
-                self.prune = prune(self.session, &self.rollouts, Consent::To(shown), self.tell).await
+                self.prune =
+                    prune(self.session, &self.rollouts, Consent::To(shown), self.options.keyboard, self.tell).await
             }
             (Command::Consent | Command::Quit, _) => {}
         }
@@ -203,16 +209,18 @@ impl<'a> Watch<'a> {
             let more = tokio::time::timeout(Duration::from_millis(200), self.files.changed(self.renderer.disk()))
                 .await
                 .unwrap_or_default();
-            if !more.is_empty() && trigger.restarts < MOST_RESTARTS {
+            if !more.is_empty() && self.restarts < MOST_RESTARTS {
                 trigger.files.extend(more);
-                self.due = Some(Trigger { restarts: trigger.restarts + 1, ..trigger });
+                self.due = Some(trigger);
+                self.restarts += 1;
                 return Ok(());
             }
-            self.due = (!more.is_empty()).then(|| Trigger { files: more, ..Trigger::default() });
+            self.due = (!more.is_empty()).then(|| Trigger { files: more, ..Trigger::new(Cause::Change) });
         }
         trigger.files.sort();
         trigger.files.dedup();
-        (self.tell)(Event::Triggered(&trigger));
+        self.restarts = 0;
+        (self.tell)(Event::Trigger(trigger.clone()));
         let failures = self.retry.take().filter(|_| trigger.cause == Cause::Retry).map_or(0, |(_, failures)| failures);
         let outcome = self.apply(rendered, started).await;
         self.follow_inputs();
@@ -229,7 +237,7 @@ impl<'a> Watch<'a> {
         };
         self.retry = delay.map(|delay| (Instant::now() + delay, failures + 1));
         if let Err(Failure::Render(error) | Failure::Cluster(error)) = &outcome {
-            (self.tell)(Event::Failed(error, delay));
+            (self.tell)(failure(error, delay));
         }
         Ok(())
     }
@@ -238,13 +246,16 @@ impl<'a> Watch<'a> {
     async fn apply(&mut self, rendered: Result<Rendered>, started: Instant) -> Result<bool, Failure> {
         let rendered = rendered.map_err(Failure::Render)?;
         let files = self.renderer.disk().file_count();
-        (self.tell)(Event::Rendered { rendered: &rendered, files, followed: self.renderer.answers().keys().collect() });
+        let objects = self.renderer.answers().keys().cloned().collect();
+        let watched = Some(Watched { files, objects, keyboard: self.options.keyboard });
+        (self.tell)(Event::Start(Start { watched, ..Start::new(&rendered, self.api.destination.name()) }));
+        (self.tell)(Event::RenderWarnings(rendered.warnings.clone()));
         if self.options.warnings_as_errors {
             refuse_warnings(&rendered).map_err(Failure::Render)?;
         }
         let summary = self.session.apply(&rendered).await.map_err(Failure::Cluster)?;
         self.has_applied = true;
-        (self.tell)(Event::Applied(&summary, started.elapsed()));
+        (self.tell)(Event::Summary { counts: summary.counts(), elapsed: started.elapsed(), mode: Mode::Write });
         self.session.track(&rendered, &summary, &self.rollouts).await.map_err(Failure::Cluster)?;
         if summary.may_leave_something || self.prune == Prune::Owed {
             self.prune = if summary.failed == 0 { Prune::At(Instant::now() + PRUNE_DELAY) } else { Prune::Owed };
@@ -259,10 +270,17 @@ impl<'a> Watch<'a> {
             self.trigger(Cause::Change).files.extend(missed);
         }
         if let Some(why) = self.files.fallback.take() {
-            (self.tell)(Event::Notice(&format!(
+            (self.tell)(Event::Notice(format!(
                 "cannot watch files ({why}), so they are polled every {POLL_INTERVAL:?}"
             )));
         }
+    }
+}
+
+fn failure(error: &Diagnostic, delay: Option<Duration>) -> Event {
+    match delay {
+        Some(delay) if error.is_passing => Event::Retry { cause: error.message.clone(), delay },
+        _ => Event::CycleFailed(error.clone().help("nothing was applied; the watch goes on")),
     }
 }
 
@@ -279,18 +297,24 @@ enum Consent<'a> {
 }
 
 /// Prunes what may be pruned, and gives what is left to do.
-async fn prune(session: &mut Session, rollouts: &Rollouts, consent: Consent<'_>, tell: &dyn Fn(Event<'_>)) -> Prune {
+async fn prune(
+    session: &mut Session,
+    rollouts: &Rollouts,
+    consent: Consent<'_>,
+    keyboard: Keyboard,
+    tell: &dyn Fn(Event),
+) -> Prune {
     let work = async {
-        tell(Event::Triggered(&Trigger { cause: Cause::Prune, ..Trigger::default() }));
+        tell(Event::Trigger(Trigger::new(Cause::Prune)));
         let mut removals = session.removals().await?;
-        removals.spared.iter().for_each(|(key, why)| tell(Event::Spared(key, why)));
+        removals.spared.iter().for_each(|(key, why)| tell(Event::Kept { key: key.clone(), reason: why.clone() }));
         let keys: BTreeSet<Key> = removals.removed.iter().map(|removal| removal.address.key.clone()).collect();
         let is_agreed = !removals.is_drastic()
             || matches!(consent, Consent::Any)
             || matches!(consent, Consent::To(shown) if keys.is_subset(shown));
         if !is_agreed {
             removals.removed.clear();
-            tell(Event::AwaitingConsent(keys.iter().collect()));
+            tell(Event::Consent { keys: keys.iter().cloned().collect(), keyboard });
         }
         removals.removed.iter().for_each(|removal| rollouts.forget(&removal.address.key));
         let failed = session.remove(&removals).await?;
@@ -302,7 +326,7 @@ async fn prune(session: &mut Session, rollouts: &Rollouts, consent: Consent<'_>,
     };
     work.await.unwrap_or_else(|error: Diagnostic| {
         let delay = error.is_passing.then_some(OUTAGE_BACKOFF.1);
-        tell(Event::Failed(&error.while_doing("cannot prune"), delay));
+        tell(failure(&error.while_doing("cannot prune"), delay));
         delay.map_or(Prune::Owed, |delay| Prune::At(Instant::now() + delay))
     })
 }

@@ -14,9 +14,9 @@ use tokio::time::Instant;
 
 use super::address::{Address, Collection};
 use super::api::{Api, ApiResult, Detail, items, text};
-use super::event::{Event, Rollout};
 use super::live;
 use crate::change::Key;
+use crate::event::{Event, Rollout};
 
 /// A custom resource with no status after this long is taken to have no controller that gives one.
 const STATUS_GRACE: Duration = Duration::from_secs(3);

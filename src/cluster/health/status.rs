@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::change::Key;
 use crate::cluster::api::{items, text};
-use crate::cluster::event::Rollout;
+use crate::event::Rollout;
 
 /// Whether objects of a kind can be anything but ready once they exist.
 pub fn has_rollout(key: &Key) -> bool {

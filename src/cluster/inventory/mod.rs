@@ -19,9 +19,9 @@ use serde_json::Value;
 
 use super::address::Collection;
 use super::api::{Api, ApiError, Detail, Request, text, unless};
-use super::event::Event;
 use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::event::Event;
 use crate::yaml::Text;
 
 const PART_SIZE: usize = 200;

@@ -1,0 +1,233 @@
+//! All that a run has to tell. Any layer above the render emits these, and `report` decides how
+//! they look.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::Duration;
+
+use crate::change::{Difference, Key};
+use crate::diagnostic::{Diagnostic, Mark, shown};
+use crate::render::{Query, Rendered};
+use crate::yaml::Text;
+
+/// Where events go.
+pub type Events = Rc<dyn Fn(Event)>;
+
+pub enum Event {
+    /// A render has succeeded, and is about to be used.
+    Start(Start),
+    /// All the warnings of a render. Those that the last one had too are not shown again.
+    RenderWarnings(Vec<Diagnostic>),
+    /// A cycle of a watch begins.
+    Trigger(Trigger),
+    Object(Outcome),
+    /// An object that might have been deleted stays.
+    Kept {
+        key: Key,
+        reason: String,
+    },
+    /// How many of an apply's requests are done.
+    Progress {
+        done: usize,
+        total: usize,
+    },
+    Summary {
+        counts: Counts,
+        elapsed: Duration,
+        mode: Mode,
+    },
+    Rollout {
+        key: Key,
+        state: Rollout,
+        elapsed: Duration,
+    },
+    Retry {
+        cause: String,
+        delay: Duration,
+    },
+    /// These are not deleted until the user agrees.
+    Consent {
+        keys: Vec<Key>,
+        keyboard: Keyboard,
+    },
+    Differences(Vec<Difference>),
+    /// A cycle of a watch ended early, and the watch goes on.
+    CycleFailed(Diagnostic),
+    Error(Diagnostic),
+    Warning(Diagnostic),
+    Notice(String),
+}
+
+/// Whether requests change the cluster, or the server only judges them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Write,
+    DryRun,
+}
+
+/// Whether the user can press keys.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keyboard {
+    Available,
+    Absent,
+}
+
+/// What is applied, and where.
+pub struct Start {
+    /// `None` for standard input.
+    pub folder: Option<PathBuf>,
+    pub basis: Basis,
+    pub context: String,
+    pub watched: Option<Watched>,
+}
+
+/// What a render has gone by.
+#[derive(Clone, PartialEq)]
+pub enum Basis {
+    /// `file` is `None` for a Kustomization from the cluster.
+    Flux {
+        qualified_name: String,
+        file: Option<PathBuf>,
+    },
+    Kustomize,
+    RenderedObjects,
+}
+
+/// What a watch follows.
+pub struct Watched {
+    pub files: usize,
+    pub objects: Vec<Query>,
+    pub keyboard: Keyboard,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trigger {
+    pub cause: Cause,
+    pub files: Vec<PathBuf>,
+    pub objects: Vec<ChangedObject>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Start,
+    Change,
+    Retry,
+    /// The user has asked for everything to be applied again.
+    Request,
+    Prune,
+}
+
+/// An object of the cluster that a render has read, and that has changed since.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChangedObject {
+    pub query: Query,
+    /// The keys of its `data` that changed.
+    pub keys: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Outcome {
+    pub key: Key,
+    pub change: Change,
+    /// The name of the generated object that this one takes over from.
+    pub replaces: Option<Text>,
+    pub origin: Option<Mark>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Created,
+    Configured,
+    /// Deleted and created again, to change a field that cannot be changed.
+    Recreated,
+    Unchanged,
+    /// Fields were set in an object that someone else owns.
+    Patched,
+    /// Those fields have their earlier values again.
+    Restored,
+    Deleted,
+    Skipped(String),
+    Failed(Diagnostic),
+}
+
+/// What became of the objects of one apply.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Counts {
+    pub applied: usize,
+    pub unchanged: usize,
+    pub skipped: usize,
+    pub failed: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Rollout {
+    Progressing(String),
+    /// Not getting on, for a reason that may yet go away.
+    Stuck(String),
+    Ready,
+    Failed(String),
+}
+
+impl Start {
+    pub fn new(rendered: &Rendered, context: String) -> Self {
+        Self { folder: rendered.folder.clone(), basis: Basis::of(rendered), context, watched: None }
+    }
+}
+
+impl Basis {
+    pub fn of(rendered: &Rendered) -> Self {
+        match &rendered.spec {
+            Some(spec) => Self::Flux {
+                qualified_name: format!("{}/{}", spec.namespace, spec.name),
+                file: spec.file().map(PathBuf::from),
+            },
+            None if rendered.folder.is_some() => Self::Kustomize,
+            None => Self::RenderedObjects,
+        }
+    }
+}
+
+impl std::fmt::Display for Basis {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Flux { qualified_name, file } => {
+                let origin = file.as_deref().map_or_else(|| "from the cluster".to_owned(), shown);
+                write!(f, "Flux Kustomization {qualified_name} ({origin})")
+            }
+            Self::Kustomize => f.write_str("plain kustomize"),
+            Self::RenderedObjects => f.write_str("rendered objects"),
+        }
+    }
+}
+
+impl Trigger {
+    pub fn new(cause: Cause) -> Self {
+        Self { cause, files: Vec::new(), objects: Vec::new() }
+    }
+}
+
+impl Outcome {
+    pub fn new(key: Key, change: Change) -> Self {
+        Self { key, change, replaces: None, origin: None }
+    }
+}
+
+impl Change {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Configured => "configured",
+            Self::Recreated => "recreated",
+            Self::Unchanged => "unchanged",
+            Self::Patched => "patched",
+            Self::Restored => "restored",
+            Self::Deleted => "deleted",
+            Self::Skipped(_) => "skipped",
+            Self::Failed(_) => "failed",
+        }
+    }
+
+    pub fn is_write(&self) -> bool {
+        !matches!(self, Self::Unchanged | Self::Skipped(_) | Self::Failed(_))
+    }
+}
