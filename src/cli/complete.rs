@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::{Arg, ValueHint};
 
 use super::args::{command_position, flag_awaiting_value};
-use crate::cluster::{self, Api, ConnectionFlags, read_kubeconfig};
+use crate::cluster::{self, Cluster, ConnectionFlags, read_kubeconfig};
 use crate::flux::{Repository, search_root};
 use crate::report::escape_controls;
 
@@ -85,17 +85,17 @@ async fn values(flag: &Arg, words: &[String]) -> (Candidates, Directive) {
         context: given(words, "--context"),
         ..ConnectionFlags::default()
     };
-    let kubeconfig = || read_kubeconfig(connection.kubeconfig.as_ref()).unwrap_or_default();
+    let kubeconfig = || read_kubeconfig(connection.kubeconfig.as_deref()).unwrap_or_default();
     let names: Vec<String> = match (flag.get_id().as_str(), flag.get_value_hint()) {
         ("context", _) => kubeconfig().contexts.into_iter().map(|context| context.name).collect(),
         ("cluster", _) => kubeconfig().clusters.into_iter().map(|cluster| cluster.name).collect(),
         ("user", _) => kubeconfig().auth_infos.into_iter().map(|user| user.name).collect(),
-        ("namespace" | "inventory_namespace", _) => from_cluster(&connection, false).await,
+        ("namespace" | "inventory_namespace", _) => from_cluster(&connection, cluster::namespace_names).await,
         ("kustomization", _) => {
             let root = Path::new(".").canonicalize().map(|here| search_root(&here));
             let declared =
                 root.iter().flat_map(|root| Repository::scan(root, "").declared).map(|spec| spec.name.to_string());
-            declared.chain(from_cluster(&connection, true).await).collect()
+            declared.chain(from_cluster(&connection, cluster::kustomization_names).await).collect()
         }
         ("output", _) if flag.get_possible_values().is_empty() => vec!["json".into(), "yaml".into()],
         (_, ValueHint::DirPath) => return (Vec::new(), Directive::Folders),
@@ -106,7 +106,10 @@ async fn values(flag: &Arg, words: &[String]) -> (Candidates, Directive) {
 }
 
 /// Whatever goes wrong, there is just nothing to offer.
-async fn from_cluster(connection: &ConnectionFlags, of_kustomizations: bool) -> Vec<String> {
-    let ask = async { cluster::names(&Api::connect(connection, Rc::new(drop)).await?, of_kustomizations).await };
-    tokio::time::timeout(CLUSTER_TIMEOUT, ask).await.ok().and_then(Result::ok).unwrap_or_default()
+async fn from_cluster<E>(
+    connection: &ConnectionFlags,
+    names: impl AsyncFn(&Cluster) -> Result<Vec<String>, E>,
+) -> Vec<String> {
+    let ask = async { names(&Cluster::connect(connection, Rc::new(drop)).await.ok()?).await.ok() };
+    tokio::time::timeout(CLUSTER_TIMEOUT, ask).await.ok().flatten().unwrap_or_default()
 }

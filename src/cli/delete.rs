@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Status;
 use super::args::{DeleteArgs, ReleaseArgs};
 use super::run::Run;
-use crate::cluster::ApplyOptions;
+use crate::cluster::{ApplyOptions, Owner};
 use crate::diagnostic::{Result, count, problem};
 use crate::event::Event;
 use crate::report::Report;
@@ -35,7 +35,9 @@ pub async fn delete(args: &DeleteArgs, report: &Rc<Report>) -> Result<Status> {
         }
         let objects = count(removals.deletions().count() + removals.withdrawn.len(), "object");
         if !matches!(
-            report.ask(&format!("Go ahead with {objects} in {}? [y/N]", run.api().await?.destination.name())).as_str(),
+            report
+                .ask(&format!("Go ahead with {objects} in {}? [y/N]", run.api().await?.destination().name()))
+                .as_str(),
             "y" | "yes"
         ) {
             return Err(problem!("nothing was deleted"));
@@ -55,8 +57,8 @@ pub async fn release(args: &ReleaseArgs, report: &Rc<Report>) -> Result<Status> 
         session.open(rendered.as_ref()).await.err().iter().for_each(|error| report.notice(&error.message));
     }
     let pick = args.source.render.kustomization.as_ref();
-    let picked = pick.and_then(|pick| Some((pick.namespace.clone()?, pick.name.clone())));
-    let spec = picked.or_else(|| rendered?.spec.map(|spec| (spec.namespace.clone(), spec.name.clone())));
+    let picked = pick.and_then(|pick| Some(Owner { namespace: pick.namespace.clone()?, name: pick.name.clone() }));
+    let spec = picked.or_else(|| rendered?.spec.map(|spec| Owner::of_spec(&spec)));
     if session.release(spec.as_ref(), pick.is_some()).await? == 0 {
         report.notice("no Flux Kustomization is held for this folder");
     }

@@ -354,14 +354,14 @@ impl ConnectionArgs {
             server: self.server.clone(),
             tls_server_name: self.tls_server_name.clone(),
             certificate_authority: self.certificate_authority.clone(),
-            insecure: self.insecure_skip_tls_verify == Some(true),
+            insecure_skip_tls_verify: self.insecure_skip_tls_verify == Some(true),
             client_certificate: self.client_certificate.clone(),
             client_key: self.client_key.clone(),
             token: self.token.clone(),
             as_user: self.as_user.clone(),
             as_groups: self.as_group.clone(),
             as_uid: self.as_uid.clone(),
-            no_compression: self.disable_compression,
+            disable_compression: self.disable_compression,
             request_timeout: self.request_timeout,
         }
     }

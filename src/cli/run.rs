@@ -7,7 +7,7 @@ use tokio::sync::OnceCell;
 
 use super::args::Source;
 use super::flags::{ConnectionArgs, InventoryFlags};
-use crate::cluster::{Api, ApplyOptions, ConnectionFlags, Session, Target};
+use crate::cluster::{ApplyOptions, Cluster, ConnectionFlags, Session, Target};
 use crate::diagnostic::{Result, problem};
 use crate::event::{Event, Start};
 use crate::render::{Rendered, Renderer, Request};
@@ -19,7 +19,7 @@ pub struct Run<'a> {
     pub report: &'a Rc<Report>,
     pub source: &'a Source,
     pub connection: ConnectionFlags,
-    api: OnceCell<Rc<Api>>,
+    api: OnceCell<Rc<Cluster>>,
 }
 
 impl<'a> Run<'a> {
@@ -38,8 +38,9 @@ impl<'a> Run<'a> {
     }
 
     /// Connects, the first time that it is called.
-    pub async fn api(&self) -> Result<Rc<Api>> {
-        let connect = async || Api::connect(&self.connection, self.report.events()).await.map(Rc::new);
+    pub async fn api(&self) -> Result<Rc<Cluster>> {
+        let connect =
+            async || Cluster::connect(&self.connection, self.report.events()).await.map(Rc::new).map_err(Into::into);
         self.api.get_or_try_init(connect).await.cloned()
     }
 
@@ -65,7 +66,7 @@ impl<'a> Run<'a> {
     /// Renders for a command that works on the cluster, and says what is about to be done where.
     pub async fn render_for_cluster(&self) -> Result<Rendered> {
         let request = self.request(true)?;
-        let context = self.api().await?.destination.name();
+        let context = self.api().await?.destination().name();
         let rendered = self.render(request).await?;
         self.report.emit(Event::Start(Start::new(&rendered, context)));
         rendered.leads.iter().for_each(|lead| self.report.notice(lead));

@@ -26,9 +26,12 @@ pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, &args.source, &args.connection);
     run.folder()?;
     let api = run.api().await?;
-    if !(args.yes || run.connection.context.is_some() || run.connection.server.is_some() || api.destination.is_local())
+    if !(args.yes
+        || run.connection.context.is_some()
+        || run.connection.server.is_some()
+        || api.destination().is_local())
     {
-        confirm(&api.destination, report)?;
+        confirm(api.destination(), report)?;
     }
     let mut session = run.session(&args.apply.inventory, args.apply.options(&args.source.render, false), true).await?;
 

@@ -7,8 +7,6 @@ use std::time::Duration;
 use futures::StreamExt;
 use serde_json::Value;
 
-use super::address::Address;
-use super::api::{Detail, IN_FLIGHT, Request, items};
 use super::inventory::Entry;
 use super::live::Live;
 use super::plan::{Action, Plan, Send};
@@ -16,6 +14,8 @@ use super::send::Sent;
 use super::{Applied, Session};
 use crate::change::Key;
 use crate::change::Mask;
+use crate::cluster::client::{Address, Detail, IN_FLIGHT, Request};
+use crate::cluster::json::items;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::{Change, Event, Outcome};
 use crate::flux::shared_depth;
@@ -116,7 +116,7 @@ impl Session {
                             known.take().or(sent.as_ref().err().filter(|error| error.is_passing).cloned())
                         });
                         done.set(done.get() + 1);
-                        session.api.emit(Event::Progress { done: done.get(), total });
+                        session.cluster.api().emit(Event::Progress { done: done.get(), total });
                         (*index, sent)
                     };
                     futures::stream::iter(batch).map(run).buffered(IN_FLIGHT).collect().await
@@ -132,7 +132,7 @@ impl Session {
                     Ok(Sent { change, live, warnings }) => {
                         let (resource, key) = (&rendered.resources[index], &plan.steps[index].key);
                         for warning in warnings {
-                            self.api.emit(Event::Warning(problem!(
+                            self.cluster.api().emit(Event::Warning(problem!(
                                 "{key}: {}",
                                 Mask::new(rendered, resource).message(&warning)
                             )));
@@ -189,13 +189,14 @@ impl Session {
         body["metadata"]["annotations"][CREATED_FOR] = self.inventory.borrow().name.as_str().into();
         let namespace = match home.live {
             None => {
-                self.api
+                self.cluster
+                    .api()
                     .send(&Request::apply(home.address.path(), &body, &home.manager))
                     .await
                     .map_err(|error| Diagnostic::from(error).about(&home.address.key))?
                     .body
             }
-            Some(_) => self.api.get(home.address.path(), Detail::Metadata).await?.unwrap_or_default(),
+            Some(_) => self.cluster.api().get(home.address.path(), Detail::Metadata).await?.unwrap_or_default(),
         };
         if namespace["metadata"]["annotations"][CREATED_FOR] == self.inventory.borrow().name.as_str() {
             let entry =
@@ -244,7 +245,7 @@ impl Session {
             other => other.clone(),
         };
         let replaces = send.and_then(|send| send.replaces.clone());
-        self.api.emit(Event::Object(Outcome {
+        self.cluster.api().emit(Event::Object(Outcome {
             key: step.key.clone(),
             change: reported,
             replaces,
@@ -269,7 +270,7 @@ impl Session {
             let entry = Entry {
                 uid: live.uid.clone(),
                 created,
-                applied: send.digest().map(|digest| (live.version.clone(), digest)),
+                applied: send.digest().map(|digest| (live.resource_version.clone(), digest)),
                 ..self.entry_for(send, resource)
             };
             match send.is_remembered && entry == (Entry { applied: entry.applied.clone(), ..before }) {
@@ -307,7 +308,7 @@ impl Session {
                 }
                 _ => tokio::time::sleep((started.elapsed() / 4).max(Duration::from_millis(10))).await,
             }
-            definition = self.api.get(address.path(), Detail::Whole).await?.unwrap_or_default();
+            definition = self.cluster.api().get(address.path(), Detail::Whole).await?.unwrap_or_default();
         }
     }
 }

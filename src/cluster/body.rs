@@ -3,9 +3,9 @@
 use base64::Engine;
 use serde_json::Value;
 
-use super::address::Address;
+use crate::cluster::client::Address;
 use crate::diagnostic::{Result, problem};
-use crate::flux::{GROUP, Spec};
+use crate::flux::Spec;
 use crate::kustomize::Object;
 use crate::yaml::{self, Text};
 
@@ -58,15 +58,6 @@ fn move_string_data(secret: &mut Value) -> Result<()> {
         secret["data"][key] = base64::engine::general_purpose::STANDARD.encode(text).into();
     }
     Ok(())
-}
-
-/// Adds the labels by which Flux knows an object as its own.
-pub fn label_for_flux(body: &mut Value, (namespace, name): &(Text, Text)) {
-    let labels = &mut body["metadata"]["labels"];
-    if labels.is_null() || labels.is_object() {
-        labels[format!("{GROUP}/name")] = name.as_str().into();
-        labels[format!("{GROUP}/namespace")] = namespace.as_str().into();
-    }
 }
 
 /// The JSON pointers that `spec.ignore` has for an object.

@@ -3,12 +3,13 @@
 use futures::StreamExt;
 
 use super::Session;
-use super::api::{Detail, IN_FLIGHT, text, unless};
 use super::patch_only::{restored, split};
 use super::plan::{Action, Send, Step};
 use crate::change::Key;
 use crate::change::Mask;
 use crate::change::{Difference, States};
+use crate::cluster::client::{Detail, IN_FLIGHT, IgnoreStatus};
+use crate::cluster::json::text;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::Change;
 use crate::kustomize::hash::SUFFIX_LENGTH;
@@ -57,8 +58,8 @@ impl Session {
         preview.pruned = removals.deletions().map(|removal| removal.address.key.clone()).collect();
         for key in &removals.withdrawn {
             let record = &self.patches[key];
-            let Some(address) = self.discovery.locate(&self.api, key, &record.version).await? else { continue };
-            let before = self.api.get(address.path(), Detail::Whole).await?.unwrap_or_default();
+            let Some(address) = self.cluster.address_of(key, &record.version).await? else { continue };
+            let before = self.cluster.api().get(address.path(), Detail::Whole).await?.unwrap_or_default();
             let after = restored(&before, record, &self.patch_manager());
             preview.differences.extend(Difference::new(
                 key,
@@ -86,7 +87,7 @@ impl Session {
         };
         let name = replaces.as_ref().or(send.live.as_ref().map(|_| &key.name));
         let before = match name {
-            Some(name) => self.api.get(send.address.collection.item(name), Detail::Whole).await?,
+            Some(name) => self.cluster.api().get(send.address.collection.item(name), Detail::Whole).await?,
             None => None,
         };
         Ok(Difference::new(
@@ -99,7 +100,12 @@ impl Session {
 
     /// A predecessor that someone else applied, such as Flux.
     async fn newest_with_stem(&self, send: &Send, stem: &str) -> Result<Option<Text>> {
-        let all = unless(&[403, 404], self.api.list(&send.address.collection, "", Detail::Metadata).await)?
+        let all = self
+            .cluster
+            .api()
+            .list(&send.address.collection, Detail::Metadata)
+            .await
+            .ignore_status(&[403, 404])?
             .unwrap_or_default();
         let is_suffix =
             |suffix: &str| suffix.len() == SUFFIX_LENGTH && suffix.chars().all(|c| "2456789bcdfghkmt".contains(c));

@@ -5,7 +5,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::api::{Request, items, text};
+use super::client::Request;
+use super::json::{items, text};
 
 pub type Field = Vec<String>;
 
@@ -66,7 +67,7 @@ pub fn replace_entries(path: String, object: &Value, mut entries: Vec<Value>, ma
     let entries = if entries.is_empty() { json!([{}]) } else { entries.into() };
     let patch =
         json!({"metadata": {"resourceVersion": text(object, "/metadata/resourceVersion"), "managedFields": entries}});
-    Request::patch(path, "application/merge-patch+json", &patch, manager)
+    Request::merge_patch(path, &patch, manager)
 }
 
 fn item_position(list: &Value, step: &str) -> Option<usize> {

@@ -10,20 +10,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Session;
-use super::api::{Detail, Request, text, unless};
-use super::follow::kustomizations;
-use super::inventory::{Person, digest, to_text};
+use super::inventory::{Person, digest};
+use super::owner::{Owner, kustomizations};
 use super::plan::Plan;
 use crate::change::Key;
+use crate::cluster::client::{Detail, IgnoreStatus, Request};
+use crate::cluster::json::{text, to_text};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::Event;
 use crate::flux::{GROUP, Spec};
-use crate::yaml::Text;
 
 const RECORD_PREFIX: &str = "kustomize-watch/hold-";
-
-/// A Kustomization's namespace and name.
-pub type Owner = (Text, Text);
 
 /// The value of a hold's annotation.
 #[derive(Default, Serialize, Deserialize)]
@@ -77,13 +74,13 @@ impl Session {
             }
         }
         if let Some(spec) = spec.filter(|_| self.options.suspend && self.applied.is_empty()) {
-            owners.entry((spec.namespace.clone(), spec.name.clone())).or_default();
+            owners.entry(Owner::of_spec(spec)).or_default();
         }
         for (owner, objects) in owners {
             if self.held.contains(&owner) {
                 continue;
             }
-            let (namespace, name) = &owner;
+            let Owner { namespace, name } = &owner;
             let refusal = |state: &str| {
                 let others = if objects.len() > 1 {
                     format!(" and {} more objects belong", objects.len() - 1)
@@ -95,11 +92,12 @@ impl Session {
                     "{first}{others} to the Flux Kustomization {namespace}/{name}, which {state} and would undo the changes"
                 )
             };
-            match self.api.get(kustomizations(namespace).item(name), Detail::Whole).await {
+            match self.cluster.api().get(owner.path(), Detail::Whole).await {
                 Ok(None) => {}
-                Ok(Some(_)) if self.options.suspend && self.options.dry_run => {
-                    self.api.emit(Event::Notice(format!("would hold the Flux Kustomization {namespace}/{name}")))
-                }
+                Ok(Some(_)) if self.options.suspend && self.options.dry_run => self
+                    .cluster
+                    .api()
+                    .emit(Event::Notice(format!("would hold the Flux Kustomization {namespace}/{name}"))),
                 Ok(Some(kustomization)) if self.options.suspend => self.hold(owner.clone(), &kustomization).await?,
                 Ok(Some(kustomization)) if kustomization["spec"]["suspend"] == true => {}
                 Ok(Some(_)) => return Err(refusal("is running").help("--suspend holds it while you work")),
@@ -113,7 +111,7 @@ impl Session {
     }
 
     async fn hold(&mut self, owner: Owner, kustomization: &Value) -> Result<()> {
-        let (id, name) = (self.hold_id(), format!("{}/{}", owner.0, owner.1));
+        let (id, name) = (self.hold_id(), owner.to_string());
         let record = Record {
             version: 1,
             by: self.watcher.clone().unwrap_or_else(Person::me),
@@ -126,16 +124,21 @@ impl Session {
         body["spec"] = json!({"suspend": true});
         // Noted first, so that a signal in the middle of the request still leads to a release.
         self.held.insert(owner.clone());
-        let held =
-            self.api.send(&Request::apply(path_of(kustomization), &body, &manager(&id)).with("force", "true")).await;
+        let held = self
+            .cluster
+            .api()
+            .send(&Request::apply(path_of(kustomization), &body, &manager(&id)).forcing_conflicts())
+            .await;
         held.map_err(|error| {
             self.held.remove(&owner);
             Diagnostic::from(error).while_doing(format!("cannot hold the Flux Kustomization {name}"))
         })?;
         let until = if self.watcher.is_some() { "until this watch ends" } else { "until you run release" };
-        self.api.emit(Event::Notice(format!("holding the Flux Kustomization {name} {until}")));
+        self.cluster.api().emit(Event::Notice(format!("holding the Flux Kustomization {name} {until}")));
         for (_, other) in holds(kustomization).filter(|(other, _)| *other != id) {
-            self.api.emit(Event::Warning(problem!("the Flux Kustomization {name} is also held by {}", other.by)));
+            self.cluster
+                .api()
+                .emit(Event::Warning(problem!("the Flux Kustomization {name} is also held by {}", other.by)));
         }
         Ok(())
     }
@@ -143,8 +146,10 @@ impl Session {
     /// Ends the holds that this watch made.
     pub(super) async fn release_own(&mut self) -> Result<()> {
         let id = self.hold_id();
-        for (namespace, name) in std::mem::take(&mut self.held) {
-            if let Some(kustomization) = self.api.get(kustomizations(&namespace).item(&name), Detail::Whole).await? {
+        for Owner { namespace, name } in std::mem::take(&mut self.held) {
+            if let Some(kustomization) =
+                self.cluster.api().get(kustomizations(&namespace).item(&name), Detail::Whole).await?
+            {
                 self.end_holds(&kustomization, &[&id]).await?;
             }
         }
@@ -154,15 +159,20 @@ impl Session {
     /// Ends every hold made for this folder and, if `all_of_spec`, anyone's on its Kustomization.
     /// Gives how many Kustomizations had one.
     pub async fn release(&mut self, spec: Option<&Owner>, all_of_spec: bool) -> Result<usize> {
-        let mut found =
-            unless(&[403, 404], self.api.list(&kustomizations(""), "", Detail::Whole).await)?.unwrap_or_default();
-        if let Some((namespace, name)) = spec.filter(|_| found.is_empty()) {
-            found.extend(self.api.get(kustomizations(namespace).item(name), Detail::Whole).await?);
+        let mut found = self
+            .cluster
+            .api()
+            .list(&kustomizations(""), Detail::Whole)
+            .await
+            .ignore_status(&[403, 404])?
+            .unwrap_or_default();
+        if let Some(Owner { namespace, name }) = spec.filter(|_| found.is_empty()) {
+            found.extend(self.cluster.api().get(kustomizations(namespace).item(name), Detail::Whole).await?);
         }
         let mut released = 0;
         for kustomization in &found {
             let is_named = all_of_spec
-                && spec.is_some_and(|(namespace, name)| {
+                && spec.is_some_and(|Owner { namespace, name }| {
                     text(kustomization, "/metadata/name") == name
                         && text(kustomization, "/metadata/namespace") == namespace
                 });
@@ -182,10 +192,14 @@ impl Session {
         let name = format!("{}/{}", text(kustomization, "/metadata/namespace"), text(kustomization, "/metadata/name"));
         let mut now = Value::Null;
         for id in ids {
-            now =
-                self.api.send(&Request::apply(path_of(kustomization), &shell(kustomization), &manager(id))).await?.body;
+            now = self
+                .cluster
+                .api()
+                .send(&Request::apply(path_of(kustomization), &shell(kustomization), &manager(id)))
+                .await?
+                .body;
         }
-        let notice = |text: String| self.api.emit(Event::Notice(text));
+        let notice = |text: String| self.cluster.api().emit(Event::Notice(text));
         if let Some((_, other)) = holds(&now).next() {
             notice(format!(
                 "the Flux Kustomization {name} is still held by {}; release --kustomization {name} ends that too",
@@ -195,16 +209,9 @@ impl Session {
             notice(format!("released the Flux Kustomization {name}, which stays suspended as it was"));
         } else {
             let request = json!({"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": jiff::Timestamp::now().to_string()}}});
-            self.api
-                .send(
-                    &Request::patch(
-                        path_of(kustomization),
-                        "application/merge-patch+json",
-                        &request,
-                        "flux-client-side-apply",
-                    )
-                    .briefly(),
-                )
+            self.cluster
+                .api()
+                .send(&Request::merge_patch(path_of(kustomization), &request, "flux-client-side-apply").metadata_only())
                 .await?;
             notice(format!(
                 "released the Flux Kustomization {name} and asked it to reconcile; Flux will put its own suffixes back"

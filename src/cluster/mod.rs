@@ -1,30 +1,29 @@
 //! The cluster: connecting, planning and applying, and all that makes that safe to leave running.
 
-mod address;
-mod api;
 mod apply;
 mod body;
-mod connection;
+mod client;
 mod diff;
-mod discovery;
+mod failure;
 mod fields;
-mod follow;
 mod health;
 mod hold;
 mod inventory;
+mod json;
 mod live;
+mod owner;
 mod patch_only;
 mod plan;
 mod prune;
+mod queries;
 mod send;
 mod session;
 
-pub use api::Api;
-pub use connection::{ConnectionFlags, Destination, read_kubeconfig};
-pub use follow::{answer, follow, names};
+pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use health::Rollouts;
 pub use inventory::Target;
-
+pub use owner::Owner;
+pub use queries::{answer, follow, kustomization_names, namespace_names};
 use session::{Applied, Desired};
 pub use session::{ApplyOptions, Session};
 

@@ -6,20 +6,19 @@
 use std::collections::BTreeMap;
 
 use base64::Engine;
-use http::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Session;
-use super::address::{Address, Collection};
-use super::api::{Detail, Request, text, unless};
 use super::fields::{self, Field};
-use super::inventory::{MANAGER, VERSION, to_text};
+use super::inventory::{MANAGER, VERSION};
 use super::live::Live;
 use super::plan::Send;
 use super::send::Sent;
 use crate::change::Key;
 use crate::change::States;
+use crate::cluster::client::{Address, Collection, Detail, IgnoreStatus, Request};
+use crate::cluster::json::{text, to_text};
 use crate::diagnostic::{Result, problem};
 use crate::event::Change;
 use crate::flux::decode_base64;
@@ -126,7 +125,7 @@ impl Session {
 
     pub(super) async fn load_patches(&mut self) -> Result<()> {
         let secret = if self.inventory.borrow().has_patches() {
-            self.api.get(self.patches_path(), Detail::Whole).await?
+            self.cluster.api().get(self.patches_path(), Detail::Whole).await?
         } else {
             None
         };
@@ -157,7 +156,7 @@ impl Session {
             None => patches.remove(key),
         };
         if patches.is_empty() {
-            unless(&[404], self.api.send(&Request::new(Method::DELETE, self.patches_path())).await)?;
+            self.cluster.api().send(&Request::delete_by_name(self.patches_path())).await.ignore_status(&[404])?;
         }
         self.inventory.borrow_mut().set_has_patches(!patches.is_empty());
         self.save_inventory().await?;
@@ -167,8 +166,9 @@ impl Session {
                 json!({"version": encoded(VERSION), "patches": encoded(&to_text(&patches.iter().collect::<Vec<_>>()))});
             let secret =
                 json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": self.patches_name()}, "data": data});
-            self.api
-                .send(&Request::apply(self.patches_path(), &secret, MANAGER).with("force", "true").briefly())
+            self.cluster
+                .api()
+                .send(&Request::apply(self.patches_path(), &secret, MANAGER).forcing_conflicts().metadata_only())
                 .await?;
         }
         self.patches = patches;
@@ -179,14 +179,16 @@ impl Session {
     pub(super) async fn preview_patch(&self, send: &Send) -> Result<(Value, Value, Record)> {
         let (manager, key) = (self.patch_manager(), &send.address.key);
         let before = self
-            .api
+            .cluster
+            .api()
             .get(send.address.path(), Detail::Whole)
             .await?
             .ok_or_else(|| problem!("the object does not exist, and a patch-only object never creates it"))?;
         let uid = Live::of(&before).uid;
         // Under a manager of its own, so that the trial withdraws nothing.
         let trial_manager = format!("{manager}-trial");
-        let trial = self.api.send(&patch_request(send, &uid, &trial_manager).with("dryRun", "All")).await?.body;
+        let trial =
+            self.cluster.api().send(&patch_request(send, &uid, &trial_manager).with("dryRun", "All")).await?.body;
         let (wanted, ours) = (owned(&trial, &trial_manager, false), owned(&before, &manager, false));
         let mut record = self.patches.get(key).filter(|record| record.uid == uid).cloned().unwrap_or_default();
         // A field that its owner has taken back has a newer value to return to.
@@ -215,7 +217,7 @@ impl Session {
         }
         self.save_patch(key, Some(record.clone())).await?;
         self.give_back(&send.address, &withdrawn).await?;
-        let response = self.api.send(&patch_request(send, &record.uid, &manager)).await?;
+        let response = self.cluster.api().send(&patch_request(send, &record.uid, &manager)).await?;
         self.save_patch(key, Some(staying)).await?;
         let live = Some(Live::of(&response.body));
         Ok(Sent {
@@ -228,7 +230,7 @@ impl Session {
     /// Undoes a whole patch.
     pub(super) async fn withdraw_patch(&mut self, key: &Key) -> Result<()> {
         let Some(record) = self.patches.get(key).cloned() else { return Ok(()) };
-        if let Some(address) = self.discovery.locate(&self.api, key, &record.version).await? {
+        if let Some(address) = self.cluster.address_of(key, &record.version).await? {
             self.give_back(&address, &record).await?;
         }
         self.save_patch(key, None).await
@@ -240,7 +242,8 @@ impl Session {
         let manager = self.patch_manager();
         for _ in (0..8).filter(|_| !withdrawn.fields.is_empty()) {
             let Some(mut object) = self
-                .api
+                .cluster
+                .api()
                 .get(address.path(), Detail::Whole)
                 .await?
                 .filter(|object| Live::of(object).uid == withdrawn.uid)
@@ -249,12 +252,12 @@ impl Session {
             };
             let (ours, values) = (owned(&object, &manager, false), restored(&object, withdrawn, &manager));
             if values != object {
-                let Some(response) = unless(
-                    &[409],
-                    self.api
-                        .send(&Request::new(Method::PUT, address.path()).json(&values).with("fieldManager", &manager))
-                        .await,
-                )?
+                let Some(response) = self
+                    .cluster
+                    .api()
+                    .send(&Request::update(address.path(), &values).with("fieldManager", &manager))
+                    .await
+                    .ignore_status(&[409])?
                 else {
                     continue;
                 };
@@ -281,11 +284,13 @@ impl Session {
                 let all = fields::owned_by(&entries[index]).into_iter().chain([saved.field.clone()]);
                 fields::set_owned(&mut entries[index], all);
             }
-            if unless(
-                &[409],
-                self.api.send(&fields::replace_entries(address.path(), &object, entries, &manager)).await,
-            )?
-            .is_some()
+            if self
+                .cluster
+                .api()
+                .send(&fields::replace_entries(address.path(), &object, entries, &manager))
+                .await
+                .ignore_status(&[409])?
+                .is_some()
             {
                 return Ok(());
             }
@@ -309,5 +314,5 @@ pub fn split(record: &Record, trial: &Value, manager: &str) -> (Record, Record) 
 fn patch_request(send: &Send, uid: &str, manager: &str) -> Request {
     let mut body = send.body.clone();
     body["metadata"]["uid"] = uid.into();
-    Request::apply(send.address.path(), &body, manager).with("force", "true")
+    Request::apply(send.address.path(), &body, manager).forcing_conflicts()
 }

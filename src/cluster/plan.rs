@@ -3,14 +3,12 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::address::Address;
-use super::api::{ApiError, Detail};
-use super::body::{body_of, ignored_paths, is_patch_only, keep_live_values, label_for_flux};
-use super::discovery::Served;
+use super::body::{body_of, ignored_paths, is_patch_only, keep_live_values};
 use super::inventory::{Inventory, digest};
-use super::live::{self, Live, has_switch};
+use super::live::{Live, has_switch};
 use super::{FLUX_MANAGER, Session};
 use crate::change::Key;
+use crate::cluster::client::{Address, ApiError, ApiResource, Detail};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::kustomize::Id;
 use crate::render::{Rendered, stem};
@@ -70,15 +68,18 @@ pub(super) type Located = Vec<Result<(Address, bool), (Key, Diagnostic)>>;
 impl Session {
     pub(super) async fn locate(&self, rendered: &Rendered) -> Result<Located> {
         let objects = || rendered.resources.iter().map(|resource| &resource.object);
-        self.discovery.learn(&self.api, objects().map(|object| &object.id.gvk)).await?;
+        self.cluster.discover(objects().map(|object| &object.id.gvk)).await?;
         let definitions = objects().filter(|object| object.id.gvk.kind == "CustomResourceDefinition");
-        let coming: FxHashMap<_, _> = definitions.flat_map(|object| Served::defined_by(&object.node)).collect();
+        let coming: FxHashMap<_, _> = definitions
+            .flat_map(|object| ApiResource::defined_by(&object.node))
+            .map(|resource| (resource.gvk.clone(), resource))
+            .collect();
         let locate = |id: &Id| {
             let namespace =
-                if id.namespace.is_empty() { self.api.destination.namespace.as_str() } else { &id.namespace };
-            match (self.discovery.get(&id.gvk), coming.get(&id.gvk)) {
-                (Some(served), _) => Ok((served.address(&id.gvk, namespace, &id.name), false)),
-                (None, Some(served)) => Ok((served.address(&id.gvk, namespace, &id.name), true)),
+                if id.namespace.is_empty() { self.cluster.destination().namespace.as_str() } else { &id.namespace };
+            match (self.cluster.resource(&id.gvk), coming.get(&id.gvk)) {
+                (Some(served), _) => Ok((served.address(namespace, &id.name), false)),
+                (None, Some(served)) => Ok((served.address(namespace, &id.name), true)),
                 (None, None) => Err((
                     Key {
                         group: id.gvk.group.clone(),
@@ -86,7 +87,7 @@ impl Session {
                         namespace: id.namespace.clone(),
                         name: id.name.clone(),
                     },
-                    self.discovery.not_served(&id.gvk),
+                    self.cluster.not_served(&id.gvk),
                 )),
             }
         };
@@ -154,7 +155,7 @@ impl Session {
             .map(|(index, send)| (index, &send.address))
             .collect();
         let (indexes, addresses): (Vec<usize>, Vec<&Address>) = unseen.into_iter().unzip();
-        let found = live::fetch(&self.api, &addresses, Detail::Metadata).await?;
+        let found = self.cluster.fetch(&addresses, Detail::Metadata).await?;
         for (index, found) in indexes.into_iter().zip(found) {
             match (found, &mut plan.steps[index].action) {
                 (Ok(object), Action::Send(send)) => send.live = object.as_ref().map(Live::of),
@@ -188,14 +189,14 @@ impl Session {
             }
             // Under any other name, a field that we remove would stay, and Flux's would conflict.
             let applied_by_flux =
-                send.live.as_ref().filter(|live| live.appliers.iter().any(|manager| manager == FLUX_MANAGER));
+                send.live.as_ref().filter(|live| live.was_applied_by(FLUX_MANAGER));
             if let Some(owner) = applied_by_flux.and_then(|live| live.flux_owner.as_ref()) {
-                label_for_flux(&mut send.body, owner);
+                owner.add_labels(&mut send.body);
                 send.manager = FLUX_MANAGER.into();
             }
             let ignored = ignored_paths(rendered.spec.as_deref(), &resource.object)?;
             if send.live.is_some() && !ignored.is_empty() {
-                match self.api.get(send.address.path(), Detail::Whole).await {
+                match self.cluster.api().get(send.address.path(), Detail::Whole).await {
                     Ok(live) => live.iter().for_each(|live| keep_live_values(&mut send.body, live, &ignored)),
                     Err(outage @ ApiError::Unavailable(_)) => return Err(outage.into()),
                     Err(error) => {
@@ -217,9 +218,9 @@ impl Session {
         let inventory = self.inventory.borrow();
         let applied = inventory.get(&send.address.key).and_then(|entry| entry.applied.as_ref());
         let live = send.live.as_ref().filter(|_| !send.is_remembered && !send.is_patch_only && !self.trusts_nothing);
-        applied
-            .zip(live)
-            .is_some_and(|((version, digest), live)| *version == live.version && send.digest().as_ref() == Some(digest))
+        applied.zip(live).is_some_and(|((version, digest), live)| {
+            *version == live.resource_version && send.digest().as_ref() == Some(digest)
+        })
     }
 }
 

@@ -8,15 +8,15 @@ use futures::future::{join_all, try_join_all};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::address::{Address, Collection};
-use super::api::{ApiError, Detail, Request, items, text, unless};
 use super::apply::stage;
 use super::inventory::Entry;
-use super::live::{self, Live};
+use super::live::Live;
 use super::{Desired, Session};
 use crate::change::Key;
+use crate::cluster::client::{Address, ApiError, Collection, Detail, IgnoreStatus, Request};
+use crate::cluster::json::{items, text};
 use crate::diagnostic::{Result, problem, shown};
-use crate::event::{Change, Event, Outcome};
+use crate::event::{Change, Event, Mode, Outcome};
 use crate::kustomize::hash::SUFFIX_LENGTH;
 use crate::source::clean;
 use crate::yaml::{self, Text};
@@ -110,7 +110,7 @@ impl Session {
         if let Some(emptied) =
             files.into_iter().map(|file| clean(&self.target.folder.join(file))).find(|path| is_emptied(path))
         {
-            self.api.emit(Event::Warning(
+            self.cluster.api().emit(Event::Warning(
                 problem!("nothing is pruned while {} is empty", shown(&emptied))
                     .help("if its objects are to go, delete the file"),
             ));
@@ -159,7 +159,7 @@ impl Session {
     async fn examine(&self, candidates: Vec<(Key, Entry, bool)>) -> Result<Removals> {
         let (mut removals, mut located) = (Removals::default(), Vec::new());
         for (key, entry, superseded) in candidates {
-            match if entry.created { self.discovery.locate(&self.api, &key, &entry.version).await? } else { None } {
+            match if entry.created { self.cluster.address_of(&key, &entry.version).await? } else { None } {
                 Some(address) => located.push((address, entry, superseded)),
                 None => {
                     removals.spared.extend(
@@ -169,9 +169,10 @@ impl Session {
                 }
             }
         }
-        let found =
-            live::fetch(&self.api, &located.iter().map(|(address, ..)| address).collect::<Vec<_>>(), Detail::Metadata)
-                .await?;
+        let found = self
+            .cluster
+            .fetch(&located.iter().map(|(address, ..)| address).collect::<Vec<_>>(), Detail::Metadata)
+            .await?;
         for ((address, entry, superseded), found) in located.into_iter().zip(found) {
             let key = address.key.clone();
             // With no uid noted, we died while creating it, and only our manager tells that we did.
@@ -181,8 +182,8 @@ impl Session {
             let (reason, stays_ours) = match found.map(|object| object.as_ref().map(Live::of).filter(is_ours)) {
                 Err(error) => (Some(error.message().to_owned()), true),
                 Ok(None) => (None, false),
-                Ok(Some(Live { flux_owner: Some((namespace, name)), .. })) => {
-                    (Some(format!("the Flux Kustomization {namespace}/{name} has taken it over")), false)
+                Ok(Some(Live { flux_owner: Some(owner), .. })) => {
+                    (Some(format!("the Flux Kustomization {owner} has taken it over")), false)
                 }
                 Ok(Some(live)) if live.prune_disabled || live.reconcile_disabled => {
                     (Some("it is marked not to be pruned".to_owned()), true)
@@ -218,9 +219,11 @@ impl Session {
         for namespace in namespaces {
             let lists = USERS.map(|(api_version, plural)| Collection::new(api_version, plural, &namespace));
             let listed =
-                match try_join_all(lists.iter().map(|collection| self.api.list(collection, "", Detail::Whole))).await {
+                match try_join_all(lists.iter().map(|collection| self.cluster.api().list(collection, Detail::Whole)))
+                    .await
+                {
                     Err(error @ ApiError::Refused { .. }) => {
-                        self.api.emit(Event::Warning(problem!(
+                        self.cluster.api().emit(Event::Warning(problem!(
                             "old ConfigMaps and Secrets in {namespace} are kept, since they may be in use: {}",
                             error.message()
                         )));
@@ -271,15 +274,16 @@ impl Session {
             .collect();
         let mut addresses = Vec::new();
         for (key, version) in entries {
-            addresses.extend(self.discovery.locate(&self.api, &key, &version).await?);
+            addresses.extend(self.cluster.address_of(&key, &version).await?);
         }
-        let found = live::fetch(&self.api, &addresses.iter().collect::<Vec<_>>(), Detail::Whole).await?;
+        let found = self.cluster.fetch(&addresses.iter().collect::<Vec<_>>(), Detail::Whole).await?;
         Ok(found.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }
 
     /// Carries out removals, users before what they use. Gives how many failed.
     pub async fn remove(&mut self, removals: &Removals) -> Result<usize> {
-        let (api, dry_run) = (Rc::clone(&self.api), self.options.dry_run);
+        let (cluster, dry_run) = (Rc::clone(&self.cluster), self.options.dry_run);
+        let api = cluster.api();
         let mut failed = 0;
         let mut report = |key: &Key, result: Result<Change>| match result {
             Err(error) if error.is_passing => Err(error),
@@ -310,7 +314,9 @@ impl Session {
                 if dry_run {
                     Ok(None)
                 } else {
-                    unless(&[404, 409], api.send(&Request::delete(removal.address.path(), &removal.uid)).await)
+                    api.send(&Request::delete(removal.address.path(), &removal.uid, Mode::Write))
+                        .await
+                        .ignore_status(&[404, 409])
                 }
             };
             for (removal, result) in batch.iter().zip(join_all(batch.iter().map(delete)).await) {

@@ -2,17 +2,17 @@
 
 use std::time::Duration;
 
-use http::Method;
 use serde_json::{Value, json};
 
 use super::Session;
-use super::api::{ApiError, ApiResult, Detail, Request, Response, items, text, unless};
 use super::fields;
 use super::live::{CLIENT_SIDE_MANAGERS, Live, has_switch};
 use super::plan::Send;
 use crate::change::States;
+use crate::cluster::client::{ApiError, ApiResult, Detail, IgnoreStatus, Request, Response};
+use crate::cluster::json::{items, text};
 use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::event::Change;
+use crate::event::{Change, Mode};
 use crate::kustomize::Object;
 use crate::render::Rendered;
 
@@ -64,11 +64,12 @@ impl Session {
         if matches!(change, Change::Configured) {
             let is_same = match self.options.dry_run {
                 true => self
-                    .api
+                    .cluster
+                    .api()
                     .get(send.address.path(), Detail::Whole)
                     .await?
                     .is_some_and(|before| States::new(before, body.clone()).are_equal()),
-                false => send.live.as_ref().is_some_and(|before| before.version == live.version),
+                false => send.live.as_ref().is_some_and(|before| before.resource_version == live.resource_version),
             };
             change = if is_same { Change::Unchanged } else { change };
         }
@@ -109,7 +110,7 @@ impl Session {
         let error = match result {
             Ok(response) => {
                 return Ok(Answered {
-                    change: if response.created { Change::Created } else { Change::Configured },
+                    change: if response.was_created { Change::Created } else { Change::Configured },
                     response: Some(response),
                 });
             }
@@ -143,17 +144,25 @@ impl Session {
         if let Some(uid) = uid {
             body["metadata"]["uid"] = uid.into();
         }
-        let request = Request::apply(send.address.path(), &body, &send.manager)
-            .with_if(force, "force", "true")
-            .with_if(dry_run, "dryRun", "All");
-        self.api.send(&if dry_run || send.address.key.is_crd() { request } else { request.briefly() }).await
+        let request = Request::apply(send.address.path(), &body, &send.manager).in_mode(if dry_run {
+            Mode::DryRun
+        } else {
+            Mode::Write
+        });
+        let request = if force { request.forcing_conflicts() } else { request };
+        self.cluster
+            .api()
+            .send(&if dry_run || send.address.key.is_crd() { request } else { request.metadata_only() })
+            .await
     }
 
     /// Folds the fields of an earlier `kubectl apply` into ours. Until then they have an owner that
     /// never comes back, and one that is removed from the manifest stays.
     async fn take_over_client_side_fields(&self, send: &Send) -> Result<()> {
         for _ in 0..5 {
-            let Some(object) = self.api.get(send.address.path(), Detail::Metadata).await? else { return Ok(()) };
+            let Some(object) = self.cluster.api().get(send.address.path(), Detail::Metadata).await? else {
+                return Ok(());
+            };
             let is_taken = |entry: &Value| match text(entry, "/operation") {
                 _ if !text(entry, "/subresource").is_empty() => false,
                 "Apply" => entry["manager"] == send.manager.as_str(),
@@ -168,11 +177,13 @@ impl Session {
                 taken.iter().filter(|entry| entry["apiVersion"] == first["apiVersion"]).flat_map(fields::owned_by),
             );
             entries.push(ours);
-            if unless(
-                &[409],
-                self.api.send(&fields::replace_entries(send.address.path(), &object, entries, &send.manager)).await,
-            )?
-            .is_some()
+            if self
+                .cluster
+                .api()
+                .send(&fields::replace_entries(send.address.path(), &object, entries, &send.manager))
+                .await
+                .ignore_status(&[409])?
+                .is_some()
             {
                 return Ok(());
             }
@@ -196,11 +207,10 @@ impl Session {
             _ => return Err(refusal().help("--force deletes the object and creates it again")),
         };
         // Validation comes before the name is found taken, so this shows that the new one can be made.
-        let trial = Request::new(Method::POST, send.address.collection.path())
-            .json(&send.body)
+        let trial = Request::create(&send.address.collection, &send.body)
             .with("dryRun", "All")
             .with("fieldValidation", "Strict");
-        match self.api.send(&trial).await {
+        match self.cluster.api().send(&trial).await {
             Err(error) if !error.has_code(409) && !error.message().contains("already allocated") => {
                 return Err(explained(error));
             }
@@ -208,10 +218,15 @@ impl Session {
             _ => {}
         }
         self.expect_new_uid(&send.address.key).await?;
-        unless(&[404], self.api.send(&Request::delete(send.address.path(), &live.uid)).await)?;
+        self.cluster
+            .api()
+            .send(&Request::delete(send.address.path(), &live.uid, Mode::Write))
+            .await
+            .ignore_status(&[404])?;
         let started = tokio::time::Instant::now();
         while self
-            .api
+            .cluster
+            .api()
             .get(send.address.path(), Detail::Metadata)
             .await?
             .is_some_and(|object| Live::of(&object).uid == live.uid)

@@ -8,23 +8,21 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::address::Address;
-use super::api::{Api, unless};
 use super::apply::Summary;
 use super::body::body_of;
-use super::discovery::Discovery;
-use super::health::{Rollouts, has_rollout};
-use super::hold::Owner;
+use super::health::{Rollouts, has_rollout, health_check_addresses};
 use super::inventory::{Entry, Inventory, Person, Search, Target};
 use super::live::Live;
+use super::owner::Owner;
 use super::patch_only::Patches;
 use super::plan::{Located, Plan};
 use crate::change::Key;
 use crate::change::Mask;
 use crate::change::{Difference, States};
+use crate::cluster::client::{Address, Cluster, IgnoreStatus};
 use crate::diagnostic::{Result, problem};
 use crate::event::Event;
-use crate::kustomize::{Gvk, Object};
+use crate::kustomize::Object;
 use crate::render::{Rendered, stem};
 use crate::yaml::Text;
 
@@ -49,10 +47,9 @@ pub struct ApplyOptions {
 }
 
 pub struct Session {
-    pub(super) api: Rc<Api>,
+    pub(super) cluster: Rc<Cluster>,
     pub(super) options: ApplyOptions,
     pub(super) target: Target,
-    pub(super) discovery: Discovery,
     pub(super) inventory: RefCell<Inventory>,
     /// Keeps two of the requests in flight from writing the inventory at once.
     saving: tokio::sync::Mutex<()>,
@@ -94,12 +91,11 @@ struct LastChange {
 }
 
 impl Session {
-    pub fn new(api: Rc<Api>, options: ApplyOptions, target: Target, is_watch: bool) -> Self {
+    pub fn new(cluster: Rc<Cluster>, options: ApplyOptions, target: Target, is_watch: bool) -> Self {
         Self {
-            api,
+            cluster,
             options,
             target,
-            discovery: Discovery::default(),
             inventory: Inventory::empty("", "", "").into(),
             saving: tokio::sync::Mutex::new(()),
             is_inventory_open: false,
@@ -121,7 +117,7 @@ impl Session {
             .spec
             .iter()
             .flat_map(|spec| &spec.unhonoured_fields)
-            .for_each(|notice| self.api.emit(Event::Warning(notice.clone())));
+            .for_each(|notice| self.cluster.api().emit(Event::Warning(notice.clone())));
         let plan = self.plan(rendered).await?;
         self.clear_with_flux(&plan, rendered.spec.as_deref()).await?;
         if self.watcher.is_some() && plan.sends().next().is_some() {
@@ -204,7 +200,6 @@ impl Session {
     pub async fn track(&self, rendered: &Rendered, summary: &Summary, rollouts: &Rollouts) -> Result<()> {
         let spec = rendered.spec.as_deref();
         let timeout = self.options.timeout.or(spec.and_then(|spec| spec.timeout)).unwrap_or(DEFAULT_TIMEOUT);
-        let checks = spec.filter(|_| self.options.wait.is_none()).map_or(&[][..], |spec| &spec.health_checks);
         let mut addresses = match self.options.wait.unwrap_or(spec.is_some_and(|spec| spec.wait)) {
             _ if self.options.dry_run || self.options.wait == Some(false) => return Ok(()),
             _ if self.watcher.is_some() => summary.written.clone(),
@@ -220,25 +215,15 @@ impl Session {
         };
         addresses.retain(|address| has_rollout(&address.key));
         // As in Flux, `wait` takes the place of the checks.
-        for check in checks
-            .iter()
-            .filter(|_| !spec.is_some_and(|spec| spec.wait) && (self.watcher.is_none() || summary.applied > 0))
+        let checks_apply = self.options.wait.is_none() && (self.watcher.is_none() || summary.applied > 0);
+        if let Some(spec) = spec
+            && !spec.wait
+            && checks_apply
         {
-            let gvk = Gvk::new(if check.api_version.is_empty() { "apps/v1" } else { &check.api_version }, &check.kind);
-            self.discovery.learn(&self.api, [&gvk]).await?;
-            let served = self
-                .discovery
-                .get(&gvk)
-                .ok_or_else(|| self.discovery.not_served(&gvk).while_doing("cannot check health"))?;
-            addresses.push(served.address(
-                &gvk,
-                if check.namespace.is_empty() { spec.map_or("", |spec| &spec.namespace) } else { &check.namespace },
-                &check.name,
-            ));
+            addresses.extend(health_check_addresses(&self.cluster, spec).await?);
         }
         for address in addresses {
-            let gvk = address.gvk();
-            rollouts.add(address, self.discovery.get(&gvk).is_none_or(|served| served.has_status), timeout);
+            rollouts.add(address, timeout);
         }
         Ok(())
     }
@@ -266,7 +251,7 @@ impl Session {
             .for_each(|namespace| *counts.entry(namespace).or_default() += 1);
         let mut nearby: Vec<Text> = counts.keys().map(|namespace| (*namespace).clone()).collect();
         nearby.sort_by_key(|namespace| (std::cmp::Reverse(counts[namespace]), namespace.clone()));
-        nearby.push(self.api.destination.namespace.as_str().into());
+        nearby.push(self.cluster.destination().namespace.as_str().into());
         let kustomization = rendered
             .and_then(|rendered| rendered.spec.as_ref())
             .map(|spec| format!("{}/{}", spec.namespace, spec.name))
@@ -277,11 +262,11 @@ impl Session {
             home: &self.options.inventory_namespace.as_ref().unwrap_or(&nearby[0]).clone(),
             home_is_given: self.options.inventory_namespace.is_some(),
             nearby,
-            default_namespace: (!self.options.has_variable_flags).then_some(&self.api.destination.namespace),
+            default_namespace: (!self.options.has_variable_flags).then_some(&self.cluster.destination().namespace),
         };
-        let mut inventory = Inventory::open(&self.api, &search).await?;
+        let mut inventory = Inventory::open(self.cluster.api(), &search).await?;
         if let Some(other) = inventory.watcher().filter(|other| other.may_be_running()) {
-            self.api.emit(Event::Warning(
+            self.cluster.api().emit(Event::Warning(
                 problem!("this folder is being watched by {other}, unless that watch was killed")
                     .help("two runs undo each other's changes"),
             ));
@@ -301,7 +286,7 @@ impl Session {
             return Ok(());
         }
         let _alone = self.saving.lock().await;
-        Inventory::save(&self.inventory, &self.api).await
+        Inventory::save(&self.inventory, self.cluster.api()).await
     }
 
     /// Notes that an object of ours is about to be deleted and created again.
@@ -319,7 +304,7 @@ impl Session {
     pub async fn drop_empty_inventory(&self) -> Result<()> {
         let requests = self.inventory.borrow().removal_if_empty();
         for request in requests.iter().filter(|_| !self.options.dry_run) {
-            unless(&[404], self.api.send(request).await)?;
+            self.cluster.api().send(request).await.ignore_status(&[404])?;
         }
         Ok(())
     }

@@ -18,7 +18,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
 use crate::change::Key;
-use crate::cluster::{self, Api, Rollouts, Session};
+use crate::cluster::{self, Cluster, Rollouts, Session};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::{Cause, ChangedObject, Event, Keyboard, Mode, Start, Trigger, Watched};
 use crate::render::{Rendered, Renderer, Stop};
@@ -44,7 +44,7 @@ pub struct Options {
 pub struct Watch<'a> {
     renderer: Renderer,
     session: &'a mut Session,
-    api: Rc<Api>,
+    api: Rc<Cluster>,
     options: Options,
     tell: &'a dyn Fn(Event),
     files: Files,
@@ -70,7 +70,7 @@ enum Prune {
 }
 
 /// Renders, fetching from the cluster whatever the render turns out to need.
-pub async fn render(renderer: &mut Renderer, api: impl AsyncFn() -> Result<Rc<Api>>) -> Result<Rendered> {
+pub async fn render(renderer: &mut Renderer, api: impl AsyncFn() -> Result<Rc<Cluster>>) -> Result<Rendered> {
     loop {
         let queries = match renderer.render() {
             Ok(rendered) => return Ok(rendered),
@@ -103,7 +103,7 @@ impl<'a> Watch<'a> {
     pub fn new(
         renderer: Renderer,
         session: &'a mut Session,
-        api: Rc<Api>,
+        api: Rc<Cluster>,
         options: Options,
         tell: &'a dyn Fn(Event),
     ) -> Self {
@@ -248,7 +248,7 @@ impl<'a> Watch<'a> {
         let files = self.renderer.disk().file_count();
         let objects = self.renderer.answers().keys().cloned().collect();
         let watched = Some(Watched { files, objects, keyboard: self.options.keyboard });
-        (self.tell)(Event::Start(Start { watched, ..Start::new(&rendered, self.api.destination.name()) }));
+        (self.tell)(Event::Start(Start { watched, ..Start::new(&rendered, self.api.destination().name()) }));
         (self.tell)(Event::RenderWarnings(rendered.warnings.clone()));
         if self.options.warnings_as_errors {
             refuse_warnings(&rendered).map_err(Failure::Render)?;

@@ -6,19 +6,19 @@ use std::rc::Rc;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::{JoinHandle, spawn_local};
 
-use crate::cluster::{self, Api};
+use crate::cluster::{self, Cluster};
 use crate::render::{Answer, Query, Renderer};
 use crate::yaml::Node;
 
 pub struct Objects {
-    api: Rc<Api>,
+    api: Rc<Cluster>,
     tasks: BTreeMap<Query, JoinHandle<()>>,
     sender: UnboundedSender<(Query, Answer)>,
     pub answers: UnboundedReceiver<(Query, Answer)>,
 }
 
 impl Objects {
-    pub fn new(api: Rc<Api>) -> Self {
+    pub fn new(api: Rc<Cluster>) -> Self {
         let (sender, answers) = unbounded_channel();
         Self { api, tasks: BTreeMap::new(), sender, answers }
     }

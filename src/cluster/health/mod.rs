@@ -1,5 +1,6 @@
 //! Following rollouts until they are ready, have failed or run out of time.
 
+mod pods;
 mod status;
 
 use std::cell::RefCell;
@@ -7,16 +8,16 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-use serde_json::Value;
 pub use status::has_rollout;
 use tokio::sync::Notify;
 use tokio::time::Instant;
 
-use super::address::{Address, Collection};
-use super::api::{Api, ApiResult, Detail, items, text};
-use super::live;
+use super::client::{Address, Cluster, Detail, Fetched};
+use super::failure::{Failure, Result};
 use crate::change::Key;
 use crate::event::{Event, Rollout};
+use crate::flux::Spec;
+use crate::kustomize::Gvk;
 
 /// A custom resource with no status after this long is taken to have no controller that gives one.
 const STATUS_GRACE: Duration = Duration::from_secs(3);
@@ -24,8 +25,11 @@ const STATUS_GRACE: Duration = Duration::from_secs(3);
 /// Pods take a while to have anything to say, and most rollouts never need them asked.
 const PODS_AFTER: Duration = Duration::from_millis(500);
 
+const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
 pub struct Rollouts {
-    api: Rc<Api>,
+    cluster: Rc<Cluster>,
     pending: RefCell<BTreeMap<Key, Pending>>,
     added: Notify,
 }
@@ -33,23 +37,36 @@ pub struct Rollouts {
 #[derive(Clone)]
 struct Pending {
     address: Address,
-    expects_status: bool,
     started: Instant,
     timeout: Duration,
-    last: Option<Rollout>,
+    last_state: Option<Rollout>,
+}
+
+/// Where the objects of a spec's `healthChecks` are.
+pub async fn health_check_addresses(cluster: &Cluster, spec: &Spec) -> Result<Vec<Address>> {
+    let mut addresses = Vec::new();
+    for check in &spec.health_checks {
+        let api_version = if check.api_version.is_empty() { "apps/v1" } else { &check.api_version };
+        let namespace = if check.namespace.is_empty() { &spec.namespace } else { &check.namespace };
+        let gvk = Gvk::new(api_version, &check.kind);
+        cluster.discover([&gvk]).await?;
+        let Some(resource) = cluster.resource(&gvk) else {
+            return Err(Failure::Refused(cluster.not_served(&gvk).while_doing("cannot check health")));
+        };
+        addresses.push(resource.address(namespace, &check.name));
+    }
+    Ok(addresses)
 }
 
 impl Rollouts {
-    pub fn new(api: Rc<Api>) -> Self {
-        Self { api, pending: RefCell::default(), added: Notify::new() }
+    pub fn new(cluster: Rc<Cluster>) -> Self {
+        Self { cluster, pending: RefCell::default(), added: Notify::new() }
     }
 
     /// Starts to follow an object, or starts again.
-    pub fn add(&self, address: Address, expects_status: bool, timeout: Duration) {
-        self.pending.borrow_mut().insert(
-            address.key.clone(),
-            Pending { address, expects_status, started: Instant::now(), timeout, last: None },
-        );
+    pub fn add(&self, address: Address, timeout: Duration) {
+        let key = address.key.clone();
+        self.pending.borrow_mut().insert(key, Pending { address, started: Instant::now(), timeout, last_state: None });
         self.added.notify_one();
     }
 
@@ -62,7 +79,7 @@ impl Rollouts {
         loop {
             self.added.notified().await;
             // The controller has to see the change first.
-            tokio::time::sleep(Duration::from_millis(100)).await;
+            tokio::time::sleep(SHORTEST_PAUSE).await;
             self.finish().await;
         }
     }
@@ -71,118 +88,87 @@ impl Rollouts {
     pub async fn finish(&self) -> usize {
         let mut failed = 0;
         loop {
-            let round: Vec<Pending> = self.pending.borrow().values().cloned().collect();
-            let found = live::fetch(
-                &self.api,
-                &round.iter().map(|pending| &pending.address).collect::<Vec<_>>(),
-                Detail::Whole,
-            )
-            .await;
-            let found = found.unwrap_or_else(|outage| vec![Err(outage); round.len()]);
-            for (pending, found) in round.iter().zip(found) {
-                let state = self.state_of(pending, found).await;
-                failed += usize::from(self.record(pending, state));
+            failed += self.look_at_all().await;
+            let youngest = self.pending.borrow().values().map(|pending| pending.started.elapsed()).min();
+            let Some(age) = youngest else { return failed };
+            tokio::select! {
+                () = tokio::time::sleep((age / 5).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)) => {}
+                () = self.added.notified() => {}
             }
-            let Some(newest) = self.pending.borrow().values().map(|pending| pending.started.elapsed()).min() else {
-                return failed;
-            };
-            let pause = (newest / 5).clamp(Duration::from_millis(100), Duration::from_secs(2));
-            let _ = tokio::time::timeout(pause, self.added.notified()).await;
         }
     }
 
-    async fn state_of(&self, pending: &Pending, found: ApiResult<Option<Value>>) -> Rollout {
-        let (key, elapsed) = (&pending.address.key, pending.started.elapsed());
-        let object = match found {
+    /// Gives how many turn out to have failed.
+    async fn look_at_all(&self) -> usize {
+        let round: Vec<Pending> = self.pending.borrow().values().cloned().collect();
+        let addresses: Vec<&Address> = round.iter().map(|pending| &pending.address).collect();
+        let fetched = self.cluster.fetch(&addresses, Detail::Whole).await;
+        let fetched = fetched.unwrap_or_else(|outage| vec![Err(outage); round.len()]);
+        let mut failed = 0;
+        for (pending, object) in round.iter().zip(fetched) {
+            let state = pending.within_timeout(self.state_of(pending, object).await);
+            if self.is_current(pending) {
+                failed += usize::from(matches!(state, Rollout::Failed(_)));
+                self.record(pending, state);
+            }
+        }
+        failed
+    }
+
+    async fn state_of(&self, pending: &Pending, fetched: Fetched) -> Rollout {
+        let key = &pending.address.key;
+        let elapsed = pending.started.elapsed();
+        let object = match fetched {
             Ok(Some(object)) => object,
             Ok(None) => return Rollout::Progressing("it does not exist".into()),
             Err(error) if error.has_code(403) => return Rollout::Failed(error.message().to_owned()),
             Err(error) => return Rollout::Progressing(error.message().to_owned()),
         };
-        if pending.expects_status && object["status"].is_null() && elapsed < STATUS_GRACE.min(pending.timeout / 2) {
+        let expects_status = self.cluster.resource(&pending.address.gvk()).is_none_or(|resource| resource.has_status);
+        if expects_status && object["status"].is_null() && elapsed < STATUS_GRACE.min(pending.timeout / 2) {
             return Rollout::Progressing("it has no status yet".into());
         }
         let state = status::judge(key, &object);
-        let asks_pods = status::is_workload(key)
-            && (matches!(state, Rollout::Failed(_))
-                || matches!(state, Rollout::Progressing(_)) && elapsed >= PODS_AFTER.min(pending.timeout));
-        let pods = if asks_pods { self.current_pods(key, &object).await.unwrap_or_default() } else { Vec::new() };
-        match (
-            state,
-            pods.iter().find_map(|pod| Some(format!("Pod {}: {}", text(pod, "/metadata/name"), status::trouble(pod)?))),
-        ) {
-            (Rollout::Failed(why), Some(trouble)) => Rollout::Failed(format!("{why}; {trouble}")),
+        let pods_may_explain = match state {
+            Rollout::Failed(_) => true,
+            Rollout::Progressing(_) => elapsed >= PODS_AFTER.min(pending.timeout),
+            Rollout::Stuck(_) | Rollout::Ready => false,
+        };
+        if !pods::is_workload(key) || !pods_may_explain {
+            return state;
+        }
+        match (state, pods::first_trouble(self.cluster.api(), key, &object).await) {
+            (Rollout::Failed(reason), Some(trouble)) => Rollout::Failed(format!("{reason}; {trouble}")),
             (_, Some(trouble)) => Rollout::Stuck(trouble),
             (state, None) => state,
         }
     }
 
-    /// Reports a new state, and gives whether the rollout has failed.
-    fn record(&self, seen: &Pending, state: Rollout) -> bool {
-        let (key, elapsed) = (&seen.address.key, seen.started.elapsed());
-        let mut all = self.pending.borrow_mut();
-        // The object may have been applied again while this state was fetched.
-        let Some(pending) = all.get_mut(key).filter(|pending| pending.started == seen.started) else { return false };
-        let state = match state {
-            Rollout::Progressing(why) | Rollout::Stuck(why) if elapsed >= pending.timeout => {
-                Rollout::Failed(format!("not ready after {:?}: {why}", pending.timeout))
-            }
-            state => state,
-        };
-        let is_news = pending.last.replace(state.clone()).as_ref() != Some(&state);
-        let has_failed = matches!(state, Rollout::Failed(_));
-        if has_failed || state == Rollout::Ready {
-            all.remove(key);
-        }
-        if is_news {
-            self.api.emit(Event::Rollout { key: key.clone(), state, elapsed });
-        }
-        has_failed
+    /// An object may have been applied again, or deleted, while its state was fetched.
+    fn is_current(&self, seen: &Pending) -> bool {
+        self.pending.borrow().get(&seen.address.key).is_some_and(|now| now.started == seen.started)
     }
 
-    /// The Pods of a workload's newest revision. An older one's troubles are what is being fixed.
-    async fn current_pods(&self, key: &Key, workload: &Value) -> ApiResult<Vec<Value>> {
-        let labels = workload["spec"]["selector"]["matchLabels"].as_object().into_iter().flatten();
-        let mut selector: Vec<String> =
-            labels.map(|(name, value)| format!("{name}={}", value.as_str().unwrap_or_default())).collect();
-        let is_owned_by = |object: &Value, owner: &Value| {
-            items(object, "/metadata/ownerReferences")
-                .iter()
-                .any(|reference| reference["uid"] == owner["metadata"]["uid"])
-        };
-        let annotation = |object: &Value, name: &str| {
-            object["metadata"]["annotations"][name].as_str().unwrap_or_default().to_owned()
-        };
-        let mut owner = workload.clone();
-        match key.kind.as_str() {
-            "Pod" => return Ok(vec![owner]),
-            "Deployment" => {
-                let revision = |object: &Value| annotation(object, "deployment.kubernetes.io/revision");
-                let sets = self
-                    .api
-                    .list(
-                        &Collection::new("apps/v1", "replicasets", &key.namespace),
-                        &selector.join(","),
-                        Detail::Metadata,
-                    )
-                    .await?;
-                owner = sets
-                    .into_iter()
-                    .find(|set| is_owned_by(set, workload) && revision(set) == revision(workload))
-                    .unwrap_or_default();
-            }
-            "StatefulSet" => {
-                selector.push(format!("controller-revision-hash={}", text(workload, "/status/updateRevision")))
-            }
-            "DaemonSet" => selector.push(format!(
-                "pod-template-generation={}",
-                annotation(workload, "deprecated.daemonset.template.generation")
-            )),
-            _ => {}
+    fn record(&self, seen: &Pending, state: Rollout) {
+        let key = &seen.address.key;
+        if matches!(state, Rollout::Ready | Rollout::Failed(_)) {
+            self.forget(key);
+        } else if let Some(pending) = self.pending.borrow_mut().get_mut(key) {
+            pending.last_state = Some(state.clone());
         }
-        let mut pods =
-            self.api.list(&Collection::new("v1", "pods", &key.namespace), &selector.join(","), Detail::Whole).await?;
-        pods.retain(|pod| is_owned_by(pod, &owner));
-        Ok(pods)
+        if seen.last_state.as_ref() != Some(&state) {
+            self.cluster.emit(Event::Rollout { key: key.clone(), state, elapsed: seen.started.elapsed() });
+        }
+    }
+}
+
+impl Pending {
+    fn within_timeout(&self, state: Rollout) -> Rollout {
+        match state {
+            Rollout::Progressing(reason) | Rollout::Stuck(reason) if self.started.elapsed() >= self.timeout => {
+                Rollout::Failed(format!("not ready after {:?}: {reason}", self.timeout))
+            }
+            state => state,
+        }
     }
 }

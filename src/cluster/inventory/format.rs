@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::change::Key;
-use crate::cluster::api::text;
+use crate::cluster::json::{text, to_text};
 use crate::diagnostic::{Result, problem};
 use crate::yaml::Text;
 
@@ -140,11 +140,6 @@ pub fn write(name: &str, label: &str, number: usize, header: &Header, part: &Par
         object["metadata"]["resourceVersion"] = version.as_str().into();
     }
     object
-}
-
-pub fn to_text(value: &impl Serialize) -> String {
-    // These types hold only strings, numbers and JSON, which cannot fail to be written.
-    serde_json::to_string(value).unwrap_or_default()
 }
 
 impl Person {

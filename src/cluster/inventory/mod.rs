@@ -9,19 +9,18 @@ mod identity;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use format::{Entry, Person, VERSION, to_text};
+pub use format::{Entry, Person, VERSION};
 use format::{Header, LABEL, Part, Stored};
 use futures::future::{join_all, try_join_all};
-use http::Method;
 pub use identity::{Target, digest};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::address::Collection;
-use super::api::{Api, ApiError, Detail, Request, text, unless};
 use crate::change::Key;
+use crate::cluster::client::{Api, ApiError, Collection, Detail, IgnoreStatus, Request};
+use crate::cluster::json::text;
 use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::event::Event;
+use crate::event::{Event, Mode};
 use crate::yaml::Text;
 
 const PART_SIZE: usize = 200;
@@ -95,7 +94,7 @@ impl Inventory {
         let selector = format!("{LABEL}={label}");
         let invocation =
             search.default_namespace.map(|namespace| digest(&[&search.target.checkout, namespace])).unwrap_or_default();
-        let list = async |namespace: &str| api.list(&config_maps(namespace), &selector, Detail::Whole).await;
+        let list = async |namespace: &str| api.select(&config_maps(namespace), &selector, Detail::Whole).await;
         let ours = |objects: &[Value]| {
             Self::assemble(objects, &label).map(|mut all| {
                 all.retain(|found| search.target.is_of(&found.header.repositories));
@@ -104,14 +103,16 @@ impl Inventory {
         };
         let mut found = ours(&list(search.home).await.map_err(|error| cannot("read", error))?)?;
         if found.is_empty() && !search.home_is_given {
-            let mut elsewhere: Vec<Value> = match unless(&[403], list("").await)? {
+            let mut elsewhere: Vec<Value> = match list("").await.ignore_status(&[403])? {
                 Some(everywhere) => everywhere,
-                None => try_join_all(search.nearby.iter().map(async |namespace| unless(&[403], list(namespace).await)))
-                    .await?
-                    .into_iter()
-                    .flatten()
-                    .flatten()
-                    .collect(),
+                None => try_join_all(
+                    search.nearby.iter().map(async |namespace| list(namespace).await.ignore_status(&[403])),
+                )
+                .await?
+                .into_iter()
+                .flatten()
+                .flatten()
+                .collect(),
             };
             // What cannot be read in another namespace is somebody else's trouble.
             let namespace = |object: &Value| text(object, "/metadata/namespace").to_owned();
@@ -268,7 +269,7 @@ impl Inventory {
                 let (collection, selector) =
                     (config_maps(&this.borrow().namespace), format!("{LABEL}={}", this.borrow().label));
                 let stored =
-                    api.list(&collection, &selector, Detail::Whole).await.map_err(|error| cannot("read", error))?;
+                    api.select(&collection, &selector, Detail::Whole).await.map_err(|error| cannot("read", error))?;
                 this.borrow_mut().rebase(&stored)?;
             }
         }
@@ -290,14 +291,12 @@ impl Inventory {
         };
         let write = |number: usize| {
             let (collection, part) = (config_maps(&self.namespace), &self.parts[number]);
+            let object = format::write(&self.name, &self.label, number, &self.header, part);
             let request = match part.stored {
-                Some(_) => Request::new(Method::PUT, collection.item(&format::part_name(&self.name, number))),
-                None => Request::new(Method::POST, collection.path()),
+                Some(_) => Request::update(collection.item(&format::part_name(&self.name, number)), &object),
+                None => Request::create(&collection, &object),
             };
-            let request = request
-                .json(&format::write(&self.name, &self.label, number, &self.header, part))
-                .with("fieldManager", MANAGER)
-                .briefly();
+            let request = request.by(MANAGER).metadata_only();
             Write { number, request, edits: self.edits }
         };
         numbers.into_iter().map(write).collect()
@@ -335,7 +334,7 @@ impl Inventory {
         let stored =
             self.parts.iter().enumerate().rev().filter_map(|(number, part)| Some((number, &part.stored.as_ref()?.0)));
         let delete = |(number, uid): (usize, &String)| {
-            Request::delete(config_maps(&self.namespace).item(&format::part_name(&self.name, number)), uid)
+            Request::delete(config_maps(&self.namespace).item(&format::part_name(&self.name, number)), uid, Mode::Write)
         };
         stored.filter(|_| self.places.is_empty() && !self.header.has_patches).map(delete).collect()
     }

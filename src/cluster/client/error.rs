@@ -1,0 +1,80 @@
+//! What a request can end in, other than success.
+
+use http::StatusCode;
+use serde_json::Value;
+
+use crate::cluster::failure::Failure;
+use crate::cluster::json::text;
+use crate::diagnostic::Diagnostic;
+
+/// A 500 is also the answer to an unknown field, so only these causes are worth another try.
+const TRANSIENT_CAUSES: [&str; 3] = ["etcdserver", "connection refused", "context deadline exceeded"];
+
+pub type ApiResult<T> = Result<T, ApiError>;
+
+#[derive(Clone, Debug)]
+pub enum ApiError {
+    /// No answer came, or only one that says to try later.
+    Unavailable(String),
+    /// `status` is the server's `Status` object.
+    Refused { code: u16, message: String, status: Value },
+}
+
+impl ApiError {
+    /// What a response that is not a success means.
+    pub fn from_response(code: StatusCode, status: Value) -> Self {
+        let message = match text(&status, "/message") {
+            "" => format!("the server answered {code}"),
+            message => message.to_owned(),
+        };
+        let is_transient = match code.as_u16() {
+            429 | 502..=504 => true,
+            500 => TRANSIENT_CAUSES.iter().any(|cause| message.contains(cause)) && !message.contains("webhook"),
+            _ => false,
+        };
+        if is_transient { Self::Unavailable(message) } else { Self::Refused { code: code.as_u16(), message, status } }
+    }
+
+    pub fn has_code(&self, wanted: u16) -> bool {
+        matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Unavailable(_))
+    }
+
+    pub fn message(&self) -> &str {
+        match self {
+            Self::Unavailable(message) | Self::Refused { message, .. } => message,
+        }
+    }
+}
+
+impl From<ApiError> for Failure {
+    fn from(error: ApiError) -> Self {
+        match error {
+            ApiError::Unavailable(message) => Self::Transient(Diagnostic::new(message)),
+            ApiError::Refused { message, .. } => Self::Refused(Diagnostic::new(message)),
+        }
+    }
+}
+
+impl From<ApiError> for Diagnostic {
+    fn from(error: ApiError) -> Self {
+        Failure::from(error).into()
+    }
+}
+
+pub trait IgnoreStatus<T> {
+    /// Makes `None` of a refusal with one of `codes`.
+    fn ignore_status(self, codes: &[u16]) -> ApiResult<Option<T>>;
+}
+
+impl<T> IgnoreStatus<T> for ApiResult<T> {
+    fn ignore_status(self, codes: &[u16]) -> ApiResult<Option<T>> {
+        match self {
+            Err(ApiError::Refused { code, .. }) if codes.contains(&code) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
