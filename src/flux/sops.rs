@@ -1,9 +1,8 @@
 //! Decryption through the real `sops` and the user's own keys. Text goes in and out through pipes,
 //! so none of it reaches the disk.
 
-use std::cell::RefCell;
 use std::process::Command;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use base64::Engine;
 use rustc_hash::FxHashMap;
@@ -62,7 +61,7 @@ const KEPT_RESULTS: usize = 1024;
 #[derive(Default)]
 pub struct Sops {
     /// Plain texts by the digest of what was decrypted, so that `sops` runs only for a change.
-    results: RefCell<FxHashMap<Vec<u8>, Rc<[u8]>>>,
+    results: Mutex<FxHashMap<Vec<u8>, Arc<[u8]>>>,
 }
 
 fn has_envelope(node: &Node) -> bool {
@@ -86,17 +85,21 @@ pub fn is_encrypted(node: &Node) -> bool {
 }
 
 impl Sops {
-    fn run(&self, content: &[u8], input: Format, output: Format) -> Result<Rc<[u8]>> {
+    fn results(&self) -> MutexGuard<'_, FxHashMap<Vec<u8>, Arc<[u8]>>> {
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run(&self, content: &[u8], input: Format, output: Format) -> Result<Arc<[u8]>> {
         let key = Sha256::new().chain_update([input as u8, output as u8]).chain_update(content).finalize().to_vec();
-        if let Some(plain) = self.results.borrow().get(&key) {
-            return Ok(Rc::clone(plain));
+        if let Some(plain) = self.results().get(&key) {
+            return Ok(Arc::clone(plain));
         }
         let mut command = Command::new("sops");
         // Flux does not check the MAC, which kustomize's own changes to an object would break.
         command.args(["--decrypt", "--ignore-mac", "--input-type", input.name(), "--output-type", output.name()]);
         // Flux has no .sops.yaml, which can change the indentation and with it a suffix.
         command.args(cfg!(unix).then_some(["--config", "/dev/null", "/dev/stdin"]).iter().flatten());
-        let plain: Rc<[u8]> = program::run(&mut command, content, None)
+        let plain: Arc<[u8]> = program::run(&mut command, content, None)
             .map_err(|error| match error.message.contains("data key") {
                 true => {
                     problem!("sops has no key that opens it").help("give sops one, for example in SOPS_AGE_KEY_FILE")
@@ -104,11 +107,11 @@ impl Sops {
                 false => error,
             })?
             .into();
-        let mut results = self.results.borrow_mut();
+        let mut results = self.results();
         if results.len() >= KEPT_RESULTS {
             results.clear();
         }
-        results.insert(key, Rc::clone(&plain));
+        results.insert(key, Arc::clone(&plain));
         Ok(plain)
     }
 

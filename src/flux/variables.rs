@@ -1,7 +1,7 @@
 //! The variables of a render, each with where it came from.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base64::Engine;
 
@@ -15,7 +15,7 @@ pub struct Variable {
     /// Whether that joined two lines, and did not just drop a final line feed.
     pub was_multiline: bool,
     /// Such as `--set` or `ConfigMap flux-system/cluster-vars in the cluster`.
-    pub source: Rc<str>,
+    pub source: Arc<str>,
     pub secret: bool,
     /// Set for a Secret's value that is not text. It is an error only where it is used.
     pub binary: bool,
@@ -42,7 +42,7 @@ impl Variables {
     }
 
     /// Defines a variable over any earlier one of its name.
-    pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Rc<str>, secret: bool) -> Result<()> {
+    pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Arc<str>, secret: bool) -> Result<()> {
         let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
         if !name.text.starts_with(|c: char| !c.is_ascii_digit()) || !name.text.chars().all(is_name) {
             let error =
@@ -53,7 +53,7 @@ impl Variables {
         let variable = Variable {
             value: text.unwrap_or_default().replace('\n', "").into(),
             was_multiline: text.is_ok_and(|text| text.trim_matches('\n').contains('\n')),
-            source: Rc::clone(source),
+            source: Arc::clone(source),
             secret,
             binary: text.is_err(),
         };

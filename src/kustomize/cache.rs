@@ -40,7 +40,7 @@ pub(super) struct LayerCache {
 }
 
 /// The objects of each file, with the content that they were read from.
-pub(super) type KeptFiles = FxHashMap<PathBuf, (Rc<[u8]>, Vec<Object>)>;
+pub(super) type KeptFiles = FxHashMap<PathBuf, (Arc<[u8]>, Vec<Object>)>;
 
 pub(super) struct Kept<T> {
     pub inputs: Inputs,

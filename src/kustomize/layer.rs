@@ -236,7 +236,7 @@ impl<'a> Builder<'a> {
         kept: &mut KeptFiles,
     ) -> Result<()> {
         let objects = match self.loader.target(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))? {
-            Target::File(file) => match kept.get(&file.path).filter(|(bytes, _)| Rc::ptr_eq(bytes, &file.bytes)) {
+            Target::File(file) => match kept.get(&file.path).filter(|(bytes, _)| Arc::ptr_eq(bytes, &file.bytes)) {
                 Some((_, objects)) => objects.clone(),
                 None => {
                     let objects = self.read_objects(frame, &file.text()?, &entry.text)?;

@@ -45,11 +45,11 @@ pub struct Options {
     /// Pass over remote resources and those that fail. This is for a build that is only searched,
     /// where one broken file must not hide the others.
     pub partial: bool,
-    pub decryptor: Option<Rc<dyn Decryptor>>,
+    pub decryptor: Option<Arc<dyn Decryptor>>,
 }
 
 /// Opens the files that Flux decrypts before it runs kustomize.
-pub trait Decryptor {
+pub trait Decryptor: Send + Sync {
     /// The plain text of `file`, or `file` itself if it is not encrypted. `name` is the generator's
     /// key for it, or its path, and tells the format.
     fn decrypt(&self, file: File, name: &str, role: FileRole) -> Result<File>;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::context::{Context, FLUX_NAMESPACE};
 use super::find::root_of;
@@ -22,7 +23,7 @@ pub struct LocalSource {
 pub struct Child(pub(super) Rc<Effective>);
 
 impl Child {
-    pub fn spec(&self) -> &Rc<Spec> {
+    pub fn spec(&self) -> &Arc<Spec> {
         &self.0.spec
     }
 }
@@ -59,7 +60,7 @@ pub fn of(
         match placement {
             Some(placement) => {
                 children.push(Child(Rc::new(Effective {
-                    spec: Rc::new(spec),
+                    spec: Arc::new(spec),
                     placement,
                     files,
                     secrets: secret_values.clone(),

@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::request::Request;
 use crate::diagnostic::Diagnostic;
@@ -46,7 +47,7 @@ impl std::fmt::Display for Query {
 }
 
 /// The objects found, which may be none.
-pub type Answer = Rc<[Node]>;
+pub type Answer = Arc<[Node]>;
 
 /// Why a render did not finish.
 pub enum Stop {
@@ -74,7 +75,7 @@ pub fn catch<T>(attempt: Attempt<T>) -> Attempt<Result<T, Diagnostic>> {
 pub struct Context {
     pub request: Request,
     pub loader: Loader,
-    pub sops: Rc<Sops>,
+    pub sops: Arc<Sops>,
     pub answers: BTreeMap<Query, Answer>,
     /// The queries of this pass, in order.
     pub asked: RefCell<Vec<Query>>,
@@ -106,7 +107,7 @@ impl Context {
         Self {
             request,
             loader,
-            sops: Rc::default(),
+            sops: Arc::default(),
             answers: BTreeMap::new(),
             asked,
             warnings,
@@ -143,7 +144,7 @@ impl Context {
     /// `work`'s result, from `kept` if no file and no answer that it used has changed.
     pub fn keeping<T: Clone>(&self, kept: &mut Option<Kept<T>>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
         let holds =
-            |(query, answer): &(Query, Answer)| self.answers.get(query).is_some_and(|now| Rc::ptr_eq(now, answer));
+            |(query, answer): &(Query, Answer)| self.answers.get(query).is_some_and(|now| Arc::ptr_eq(now, answer));
         if let Some(kept) =
             kept.as_ref().filter(|kept| kept.answers.iter().all(holds) && self.loader.disk.reuse(&kept.inputs))
         {

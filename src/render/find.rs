@@ -1,7 +1,7 @@
 //! Which Flux Kustomization a folder is rendered with.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::context::{Attempt, Context, FLUX_NAMESPACE, Query};
 use super::request::{Pick, SpecChoice};
@@ -59,7 +59,7 @@ fn standing_alone(spec: Spec, folder: &Path) -> Effective {
         Placement { folder: folder.to_owned(), source_root: by_path.unwrap_or_else(|| search_root(folder)) };
     Effective {
         files: spec.file().map(Path::to_owned).into_iter().collect(),
-        spec: Rc::new(spec),
+        spec: Arc::new(spec),
         placement,
         secrets: Vec::new(),
     }

@@ -20,6 +20,7 @@ mod uses;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 pub use children::{Child, LocalSource};
 pub use context::{Answer, Query, Stop};
@@ -41,7 +42,7 @@ pub struct Rendered {
     pub warnings: Vec<Diagnostic>,
     /// The real path of the folder; `None` for standard input.
     pub folder: Option<PathBuf>,
-    pub spec: Option<Rc<Spec>>,
+    pub spec: Option<Arc<Spec>>,
     /// Whether there were Flux Kustomizations to choose among, so that the choice is worth telling.
     pub was_searched: bool,
     /// For a folder that only holds Flux Kustomizations: where each one's path leads.
@@ -73,7 +74,7 @@ pub struct Renderer {
     context: Context,
     spec: Option<Kept<Option<Rc<Effective>>>>,
     /// The first spec that was used. Losing it later is an error, and no reason to go on without.
-    pinned: Option<Rc<Spec>>,
+    pinned: Option<Arc<Spec>>,
     /// The spec of a child, which takes the place of any search.
     given: Option<Rc<Effective>>,
     top: Option<Kept<Top>>,
@@ -162,7 +163,7 @@ impl Renderer {
             }
         };
         let ((folder, effective), context) = (top, &self.context);
-        let spec = effective.as_ref().map(|effective| Rc::clone(&effective.spec));
+        let spec = effective.as_ref().map(|effective| Arc::clone(&effective.spec));
         let variables = sources::gather(context, effective.as_deref(), &built.objects, &mut self.definitions)?;
         let output = self.post_build.run(context, &built, spec.as_deref(), &variables)?;
 
@@ -230,7 +231,7 @@ impl Renderer {
                 result => Ok(result?),
             }
         })?;
-        self.pinned = chosen.as_ref().map(|chosen| Rc::clone(&chosen.spec));
+        self.pinned = chosen.as_ref().map(|chosen| Arc::clone(&chosen.spec));
         Ok(chosen)
     }
 
@@ -268,7 +269,7 @@ impl Renderer {
             let decrypts =
                 context.request.decrypt || top.spec.as_ref().is_some_and(|effective| effective.spec.decrypts);
             let options = kustomize::Options {
-                decryptor: decrypts.then(|| Rc::clone(&context.sops) as _),
+                decryptor: decrypts.then(|| Arc::clone(&context.sops) as _),
                 ..context.request.kustomize.clone()
             };
             let (built, inputs) = context.loader.disk.track(|| {

@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::context::{Attempt, Context, FLUX_NAMESPACE, catch};
 use super::sources::{self, Definitions};
@@ -19,7 +20,7 @@ use crate::yaml::{self, Dialect, Text};
 /// A Kustomization as it reaches the cluster.
 #[derive(Clone)]
 pub struct Effective {
-    pub spec: Rc<Spec>,
+    pub spec: Arc<Spec>,
     pub placement: Placement,
     /// The files of its parents, from the top, and then its own.
     pub files: Vec<PathBuf>,
@@ -97,7 +98,7 @@ pub fn build_partly(context: &Context, spec: &Spec, placement: &Placement) -> Re
     };
     let own = layering::own_or_scanned(&context.loader, &folder)?;
     let kustomization = Rc::new(layering::with_spec(&context.loader, &folder, own, spec, Layering::InPlace)?);
-    let decryptor = (spec.decrypts && context.seeks_definition.get()).then(|| Rc::clone(&context.sops) as _);
+    let decryptor = (spec.decrypts && context.seeks_definition.get()).then(|| Arc::clone(&context.sops) as _);
     let options =
         kustomize::Options { duplicates: Duplicates::Skip, partial: true, decryptor, ..kustomize::Options::default() };
     kustomize::build(&context.loader, &options, &mut Cache::default(), &folder, &kustomization)
@@ -116,7 +117,7 @@ impl Walk<'_> {
         };
         if let Some(folder) = self.repository.enclosing_kustomization(file).filter(|folder| !is_own(folder)) {
             let stand_in = Effective {
-                spec: Rc::default(),
+                spec: Arc::default(),
                 placement: Placement { folder, source_root: self.repository.root.clone() },
                 files: Vec::new(),
                 secrets: Vec::new(),
@@ -152,7 +153,7 @@ impl Walk<'_> {
 
     fn visit(&mut self, spec: Spec, files: &[PathBuf], secrets: Vec<Text>, above: &[&Spec]) -> Attempt<()> {
         let Some(placement) = self.repository.place(&spec, &files[0]) else { return Ok(()) };
-        let effective = Effective { spec: Rc::new(spec), placement, files: files.to_vec(), secrets };
+        let effective = Effective { spec: Arc::new(spec), placement, files: files.to_vec(), secrets };
         if (self.wanted)(&effective.spec, &effective.placement) {
             self.found.push(effective.clone());
         }

@@ -10,6 +10,7 @@ use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,7 +27,7 @@ pub enum Kind {
     Unusable(String),
 }
 
-type Content = Result<Rc<[u8]>, String>;
+type Content = Result<Arc<[u8]>, String>;
 type Listing = Result<Rc<[OsString]>, String>;
 
 struct Entry {
@@ -320,7 +321,7 @@ fn change_time(metadata: &std::fs::Metadata) -> Option<SystemTime> {
 
 fn read(path: &Path, expected_size: u64) -> Content {
     let file = std::fs::File::open(path).map_err(|error| reason(&error))?;
-    read_limited(file, expected_size).map(Rc::from)
+    read_limited(file, expected_size).map(Arc::from)
 }
 
 /// All of `reader`, unless that is more than an input may be.

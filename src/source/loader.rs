@@ -2,7 +2,6 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::disk::{Disk, Kind, read_limited};
@@ -23,22 +22,22 @@ pub enum Reach {
     OwnFolder,
     Anywhere,
     /// Files and bases anywhere below the root of a Flux source.
-    Source(Rc<Path>),
+    Source(Arc<Path>),
     /// As `OwnFolder`, with bases kept inside the clone of a remote repository.
-    Clone(Rc<Path>),
+    Clone(Arc<Path>),
 }
 
 /// A real folder that paths are relative to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Folder {
-    pub path: Rc<Path>,
+    pub path: Arc<Path>,
     pub reach: Reach,
 }
 
 #[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
-    pub bytes: Rc<[u8]>,
+    pub bytes: Arc<[u8]>,
     /// Set when no part of the content may be shown.
     pub secret: bool,
 }
@@ -50,7 +49,7 @@ pub enum Target {
 }
 
 impl File {
-    pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Rc<[u8]>>) -> Self {
+    pub fn new(path: impl Into<PathBuf>, bytes: impl Into<Arc<[u8]>>) -> Self {
         Self { path: path.into(), bytes: bytes.into(), secret: false }
     }
 
@@ -107,8 +106,8 @@ impl Loader {
     /// A folder or a repository that a kustomization in `from` names.
     pub fn folder(&self, from: &Folder, path: &str) -> Result<Folder> {
         if let Some(url) = RepoUrl::parse(path) {
-            let clone: Rc<Path> = self.remotes.clone_of(&url)?.into();
-            let top = Folder { path: Rc::clone(&clone), reach: Reach::Clone(clone) };
+            let clone: Arc<Path> = self.remotes.clone_of(&url)?.into();
+            let top = Folder { path: Arc::clone(&clone), reach: Reach::Clone(clone) };
             return self
                 .local_folder(&top, &format!("./{}", url.path))
                 .map_err(|error| error.while_doing(format!("in {url}")));

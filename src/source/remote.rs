@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -25,7 +25,7 @@ pub enum Network {
 pub(super) struct Remotes {
     pub network: Network,
     clones: RefCell<FxHashMap<PathBuf, PathBuf>>,
-    downloads: RefCell<FxHashMap<String, Rc<[u8]>>>,
+    downloads: RefCell<FxHashMap<String, Arc<[u8]>>>,
 }
 
 /// The cache's folder for the thing that `identity` describes. `v1` is the version of the layout.
@@ -71,9 +71,9 @@ impl Remotes {
         Self { network, clones: RefCell::default(), downloads: RefCell::default() }
     }
 
-    pub fn download(&self, url: &str) -> Result<Rc<[u8]>> {
+    pub fn download(&self, url: &str) -> Result<Arc<[u8]>> {
         if let Some(bytes) = self.downloads.borrow().get(url) {
-            return Ok(Rc::clone(bytes));
+            return Ok(Arc::clone(bytes));
         }
         let (folder, name) = (cache_folder("http", &[url])?, without_credentials(url));
         let bytes = match self.network {
@@ -87,7 +87,7 @@ impl Remotes {
                 bytes
             }
         };
-        Ok(Rc::clone(self.downloads.borrow_mut().entry(url.to_owned()).or_insert(bytes.into())))
+        Ok(Arc::clone(self.downloads.borrow_mut().entry(url.to_owned()).or_insert(bytes.into())))
     }
 
     /// A checkout of `url`. Each commit has a folder of its own, which never changes once it is there.
