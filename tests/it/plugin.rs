@@ -57,17 +57,17 @@ fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     assert!(space.read("store/LICENSE").contains("Apache License"));
     assert_eq!(space.run("find store -type l").ok().stdout, "", "krew extracts no links");
     space.run(&format!("ln -s ../store/{} bin/kubectl-kustomize_watch", linux["bin"].as_str().unwrap())).ok();
-    on_path(&space, &["kubectl", "kustomize-watch", "apply"]).ok().says("2 applied");
-    on_path(&space, &["kubectl", "kustomize-watch", "--help"]).ok().says("Usage: kubectl kustomize-watch");
+    on_path(&space, &["kubectl", "kustomize-watch", "apply"]).ok().stdout_has("2 applied");
+    on_path(&space, &["kubectl", "kustomize-watch", "--help"]).ok().stdout_has("Usage: kubectl kustomize-watch");
 
     on_path(&space, &["kubectl", "kustomize-watch", "link"]).ok();
     let complete =
         |words: &[&str]| on_path(&space, &[&["kubectl", "__complete", "kustomize-watch"], words].concat()).ok();
-    complete(&["ap"]).says("apply\tApply once\n:4");
-    complete(&["apply", "--force-c"]).says("--force-conflicts\t");
-    complete(&["apply", "--context", ""]).says("local\n");
-    complete(&["apply", "-n", "t"]).says(&format!("{}\n", space.namespace));
-    space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().says("Usage: flux kustomize-watch");
+    complete(&["ap"]).stdout_has("apply\tApply once\n:4");
+    complete(&["apply", "--force-c"]).stdout_has("--force-conflicts\t");
+    complete(&["apply", "--context", ""]).stdout_has("local\n");
+    complete(&["apply", "-n", "t"]).stdout_has(&format!("{}\n", space.namespace));
+    space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().stdout_has("Usage: flux kustomize-watch");
 }
 
 #[test]

@@ -27,12 +27,12 @@ spec:
 #[test]
 fn objects_are_created_configured_or_unchanged() {
     let space = Space::with_app();
-    space.ours("apply").ok().says("/web created").says("2 applied, 0 unchanged");
+    space.ours("apply").ok().stdout_has("/web created").stdout_has("2 applied, 0 unchanged");
     assert_eq!(space.get("deployment/web")["metadata"]["managedFields"][0]["manager"], "kubectl-kustomize-watch");
-    space.ours("apply").ok().says("0 applied, 2 unchanged").never_says("Deployment");
-    space.ours("apply -v").ok().says("/web unchanged");
+    space.ours("apply").ok().stdout_has("0 applied, 2 unchanged").never_says("Deployment");
+    space.ours("apply -v").ok().stdout_has("/web unchanged");
     space.edit("web.yaml", "web:1", "web:2");
-    space.ours("apply").ok().says("/web configured").says("1 applied, 1 unchanged");
+    space.ours("apply").ok().stdout_has("/web configured").stdout_has("1 applied, 1 unchanged");
 }
 
 #[test]
@@ -41,14 +41,14 @@ fn drift_is_mended() {
     space.ours("apply").ok();
     space.kubectl(r#"patch configmap/one -p {"data":{"a":null}}"#);
     space.kubectl("delete configmap/two");
-    space.ours("apply").ok().says("2 applied, 1 unchanged");
+    space.ours("apply").ok().stdout_has("2 applied, 1 unchanged");
     assert_eq!([&space.get("configmap/one")["data"]["a"], &space.get("configmap/two")["data"]["a"]], ["b", "b"]);
 }
 
 #[test]
 fn namespaces_and_definitions_go_before_what_needs_them() {
     let space = Space::new(WIDGETS);
-    space.ours("apply").ok().says("3 applied");
+    space.ours("apply").ok().stdout_has("3 applied");
     assert_eq!(space.get("-n @NS@-new widgets.@NS@.example.com/one")["spec"]["size"], 1);
 }
 
@@ -56,7 +56,7 @@ fn namespaces_and_definitions_go_before_what_needs_them() {
 fn an_unknown_field_fails_its_object_and_no_other() {
     let space = Space::new(&config_maps(&["bad", "good"]));
     space.edit("bad.yaml", "name: bad", "name: bad, lables: {a: b}");
-    space.ours("apply").exits(1).says("lables").says("bad.yaml").says("1 failed");
+    space.ours("apply").exits(1).stderr_has("lables").stderr_has("bad.yaml").stdout_has("1 failed");
     assert_eq!(space.names("configmaps"), ["good"]);
 }
 
@@ -66,7 +66,7 @@ fn a_workload_is_not_pointed_at_a_config_map_that_failed() {
     space.ours("apply").ok();
     space.write("app.env", "GREETING=new\n");
     space.append("kustomization.yaml", "generatorOptions: {labels: {bad: 'not a label'}}\n");
-    space.ours("apply").exits(1).says("because it uses");
+    space.ours("apply").exits(1).stderr_has("because it uses");
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
 }
 
@@ -74,7 +74,7 @@ fn a_workload_is_not_pointed_at_a_config_map_that_failed() {
 fn a_kind_that_the_cluster_lacks_is_named() {
     let space = Space::new(&config_maps(&["good", "odd"]));
     space.write("odd.yaml", "{apiVersion: none.example.com/v1, kind: Odd, metadata: {name: odd}}");
-    space.ours("apply").exits(1).says("no kind Odd");
+    space.ours("apply").exits(1).stderr_has("no kind Odd");
     assert!(space.has("configmap/good"));
 }
 
@@ -83,7 +83,7 @@ fn the_servers_warnings_are_shown() {
     let space = Space::new(
         "-- kustomization.yaml\nresources: [a.yaml]\n-- a.yaml\n{apiVersion: v1, kind: Endpoints, metadata: {name: a}}",
     );
-    space.ours("apply").ok().says("deprecated");
+    space.ours("apply").ok().stderr_has("deprecated");
 }
 
 #[test]
@@ -115,12 +115,12 @@ fn connection_flags_behave_as_kubectls() {
     let (space, other) = (Space::new(&config_maps(&["one"])), Space::new(""));
     space.ours(&format!("-n {} apply", other.namespace)).ok();
     assert!(other.has("configmap/one") && !space.has("configmap/one"));
-    space.ours("apply --context nowhere").exits(1).says("nowhere");
-    space.ours("apply --as nobody").exits(1).says("nobody");
-    space.ours("apply --kubeconfig missing").exits(1).says("missing");
+    space.ours("apply --context nowhere").exits(1).stderr_has("nowhere");
+    space.ours("apply --as nobody").exits(1).stderr_has("nobody");
+    space.ours("apply --kubeconfig missing").exits(1).stderr_has("missing");
     let listed = format!("KUBECONFIG=missing:{}", space.home().join(".kube/config").display());
     space.tool(&["env", &listed, "HTTPS_PROXY=http://127.0.0.1:1", crate::support::program(), "apply"]).ok();
-    Tree::new(&config_maps(&["one"])).ours("apply").exits(1).says("--kubeconfig");
+    Tree::new(&config_maps(&["one"])).ours("apply").exits(1).stderr_has("--kubeconfig");
 }
 
 #[test]
@@ -128,9 +128,9 @@ fn a_secret_never_shows_in_an_error() {
     let space = Space::new(&(config_maps(&["one"]) + &config_map("two")));
     space.apply("admin", "{apiVersion: v1, kind: Secret, metadata: {name: vars}, stringData: {TOKEN: 'hunter2 !'}}");
     space.edit("one.yaml", "name: one", "name: one, labels: {token: '${TOKEN}'}");
-    space.ours("apply --substitute-from secret/vars").exits(1).says("metadata.labels").never_says("hunter2");
+    space.ours("apply --substitute-from secret/vars").exits(1).stderr_has("metadata.labels").never_says("hunter2");
     space.ours("diff --substitute-from secret/vars").exits(2).never_says("hunter2");
-    space.ours("vars --substitute-from secret/vars").ok().says("TOKEN").never_says("hunter2");
+    space.ours("vars --substitute-from secret/vars").ok().stdout_has("TOKEN").never_says("hunter2");
 }
 
 #[test]

@@ -8,11 +8,11 @@ use crate::support::Space;
 fn a_renamed_config_map_is_a_diff_of_its_content() {
     let space = Space::with_app();
     space.append("app.env", "OTHER=same\n");
-    space.ours("diff").exits(1).says("+kind: Deployment");
+    space.ours("diff").exits(1).stdout_has("+kind: Deployment");
     space.ours("apply").ok();
     assert_eq!(space.ours("diff").ok().stdout, "");
     space.edit("app.env", "hello", "bye");
-    space.ours("diff").exits(1).says("-  GREETING: hello").says("+  GREETING: bye").never_says("+  OTHER");
+    space.ours("diff").exits(1).stdout_has("-  GREETING: hello").stdout_has("+  GREETING: bye").never_says("+  OTHER");
     assert_eq!(space.names("configmaps").len(), 1);
 }
 
@@ -21,7 +21,7 @@ fn secret_values_are_masked() {
     let space = Space::new("-- kustomization.yaml\nsecretGenerator: [{name: s, literals: [key=before]}]");
     space.ours("apply").ok();
     space.edit("kustomization.yaml", "before", "hunter");
-    let mut output = space.ours("diff").exits(1).says("key:");
+    let mut output = space.ours("diff").exits(1).stdout_has("key:");
     for value in ["hunter", "aHVudGVy", "YmVmb3Jl"] {
         output = output.never_says(value);
     }
@@ -32,20 +32,20 @@ fn what_would_be_pruned_is_shown_and_stays() {
     let space = Space::new(&config_maps(&["one", "two"]));
     space.ours("apply").ok();
     space.edit("kustomization.yaml", "- two.yaml\n", "");
-    space.ours("diff --prune").exits(1).says("/two");
-    space.ours("apply --prune --dry-run").ok().says("/two");
+    space.ours("diff --prune").exits(1).stdout_has("/two");
+    space.ours("apply --prune --dry-run").ok().stdout_has("/two");
     assert_eq!(space.names("configmaps"), ["one", "two"]);
 }
 
 #[test]
 fn a_new_namespace_or_definition_does_not_fail_a_dry_run() {
     let space = Space::new(WIDGETS);
-    space.ours("diff").exits(1).says("+kind: Widget");
-    space.ours("apply --dry-run").ok().says("Widget");
+    space.ours("diff").exits(1).stdout_has("+kind: Widget");
+    space.ours("apply --dry-run").ok().stdout_has("Widget");
     assert!(!space.has("namespace/@NS@-new"));
 }
 
 #[test]
 fn a_failure_is_told_apart_from_a_difference() {
-    Space::new("-- kustomization.yaml\nresources: [missing.yaml]").ours("diff").exits(2).says("missing.yaml");
+    Space::new("-- kustomization.yaml\nresources: [missing.yaml]").ours("diff").exits(2).stderr_has("missing.yaml");
 }

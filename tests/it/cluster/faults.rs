@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::net::TcpListener;
 
+use rustix::process::Signal;
+
 use super::config_maps;
 use crate::support::{ControlPlane, Space, Watch, eventually};
 
@@ -15,7 +17,7 @@ fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
 
     plane.run("stop");
     space.write("app.env", "GREETING=during-${WORD}\n");
-    watch.expect("cannot reach");
+    watch.expect_stderr("cannot reach");
     plane.run("up");
     space.await_greeting("during-first");
     // The variable's watch has to start anew, from a version that the new server does not have.
@@ -24,7 +26,7 @@ fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
 
     plane.signal_server("STOP");
     space.write("app.env", "GREETING=hung\n");
-    watch.expect("did not answer");
+    watch.expect_stderr("did not answer");
     plane.signal_server("CONT");
     space.await_greeting("hung");
 }
@@ -41,7 +43,7 @@ fn throttling_is_retried_visibly() {
                 .write_all(b"HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
         }
     });
-    watch.expect("429").expect("again").expect("429");
+    watch.expect_stderr("429").expect_stderr("again").expect_stderr("429");
 }
 
 #[test]
@@ -60,7 +62,7 @@ fn credentials_that_expire_are_read_again() {
     // The server remembers a good token for some seconds.
     eventually("the token to expire", || space.run(&format!("kubectl get pods {}", space.as_dev())).code != Some(0));
     space.write("app.env", "GREETING=renewed\n");
-    watch.expect("credentials");
+    watch.expect_stderr("credentials");
     log_in();
     space.await_greeting("renewed");
 }
@@ -72,20 +74,20 @@ fn a_forbidden_object_is_named_and_tried_again() {
     space.kubectl("create role maps --verb * --resource configmaps");
     space.kubectl("create rolebinding maps --role maps --user dev");
     let mut watch = Watch::start(&space, &space.as_dev());
-    watch.expect("resource \"serviceaccounts\"");
+    watch.expect_stderr("resource \"serviceaccounts\"");
     eventually("the object that is allowed", || space.has("configmap/one"));
     space.kubectl("create rolebinding all --clusterrole cluster-admin --user dev");
-    watch.expect("/account created");
+    watch.expect_stdout("/account created");
 }
 
 #[test]
 fn an_edit_whose_event_is_lost_in_an_overflow_still_arrives() {
     let space = Space::with_app();
-    let watch = space.watch("");
-    space.run(&format!("kill -s STOP {}", watch.id())).ok();
+    let mut watch = space.watch("");
+    watch.signal(Signal::STOP);
     // Linux queues 16,384 events by default, and each write makes at least two.
     (0..20_000).for_each(|count| space.write(format!("noise{}", count % 2), "x"));
     space.write("app.env", "GREETING=unheard\n");
-    space.run(&format!("kill -s CONT {}", watch.id())).ok();
+    watch.signal(Signal::CONT);
     space.await_greeting("unheard");
 }

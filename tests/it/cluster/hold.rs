@@ -1,5 +1,6 @@
 //! Beside Flux. Its controller does not run here: the tests apply as it would.
 
+use rustix::process::Signal;
 use serde_json::Value;
 
 use super::flux_file;
@@ -31,7 +32,7 @@ fn is_held(space: &Space) -> bool {
 #[test]
 fn objects_of_a_running_kustomization_are_refused() {
     let space = run_by_flux();
-    space.ours("apply --kustomization-file flux.yaml").exits(1).says("is running").says("--suspend");
+    space.ours("apply --kustomization-file flux.yaml").exits(1).stderr_has("is running").stderr_has("--suspend");
     assert_eq!(space.names("configmaps"), [""; 0]);
 }
 
@@ -46,7 +47,7 @@ fn apply_keeps_its_hold_until_release() {
     assert_eq!(web["metadata"]["labels"]["kustomize.toolkit.fluxcd.io/name"], "app");
     assert!(!web["metadata"]["managedFields"].to_string().contains("kustomize-watch"));
 
-    space.ours("release --kustomization-file flux.yaml").ok().says("its own suffixes").says("ConfigMap");
+    space.ours("release --kustomization-file flux.yaml").ok().stderr_has("its own suffixes").stderr_has("ConfigMap");
     assert!(!is_held(&space));
     assert!(kustomization(&space)["metadata"]["annotations"]["reconcile.fluxcd.io/requestedAt"].is_string());
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
@@ -55,11 +56,11 @@ fn apply_keeps_its_hold_until_release() {
 #[test]
 fn a_watch_releases_on_every_signal() {
     let space = run_by_flux();
-    for signal in ["INT", "TERM", "HUP"] {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         let mut watch = space.watch(SUSPEND);
         assert!(is_held(&space));
-        assert_eq!(watch.stop(signal), Some(0));
-        assert!(!is_held(&space), "{signal}");
+        watch.stop(signal).ok();
+        assert!(!is_held(&space), "{signal:?}");
     }
 }
 
@@ -67,8 +68,8 @@ fn a_watch_releases_on_every_signal() {
 fn a_watch_releases_only_its_own_hold_and_release_ends_a_crashed_ones() {
     let space = run_by_flux();
     let (mut first, mut second) = (space.watch(SUSPEND), space.watch(SUSPEND));
-    first.stop("TERM");
-    second.stop("KILL");
+    first.stop(Signal::TERM).ok();
+    second.stop(Signal::KILL);
     assert!(is_held(&space));
     space.write("web.yaml", "broken: [");
     space.ours("release --kustomization-file flux.yaml").ok();
@@ -79,6 +80,6 @@ fn a_watch_releases_only_its_own_hold_and_release_ends_a_crashed_ones() {
 fn a_kustomization_that_was_suspended_stays_so() {
     let space = run_by_flux();
     space.apply(FLUX, &space.read("flux.yaml").replace("suspend: false", "suspend: true"));
-    space.watch(SUSPEND).stop("TERM");
+    space.watch(SUSPEND).stop(Signal::TERM).ok();
     assert_eq!(kustomization(&space)["spec"]["suspend"], true);
 }

@@ -1,5 +1,7 @@
 //! The record of what was created.
 
+use rustix::process::Signal;
+
 use super::config_maps;
 use crate::support::{PROJECT, Random, Space, Watch, pause, size};
 
@@ -15,7 +17,7 @@ fn nothing_is_orphaned_by_kill_9() {
         generate(round);
         let mut apply = Watch::start(&space, "apply --prune");
         pause(20 + random.below(250) as u64);
-        apply.stop("KILL");
+        apply.stop(Signal::KILL);
     }
     generate(0);
     space.ours("apply --prune").ok();
@@ -33,7 +35,7 @@ fn another_clone_knows_what_this_one_created() {
     space.ours("apply").ok();
     space.run("git clone --quiet . ../clone").ok();
     space.edit("../clone/kustomization.yaml", "- two.yaml\n", "");
-    space.ours("apply --prune ../clone").ok().says("/two deleted");
+    space.ours("apply --prune ../clone").ok().stdout_has("/two deleted");
 }
 
 #[test]
@@ -51,16 +53,16 @@ fn a_second_watch_is_told_of_the_first() {
     let space = Space::with_app();
     let mut first = space.watch("");
     let mut second = space.watch("");
-    assert!(second.log().contains(&format!("process {}", first.id())), "{}", second.log());
-    first.stop("TERM");
-    second.stop("TERM");
+    second.output().stderr_has(&format!("process {}", first.id()));
+    first.stop(Signal::TERM).ok();
+    second.stop(Signal::TERM).ok();
     space.ours("apply").ok().never_says("being watched");
 }
 
 #[test]
 fn the_documented_rights_are_enough() {
     let space = Space::with_app();
-    space.ours(&format!("apply {}", space.as_dev())).exits(1).says("cannot list resource \"configmaps\"");
+    space.ours(&format!("apply {}", space.as_dev())).exits(1).stderr_has("cannot list resource \"configmaps\"");
     let page = std::fs::read_to_string(format!("{PROJECT}/docs/safety.md")).unwrap();
     space.apply(
         "admin",
@@ -92,6 +94,6 @@ fn one_from_a_later_release_is_left_alone() {
     let name = space.kubectl("get configmaps -l kustomize-watch/inventory -o name").stdout;
     assert_eq!(space.get(&name)["data"]["version"], "1");
     space.kubectl(&format!(r#"patch {name} -p {{"data":{{"version":"2"}}}}"#));
-    space.ours("apply").exits(1).says("upgrade");
+    space.ours("apply").exits(1).stderr_has("upgrade");
     Space::new(&config_maps(&["elsewhere"])).ours("apply").ok();
 }

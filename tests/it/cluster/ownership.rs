@@ -14,7 +14,12 @@ fn annotate(space: &Space, name: &str, annotation: &str) {
 fn a_conflict_names_the_field_and_its_manager() {
     let space = Space::new(&config_maps(&["one"]));
     space.apply("operator", &space.read("one.yaml").replace("a: b", "a: theirs"));
-    space.ours("apply").exits(1).says(".data.a belongs to").says("operator").says("--force-conflicts");
+    space
+        .ours("apply")
+        .exits(1)
+        .stderr_has(".data.a belongs to")
+        .stderr_has("operator")
+        .stderr_has("--force-conflicts");
     space.ours("apply --force-conflicts").ok();
     assert_eq!(space.get("configmap/one")["data"]["a"], "b");
 }
@@ -44,7 +49,7 @@ fn an_immutable_field_needs_force_in_one_of_its_forms() {
     space.edit("one.yaml", " data:", " immutable: true, data:");
     space.ours("apply --no-flux").ok();
     space.edit("one.yaml", "a: b", "a: flag");
-    space.ours("apply --no-flux").exits(1).says("cannot be changed").says("--force");
+    space.ours("apply --no-flux").exits(1).stderr_has("cannot be changed").stderr_has("--force");
     space.ours("apply --no-flux --force").ok();
     space.edit("one.yaml", "a: flag", "a: spec");
     space.ours("apply --kustomization-file flux.yaml").ok();
@@ -86,6 +91,6 @@ fn fields_that_the_spec_ignores_are_left_to_others() {
     space.ours("apply --kustomization-file flux.yaml").ok();
     space.kubectl("scale deployment/web --replicas 2");
     space.edit("web.yaml", "web:1", "web:2");
-    space.ours("apply --kustomization-file flux.yaml").ok().says("configured");
+    space.ours("apply --kustomization-file flux.yaml").ok().stdout_has("configured");
     assert_eq!(space.get("deployment/web")["spec"]["replicas"], 2);
 }

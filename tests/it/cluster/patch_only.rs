@@ -17,7 +17,7 @@ fn patched() -> Space {
     space.copy("examples/patch-only");
     space.apply("distribution", &theirs());
     space.append("dns.yaml", IMAGE);
-    space.ours("apply").ok().says("patched");
+    space.ours("apply").ok().stdout_has("patched");
     assert_eq!(state(&space), json!([5, "patched:2"]));
     space
 }
@@ -37,7 +37,7 @@ fn delete_brings_back_the_values_and_their_owner() {
     let space = patched();
     let metadata = &space.get("deployment/coredns")["metadata"];
     assert!(metadata["labels"].is_null() && !metadata["annotations"].to_string().contains("kustomize-watch"));
-    space.ours("delete --yes").ok().says("restored");
+    space.ours("delete --yes").ok().stdout_has("restored");
     assert_eq!(state(&space), json!([3, "web:1"]));
     let untouched = Space::new("");
     untouched.apply("distribution", &theirs());
@@ -71,6 +71,6 @@ fn a_value_that_somebody_has_changed_since_stays() {
 fn a_missing_target_is_an_error() {
     let space = Space::new("");
     space.copy("examples/patch-only");
-    space.ours("apply").exits(1).says("does not exist");
+    space.ours("apply").exits(1).stderr_has("does not exist");
     assert!(!space.has("deployment/coredns"));
 }

@@ -1,5 +1,7 @@
 //! What is deleted, and above all what is not.
 
+use rustix::process::Signal;
+
 use super::apply::WIDGETS;
 use super::{config_maps, flux_file};
 use crate::support::{Space, eventually, pause};
@@ -26,7 +28,7 @@ fn a_superseded_config_map_stays_until_nothing_refers_to_it() {
     assert_eq!(space.names("configmaps").len(), 2);
 
     space.kubectl(&format!("delete replicaset/{first}"));
-    space.ours("apply").ok().says("deleted");
+    space.ours("apply").ok().stdout_has("deleted");
     assert_eq!(space.names("configmaps").len(), 1);
     space.write("app.env", "GREETING=third\n");
     space.ours("apply").ok();
@@ -76,9 +78,9 @@ fn revisions_jobs_and_applied_objects_keep_a_config_map_too() {
 fn a_removed_object_goes_only_when_asked() {
     let space = applied(&["one", "two"]);
     unlist(&space, "two");
-    space.ours("apply").ok().says("--prune");
+    space.ours("apply").ok().stdout_has("--prune");
     assert!(space.has("configmap/two"));
-    space.ours("apply --prune").ok().says("/two deleted");
+    space.ours("apply --prune").ok().stdout_has("/two deleted");
     assert_eq!(space.names("configmaps"), ["one"]);
 }
 
@@ -123,7 +125,7 @@ fn protected_kinds_need_a_flag_of_their_own() {
         &format!("---\n{{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {{name: data}}, spec: {claim}}}\n"),
     );
     space.ours("apply").ok();
-    space.ours("delete --yes").ok().says("--delete-protected");
+    space.ours("delete --yes").ok().stdout_has("--delete-protected");
     let protected = ["namespace/@NS@-new", "crd/widgets.@NS@.example.com", "-n @NS@-new pvc/data"];
     let is_alive = |what: &&str| space.has(what) && space.get(what)["metadata"]["deletionTimestamp"].is_null();
     assert!(protected.iter().all(is_alive) && !space.has("-n @NS@-new widgets.@NS@.example.com/one"));
@@ -135,7 +137,7 @@ fn protected_kinds_need_a_flag_of_their_own() {
 fn nothing_is_pruned_after_trouble() {
     let space = applied(&["one", "two"]);
     space.write("two.yaml", "# soon\n");
-    space.ours("apply --prune").ok().says("two.yaml is empty");
+    space.ours("apply --prune").ok().stderr_has("two.yaml is empty");
     space.write("kustomization.yaml", "resources: []\n");
     space.ours("apply --prune");
     space.write("kustomization.yaml", "resources: [one.yaml, missing.yaml]\n");
@@ -163,12 +165,12 @@ fn a_watch_deletes_once_the_inputs_are_quiet() {
     let mut watch = space.watch("--prune");
     let (listing, uid) = (space.read("kustomization.yaml"), space.get("configmap/d")["metadata"]["uid"].clone());
     unlist(&space, "d");
-    watch.expect("3 unchanged");
+    watch.expect_stdout("3 unchanged");
     space.write("kustomization.yaml", listing);
     pause(4000);
     assert_eq!(space.get("configmap/d")["metadata"]["uid"], uid);
     unlist(&space, "d");
-    watch.expect("/d deleted");
+    watch.expect_stdout("/d deleted");
 }
 
 #[test]
@@ -176,9 +178,9 @@ fn removing_over_a_third_waits_for_consent() {
     let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
     let mut watch = space.watch("--prune");
     space.write("kustomization.yaml", "resources: [a.yaml]\n");
-    watch.expect("--yes").stop("TERM");
+    watch.expect_stderr("--yes").stop(Signal::TERM).ok();
     assert_eq!(space.names("configmaps").len(), 4);
-    space.watch("--prune --yes").expect("deleted");
+    space.watch("--prune --yes").expect_stdout("deleted");
     eventually("the deletions", || space.names("configmaps") == ["a"]);
 }
 
@@ -186,8 +188,8 @@ fn removing_over_a_third_waits_for_consent() {
 fn delete_asks_first_and_leaves_nothing() {
     let space = Space::with_app();
     space.ours("apply").ok();
-    space.ours("delete").exits(1).says("--yes");
-    space.ours("delete --dry-run").ok().says("Deployment");
+    space.ours("delete").exits(1).stderr_has("--yes");
+    space.ours("delete --dry-run").ok().stdout_has("Deployment");
     assert!(space.has("deployment/web"));
     space.ours("delete --yes").ok();
     assert_eq!(space.kubectl("get configmaps,deployments -o name").stdout, "");

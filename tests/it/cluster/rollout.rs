@@ -25,7 +25,7 @@ fn apply_waits_for_deployments_and_stateful_sets() {
         let space = with_one_pod(kind, "");
         let mut apply = Watch::start(&space, "apply --wait");
         space.set_pod_status("web", &ready());
-        assert_eq!(apply.expect("rolled out").end(), Some(0));
+        apply.expect_stdout("rolled out").end().ok();
     }
 }
 
@@ -33,7 +33,7 @@ fn apply_waits_for_deployments_and_stateful_sets() {
 fn a_daemon_set_with_no_nodes_is_ready() {
     let space = with_one_pod("DaemonSet", "");
     space.edit("web.yaml", "  replicas: 1\n", "");
-    space.ours("apply --wait").ok().says("✔ DaemonSet");
+    space.ours("apply --wait").ok().stdout_has("✔ DaemonSet");
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_job_ends_in_success_or_failure() {
         space.append("web.yaml", "      restartPolicy: Never\n");
         let mut apply = Watch::start(&space, "apply --wait");
         space.set_pod_status("web", &json!({"phase": phase}));
-        assert_eq!(apply.end(), Some(code), "{}", apply.log());
+        apply.end().exits(code);
     }
 }
 
@@ -62,17 +62,17 @@ fn a_stuck_rollout_says_why_and_does_not_hold_up_the_next_save() {
     ] {
         space.set_pod_status("web", &json!({"conditions": null}));
         space.set_pod_status("web", &status);
-        watch.expect(why);
+        watch.expect_stderr(why);
     }
     space.edit("web.yaml", "replicas: 1", "replicas: 0");
-    watch.expect("1 applied").expect("rolled out");
+    watch.expect_stdout("1 applied").expect_stdout("rolled out");
 }
 
 #[test]
 fn the_spec_can_ask_for_a_wait_and_set_its_timeout() {
     for wait in ["wait: true", "healthChecks: [{apiVersion: apps/v1, kind: Deployment, name: web, namespace: @NS@}]"] {
         let space = with_one_pod("Deployment", &flux_file(&format!("prune: false, timeout: 1s, {wait}")));
-        space.ours("apply --kustomization-file flux.yaml").exits(1).says("not ready after 1s");
+        space.ours("apply --kustomization-file flux.yaml").exits(1).stderr_has("not ready after 1s");
         space.ours("apply --kustomization-file flux.yaml --wait=false").ok();
     }
 }
@@ -92,7 +92,7 @@ fn a_helm_release_is_ready_when_its_condition_says_so() {
     let mut apply = Watch::start(&space, "apply --wait");
     eventually("the release", || space.has("helmrelease/web"));
     status("False", "chart is missing");
-    apply.expect("chart is missing");
+    apply.expect_stderr("chart is missing");
     status("True", "installed");
-    assert_eq!(apply.end(), Some(0));
+    apply.end().ok();
 }

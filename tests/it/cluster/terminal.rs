@@ -20,34 +20,35 @@ fn on_terminal(space: &Space, arguments: &str) -> (Watch, impl FnMut(&str) + use
 fn keys_pause_show_the_diff_apply_again_and_quit() {
     let space = Space::with_app();
     let (mut watch, mut press) = on_terminal(&space, "");
-    watch.expect("2 applied");
+    watch.expect_stdout("2 applied");
     press("p");
-    watch.expect("paused");
+    watch.expect_stdout("paused");
     space.write("app.env", "GREETING=later\n");
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
     press("p");
-    watch.expect("2 applied");
+    watch.expect_stdout("2 applied");
     press("d");
-    watch.expect("+  GREETING: later");
+    watch.expect_stdout("+  GREETING: later");
     space.kubectl("delete deployment/web");
     press("r");
-    watch.expect("/web created");
+    watch.expect_stdout("/web created");
     press("q");
-    watch.expect(" icanon").expect(" echo ").end();
-    assert!(!watch.log().contains("\x1b[3"), "NO_COLOR leaves no colour");
+    watch.expect_stdout(" icanon").expect_stdout(" echo ").end();
+    // NO_COLOR leaves no colour.
+    watch.output().never_says("\x1b[3");
 }
 
 #[test]
 fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
     let space = Space::new(&config_maps(&["a", "b", "c"]));
     let (mut watch, mut press) = on_terminal(&space, "--prune");
-    watch.expect("3 applied");
+    watch.expect_stdout("3 applied");
     space.write("kustomization.yaml", "resources: [a.yaml]\n");
-    watch.expect("third");
+    watch.expect_stdout("third");
     press("y");
     eventually("the deletions", || space.names("configmaps") == ["a"]);
     press("\x03");
-    watch.expect(" icanon").expect(" echo ").end();
+    watch.expect_stdout(" icanon").expect_stdout(" echo ").end();
 }
 
 #[test]
@@ -59,10 +60,10 @@ fn a_confirmed_cluster_can_be_remembered() {
     let remote = kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod");
     space.write(&path, remote.replace("{server:", "{proxy-url: 'http://127.0.0.1:1', server:"));
     let (mut watch, mut press) = on_terminal(&space, "");
-    watch.expect("[a]lways");
+    watch.expect_stdout("[a]lways");
     press("a\n");
-    watch.expect("cannot reach");
+    watch.expect_stdout("cannot reach");
     press("q");
     watch.end();
-    Watch::start(&space, "").expect("cannot reach");
+    Watch::start(&space, "").expect_stdout("cannot reach");
 }

@@ -1,5 +1,7 @@
 //! The watch: what triggers it, and that it ends on the last state.
 
+use rustix::process::Signal;
+
 use super::{config_map, flux_file};
 use crate::support::{PROJECT, Space, Watch, deployment, eventually, pause, program};
 
@@ -13,11 +15,11 @@ fn a_changed_variable_rolls_only_the_app_that_uses_it() {
         space.command(&["kubectl", "kustomize-watch", "--kustomization-file", "repo/flux.yaml", "repo/overlay"]);
     command.env("PATH", format!("{}:{}", space.root.display(), std::env::var("PATH").unwrap()));
     let mut watch = Watch::of(command);
-    watch.expect("21 applied");
+    watch.expect_stdout("21 applied");
     eventually("four ReplicaSets", || space.names("replicasets").len() == 4);
 
     space.kubectl(r#"patch configmap/cluster-vars -p {"data":{"APP0_GREETING":"hi"}}"#);
-    watch.expect("changed: APP0_GREETING").expect("2 applied, 19 unchanged");
+    watch.expect_stdout("changed: APP0_GREETING").expect_stdout("2 applied, 19 unchanged");
     eventually("a fifth ReplicaSet", || space.names("replicasets").len() == 5);
     for app in ["app1", "app2", "app3"] {
         assert_eq!(space.get(&format!("deployment/{app}"))["metadata"]["generation"], 1);
@@ -29,7 +31,7 @@ fn a_changed_variable_rolls_only_the_app_that_uses_it() {
     let by_hand = space.run("kustomize build repo/apps/base/app0").object("ConfigMap");
     let container = &space.get("deployment/app0")["spec"]["template"]["spec"]["containers"][0];
     assert_eq!(container["envFrom"][0]["configMapRef"]["name"], by_hand["metadata"]["name"]);
-    assert_eq!(watch.stop("INT"), Some(0));
+    watch.stop(Signal::INT).ok();
     assert_eq!(space.names("deployments").len(), 4);
 }
 
@@ -41,7 +43,7 @@ fn variable_sources_may_be_created_changed_and_deleted() {
             + &flux_file(&format!("prune: false, postBuild: {{substitute: {{A: b}}, substituteFrom: {sources}}}"))),
     );
     space.write("app.env", "GREETING=${WORD:=default}\n");
-    let watch = space.watch("--kustomization-file flux.yaml");
+    let mut watch = space.watch("--kustomization-file flux.yaml");
     space.await_greeting("default");
     space.kubectl("create configmap plain --from-literal WORD=created");
     space.await_greeting("created");
@@ -49,7 +51,7 @@ fn variable_sources_may_be_created_changed_and_deleted() {
     space.await_greeting("hunter2");
     space.kubectl("delete secret/hidden configmap/plain");
     space.await_greeting("default");
-    assert!(!watch.log().contains("hunter2"));
+    watch.output().never_says("hunter2");
 }
 
 #[test]
@@ -84,9 +86,9 @@ fn a_file_that_was_missing_is_watched_for() {
     let space = Space::with_app();
     let mut watch = space.watch("");
     space.append("kustomization.yaml", "- deep/er/extra.yaml\n");
-    watch.expect("deep/er/extra.yaml").expect("nothing was applied");
+    watch.expect_stderr("deep/er/extra.yaml").expect_stderr("nothing was applied");
     space.add(&config_map("extra").replace("-- ", "-- deep/er/"));
-    watch.expect("/extra created");
+    watch.expect_stdout("/extra created");
 }
 
 #[test]
@@ -94,7 +96,7 @@ fn a_broken_render_applies_nothing_and_the_watch_goes_on() {
     let space = Space::with_app();
     space.append("web.yaml", "a: [\n");
     let mut watch = Watch::start(&space, "");
-    watch.expect("web.yaml:14");
+    watch.expect_stderr("web.yaml:14");
     space.write("app.env", "GREETING=meanwhile\n");
     assert_eq!(space.names("configmaps"), [""; 0]);
     space.write("web.yaml", deployment("web", "config"));
@@ -109,10 +111,10 @@ fn only_what_changed_is_sent() {
     pause(6000);
     let before = space.requests().len();
     space.append("web.yaml", "# a comment\n");
-    watch.expect("0 applied, 2 unchanged");
+    watch.expect_stdout("0 applied, 2 unchanged");
     assert_eq!(space.requests().len(), before);
     space.edit("web.yaml", "web:1", "web:2");
-    watch.expect("1 applied, 1 unchanged");
+    watch.expect_stdout("1 applied, 1 unchanged");
     eventually("the audit log", || space.requests().len() > before);
     assert_eq!(space.requests()[before..], ["patch deployments"]);
 }
@@ -144,7 +146,7 @@ fn a_file_is_decrypted_again_only_when_it_changes() {
     let mut command = space.command(&[program(), "--env-file", "vars.env"]);
     command.env("PATH", format!("{}/bin:{path}", space.root.display()));
     let mut watch = Watch::of(command);
-    watch.expect("2 applied");
+    watch.expect_stdout("2 applied");
     space.write("app.env", "GREETING=${WORD}\n");
     space.await_greeting("hunter2");
     assert_eq!(space.read("../runs"), "run\n");
@@ -164,8 +166,9 @@ fn each_warning_shows_once() {
     space.write("app.env", "GREETING=hello\nPORT=${PORT}\n");
     let mut watch = space.watch("--set PORT=80");
     space.edit("web.yaml", "web:1", "web:2");
-    watch.expect("1 applied");
-    assert_eq!(watch.log().matches("warning:").count(), 1, "{}", watch.log());
+    watch.expect_stdout("1 applied");
+    let output = watch.output();
+    assert_eq!(output.stderr.matches("warning:").count(), 1, "{output}");
 }
 
 #[test]
@@ -177,9 +180,9 @@ fn a_live_kustomization_is_the_fallback_and_is_watched() {
         flux_file(&format!("prune: false, postBuild: {{substitute: {{WORD: {word}}}}}")).replace("-- flux.yaml", "")
     };
     space.apply("admin", &live("live"));
-    let watch = space.watch(&format!("--kustomization {}/app", space.namespace));
+    let mut watch = space.watch(&format!("--kustomization {}/app", space.namespace));
     space.await_greeting("live");
-    assert!(watch.log().contains("cluster"));
+    watch.output().stderr_has("(from the cluster)");
     space.apply("admin", &live("changed"));
     space.await_greeting("changed");
 }
@@ -197,12 +200,12 @@ fn a_changed_encrypted_variable_rolls_the_deployment() {
         crate::flux::sops::encrypt(&space, &recipient, "vars.sops.yaml", &secret);
     };
     encrypt("first");
-    let watch = space.watch("--kustomization-file flux.yaml --vars-file vars.sops.yaml");
+    let mut watch = space.watch("--kustomization-file flux.yaml --vars-file vars.sops.yaml");
     eventually("a ReplicaSet", || space.names("replicasets").len() == 1);
     encrypt("hunter2");
     space.await_greeting("hunter2");
     eventually("a second ReplicaSet", || space.names("replicasets").len() == 2);
-    assert!(!watch.log().contains("hunter2"));
+    watch.output().never_says("hunter2");
 }
 
 #[test]
@@ -217,10 +220,10 @@ fn the_clusters_variables_win_over_the_repositorys_and_that_is_said() {
     );
     space.write("vars.yaml", &vars);
     space.commit();
-    space.ours("build").ok().says("GREETING: repo");
+    space.ours("build").ok().stdout_has("GREETING: repo");
     space.apply("admin", &vars.replace("repo", "live"));
-    space.ours("build").ok().says("GREETING: live").says("differs from the repository's in WORD");
-    space.ours("build --offline").ok().says("GREETING: repo");
+    space.ours("build").ok().stdout_has("GREETING: live").stderr_has("differs from the repository's in WORD");
+    space.ours("build --offline").ok().stdout_has("GREETING: repo");
 }
 
 #[test]
@@ -229,7 +232,7 @@ fn a_cluster_that_is_not_plainly_local_must_be_asked_for() {
     let path = space.home().join(".kube/config");
     let kubeconfig = std::fs::read_to_string(&path).unwrap();
     space.write(&path, kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod"));
-    space.ours("watch").exits(1).says("not plainly local").says("--context prod");
+    space.ours("watch").exits(1).stderr_has("not plainly local").stderr_has("--context prod");
 }
 
 #[test]

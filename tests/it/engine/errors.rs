@@ -13,24 +13,24 @@ fn refused(files: &str) -> Output {
 #[test]
 fn a_misspelt_field_has_its_place_its_chain_and_the_nearest_field() {
     refused("-- kustomization.yaml\nresources: [base]\n-- base/kustomization.yaml\nnamespace: a\nresorces: []")
-        .says("base/kustomization.yaml:2:1")
-        .says("2 │ resorces: []")
-        .says("did you mean resources")
-        .says("→ base");
+        .stderr_has("base/kustomization.yaml:2:1")
+        .stderr_has("2 │ resorces: []")
+        .stderr_has("did you mean resources")
+        .stderr_has("→ base");
 }
 
 #[test]
 fn a_patch_with_no_target_names_the_nearest_objects() {
     refused("-- kustomization.yaml\nresources: [account.yaml]\npatches: [{path: p.yaml}]\n-- p.yaml\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: robto}}")
-        .says("p.yaml:1")
-        .says("ServiceAccount robot");
+        .stderr_has("p.yaml:1")
+        .stderr_has("ServiceAccount robot");
 }
 
 #[test]
 fn a_duplicate_names_both_places() {
     refused(&format!("-- kustomization.yaml\nresources: [account.yaml, copy.yaml]\n-- copy.yaml\n{ACCOUNT}"))
-        .says("account.yaml:")
-        .says("copy.yaml:");
+        .stderr_has("account.yaml:")
+        .stderr_has("copy.yaml:");
 }
 
 #[test]
@@ -49,14 +49,14 @@ fn an_excerpt_never_shows_a_secret() {
 
 #[test]
 fn control_characters_do_not_reach_the_terminal() {
-    refused("-- kustomization.yaml\nresources: [\"\\e[2Jgone.yaml\"]").says("gone.yaml").never_says("\x1b");
+    refused("-- kustomization.yaml\nresources: [\"\\e[2Jgone.yaml\"]").stderr_has("gone.yaml").never_says("\x1b");
 }
 
 #[test]
 fn a_patch_that_selects_nothing_is_a_warning() {
     let patch = "patches: [{target: {kind: Service}, patch: '- {op: remove, path: /spec}'}]";
     let tree = Tree::new(&format!("-- a.yaml\n{ACCOUNT}-- kustomization.yaml\nresources: [a.yaml]\n{patch}"));
-    tree.ours("build").ok().says("warning:").says("kustomization.yaml:2");
+    tree.ours("build").ok().stderr_has("warning:").stderr_has("kustomization.yaml:2");
     tree.ours("build --warnings-as-errors").exits(1);
 }
 

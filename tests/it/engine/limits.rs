@@ -6,14 +6,14 @@ use crate::support::Tree;
 fn refuses_manifest(content: impl AsRef<[u8]>) {
     let tree = Tree::new("-- kustomization.yaml\nresources: [big.yaml]");
     tree.write("big.yaml", content);
-    tree.ours("build").exits(1).says("big.yaml");
+    tree.ours("build").exits(1).stderr_has("big.yaml");
 }
 
 #[test]
 fn size() {
     refuses_manifest(vec![b'#'; 65 << 20]);
     let tree = Tree::new("-- kustomization.yaml\nresources: [/dev/zero]");
-    tree.ours("build --load-restrictor LoadRestrictionsNone").exits(1).says("/dev/zero");
+    tree.ours("build --load-restrictor LoadRestrictionsNone").exits(1).stderr_has("/dev/zero");
 }
 
 #[test]
@@ -22,7 +22,7 @@ fn nesting() {
     refuses_manifest(format!("{ACCOUNT}a:\n{}x", "- ".repeat(100_000)));
     let tree = Tree::new(&format!("-- kustomization.yaml\nresources: [a.yaml]\n-- a.yaml\n{ACCOUNT}"));
     tree.append("a.yaml", &format!("a: x{}{}\n", "${A:=".repeat(20_000), "}".repeat(20_000)));
-    tree.ours("build --set B=1").exits(1).says("a.yaml");
+    tree.ours("build --set B=1").exits(1).stderr_has("a.yaml");
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn bases() {
     Tree::new("-- kustomization.yaml\nresources: [a]\n-- a/kustomization.yaml\nresources: [../b]\n-- b/kustomization.yaml\nresources: [../a]")
         .ours("build")
         .exits(1)
-        .says("b/kustomization.yaml");
+        .stderr_has("b/kustomization.yaml");
     let chain = |each: fn(usize) -> String, length| {
         let tree = Tree::new(
             &(0..length)
@@ -45,7 +45,7 @@ fn bases() {
                 .collect::<String>(),
         );
         tree.write(format!("{length}/kustomization.yaml"), "resources: []\nnamespace: a");
-        tree.ours("build 0").exits(1).says("kustomization.yaml");
+        tree.ours("build 0").exits(1).stderr_has("kustomization.yaml");
     };
     chain(|next| format!("../{next}"), 150);
     chain(|next| format!("../{next}, ../{next}"), 40);
@@ -55,5 +55,5 @@ fn bases() {
 fn symlinks() {
     let tree = Tree::new("-- kustomization.yaml\nresources: [loop.yaml]");
     tree.symlink("loop.yaml", "loop.yaml");
-    tree.ours("build").exits(1).says("loop.yaml");
+    tree.ours("build").exits(1).stderr_has("loop.yaml");
 }

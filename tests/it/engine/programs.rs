@@ -21,7 +21,7 @@ fn function(runtime: &str) -> String {
 fn a_chart_is_rendered_by_helm_when_that_is_allowed() {
     let tree = Tree::new(CHART);
     tree.copy("examples/helmfile");
-    tree.ours("build").exits(1).says("--enable-helm");
+    tree.ours("build").exits(1).stderr_has("--enable-helm");
     assert_same(&tree, "--enable-helm");
 }
 
@@ -31,9 +31,9 @@ fn a_charts_files_are_watched() {
     space.copy("examples/helmfile");
     let mut watch = space.watch("--enable-helm");
     space.write("values.yaml", "greeting: again");
-    watch.expect("1 applied");
+    watch.expect_stdout("1 applied");
     space.edit("chart/templates/greeter.yaml", "nginx", "other");
-    watch.expect("/p-greeter configured");
+    watch.expect_stdout("/p-greeter configured");
     assert_eq!(space.settings_of("p-greeter")["GREETING"], "again");
 }
 
@@ -41,11 +41,11 @@ fn a_charts_files_are_watched() {
 fn a_function_runs_when_that_is_allowed() {
     let tree = Tree::new(&function("exec: {path: ./f.sh}"));
     tree.write_program("f.sh", "#!/bin/sh\ntouch ran\nsed 's/name: robot/name: renamed/'\n");
-    tree.ours("build").exits(1).says("--enable-exec");
+    tree.ours("build").exits(1).stderr_has("--enable-exec");
     assert!(!tree.root.join("ran").exists());
     assert_same(&tree, "--enable-alpha-plugins --enable-exec");
     tree.write_program("f.sh", "#!/bin/sh\necho out of order >&2\nexit 3\n");
-    tree.ours("build --enable-exec").exits(1).says("out of order");
+    tree.ours("build --enable-exec").exits(1).stderr_has("out of order");
 }
 
 #[test]
@@ -53,8 +53,8 @@ fn other_plugins_are_refused_by_name() {
     Tree::new(&function("container: {image: f}"))
         .ours("build --enable-exec")
         .exits(1)
-        .says("container")
-        .says("standard input");
+        .stderr_has("container")
+        .stderr_has("standard input");
     let go = Tree::new(&function("").replace("config.kubernetes.io/function", "note"));
-    go.ours("build --enable-exec").exits(1).says("Rename").says("standard input");
+    go.ours("build --enable-exec").exits(1).stderr_has("Rename").stderr_has("standard input");
 }

@@ -44,11 +44,11 @@ fn a_git_base_is_fetched_at_its_ref_and_kept_for_offline_use() {
     let tree = Tree::new("");
     for query in ["", "?ref=v1", "?ref=main&timeout=90s", &format!("?version={}", first.trim())] {
         tree.add(&listing(&format!("file://{}//app{query}", remote.root.display())));
-        tree.ours("build --offline").exits(1).says("--offline");
+        tree.ours("build --offline").exits(1).stderr_has("--offline");
         assert_same(&tree, ".");
     }
     drop(remote);
-    tree.ours("build --offline").ok().says("name: robot");
+    tree.ours("build --offline").ok().stdout_has("name: robot");
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_ref_is_never_an_option_or_a_command() {
     for reference in ["--upload-pack=touch+@", "$(touch+@)", "main;touch+@"] {
         let reference = reference.replace('@', witness.to_str().unwrap());
         tree.add(&listing(&format!("file://{}?ref={reference}", remote.root.display())));
-        tree.ours("build").exits(1).says("kustomization.yaml");
+        tree.ours("build").exits(1).stderr_has("kustomization.yaml");
         assert!(!witness.exists());
     }
 }
@@ -69,8 +69,8 @@ fn a_file_is_fetched_over_http() {
     let (address, _) = serve();
     let tree = Tree::new(&listing(&format!("{address}/a.yaml")));
     assert_same(&tree, ".");
-    tree.ours("build --offline").ok().says("name: robot");
-    Tree::new(&listing(&format!("{address}/b.yaml"))).ours("build").exits(1).says("404");
+    tree.ours("build --offline").ok().stdout_has("name: robot");
+    Tree::new(&listing(&format!("{address}/b.yaml"))).ours("build").exits(1).stderr_has("404");
 }
 
 #[test]
@@ -79,6 +79,6 @@ fn a_watch_fetches_once() {
     let space = Space::new(&listing(&format!("{address}/a.yaml")));
     let mut watch = space.watch("");
     space.append("kustomization.yaml", "namePrefix: p-\n");
-    watch.expect("/p-robot created");
+    watch.expect_stdout("/p-robot created");
     assert_eq!(requests.load(Ordering::Relaxed), 1);
 }

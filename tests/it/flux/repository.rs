@@ -20,10 +20,10 @@ fn repository() -> Tree {
 
 #[test]
 fn the_spec_is_what_the_parents_make_of_it() {
-    let output = repository().ours("build --offline apps/player/app").says("media/player");
+    let output = repository().ours("build --offline apps/player/app").stderr_has("media/player");
     let player = output.object("ConfigMap");
     assert_eq!([&player["metadata"]["namespace"], &player["data"]["host"]], ["media", "example.com"]);
-    repository().ours("build --no-flux apps/player/app").ok().says("${HOST}").never_says("warning");
+    repository().ours("build --no-flux apps/player/app").ok().stdout_has("${HOST}").never_says("warning");
 }
 
 #[test]
@@ -32,15 +32,15 @@ fn among_several_one_must_be_picked() {
     tree.append("cluster/root.yaml", &kustomization("second", "./apps/player/app", "namePrefix: second-"));
     tree.ours("build --offline apps/player/app")
         .exits(1)
-        .says("media/player")
-        .says("flux-system/second")
-        .says("--kustomization");
-    tree.ours("build --offline apps/player/app --kustomization second").ok().says("name: second-player");
+        .stderr_has("media/player")
+        .stderr_has("flux-system/second")
+        .stderr_has("--kustomization");
+    tree.ours("build --offline apps/player/app --kustomization second").ok().stdout_has("name: second-player");
 }
 
 #[test]
 fn a_folder_that_only_holds_the_spec_points_to_its_path() {
-    repository().ours("build --offline apps/player").says("apps/player/app");
+    repository().ours("build --offline apps/player").stderr_has("apps/player/app");
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn paths_are_mapped_through_an_artifact_generator() {
          sources: [{alias: repo, kind: GitRepository, name: flux-system}]\n  \
          artifacts: [{name: player, copy: [{from: '@repo/apps/player/**', to: '@artifact/'}]}]\n",
     );
-    tree.ours("build --offline apps/player/app").ok().says("host: example.com");
+    tree.ours("build --offline apps/player/app").ok().stdout_has("host: example.com");
 }
 
 #[test]
@@ -73,9 +73,9 @@ fn local_sources_stand_for_other_repositories() {
         "apps/player/ks.yaml",
         &kustomization("far", "./far", "").replace("name: flux-system}", "name: other, namespace: flux-system}"),
     );
-    tree.ours("build --offline --recursive apps").says("--local-sources").never_says("name: far-");
+    tree.ours("build --offline --recursive apps").stderr_has("--local-sources").never_says("name: far-");
     let sources = format!("--local-sources GitRepository/flux-system/other={}", other.root.display());
-    tree.ours(&format!("build --offline --recursive apps {sources}")).ok().says("name: far-");
+    tree.ours(&format!("build --offline --recursive apps {sources}")).ok().stdout_has("name: far-");
 }
 
 #[test]
@@ -90,19 +90,19 @@ fn a_plain_folder_is_scanned_less_what_flux_ignores() {
         account("real")
     ));
     tree.init_repository();
-    tree.ours("build --offline app").ok().says("name: real").never_says("name: draft");
+    tree.ours("build --offline app").ok().stdout_has("name: real").never_says("name: draft");
 }
 
 #[test]
 fn a_plain_folder_with_no_spec_is_scanned_unless_it_seems_the_wrong_one() {
     let tree = repository();
     tree.write("plain/deep/a.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}}");
-    tree.ours("build plain").ok().says("name: robot");
+    tree.ours("build plain").ok().stdout_has("name: robot");
     tree.ours("build --no-flux plain").exits(1);
-    tree.ours("build cluster").exits(1).says("leads to apps");
-    tree.ours("build --offline --recursive cluster").ok().says("host: example.com");
+    tree.ours("build cluster").exits(1).stderr_has("leads to apps");
+    tree.ours("build --offline --recursive cluster").ok().stdout_has("host: example.com");
     tree.write("plain/overlay/kustomization.yaml", "namespace: prod");
-    tree.ours("build plain").exits(1).says("plain/overlay");
+    tree.ours("build plain").exits(1).stderr_has("plain/overlay");
 }
 
 #[test]

@@ -42,14 +42,14 @@ fn the_result_is_that_of_the_plain_files_and_none_is_written() {
 fn without_the_key_the_file_is_named() {
     let tree = encrypted();
     tree.remove("../home/age.txt");
-    tree.ours(BUILD).exits(1).says("g.env").says("key");
+    tree.ours(BUILD).exits(1).stderr_has("g.env").stderr_has("key");
 }
 
 #[test]
 fn an_encrypted_object_is_never_applied() {
     let space = crate::support::Space::new("-- kustomization.yaml\nresources: [s.yaml]");
     encrypt(&space, &new_key(&space), "s.yaml", SECRET);
-    space.ours("apply").exits(1).says("encrypted");
+    space.ours("apply").exits(1).stderr_has("encrypted");
     assert!(!space.has("secret/s"));
     space.ours("apply --decrypt").ok();
     assert_eq!(space.get("secret/s")["data"]["key"], "aHVudGVyMg==");

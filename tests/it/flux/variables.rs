@@ -19,7 +19,7 @@ const FLAGS: &str =
 
 #[test]
 fn flags_win_over_the_spec() {
-    repository().ours(&format!("build {FLAGS}")).ok().says("all: hunter2 inline env set default");
+    repository().ours(&format!("build {FLAGS}")).ok().stdout_has("all: hunter2 inline env set default");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn vars_lists_values_sources_and_users() {
 fn a_missing_source_is_named() {
     let tree = repository();
     tree.remove("vars.yaml");
-    tree.ours("build --offline --kustomization-file flux.yaml app").exits(1).says("Secret flux-system/vars");
+    tree.ours("build --offline --kustomization-file flux.yaml app").exits(1).stderr_has("Secret flux-system/vars");
 }
 
 #[test]
@@ -53,13 +53,13 @@ fn the_strategy_always_substitutes_with_no_variables() {
     let tree = Tree::new(&format!(
         "-- flux.yaml\n{spec}-- app/kustomization.yaml\nconfigMapGenerator: [{{name: c, literals: ['a=${{A:=b}}']}}]"
     ));
-    tree.ours("build --offline --kustomization-file flux.yaml app").ok().says("a: b");
+    tree.ours("build --offline --kustomization-file flux.yaml app").ok().stdout_has("a: b");
 }
 
 #[test]
 fn the_example_builds_from_its_repository() {
     let tree = Tree::shop();
-    tree.ours("build --offline --warnings-as-errors app").ok().says("region = eu-west");
+    tree.ours("build --offline --warnings-as-errors app").ok().stdout_has("region = eu-west");
 }
 
 #[test]
@@ -69,9 +69,9 @@ fn duplicates_may_arise_from_substitution() {
     };
     let stream = [object("one", "x"), object("${NAME}", "${VALUE}"), object("other", "x")].concat();
     let build = |flags: &str| Tree::new("").ours_with(&format!("build - --set NAME=one {flags}"), &stream);
-    build("--set VALUE=x").exits(1).says("<stdin>:2").says("<stdin>:4");
+    build("--set VALUE=x").exits(1).stderr_has("<stdin>:2").stderr_has("<stdin>:4");
     assert_eq!(build("--set VALUE=x --duplicates identical").objects().len(), 2);
-    build("--set VALUE=z --duplicates identical").exits(1).says("differ at data.k");
+    build("--set VALUE=z --duplicates identical").exits(1).stderr_has("differ at data.k");
     let rest = build("--set VALUE=z --duplicates skip").exits(1).stdout;
     assert!(rest.contains("name: other") && !rest.contains("name: one"), "{rest}");
 }
@@ -80,5 +80,5 @@ fn duplicates_may_arise_from_substitution() {
 fn a_source_whose_file_is_broken_is_not_just_missing() {
     let tree = Tree::shop();
     tree.edit("cluster/cluster-vars.yaml", "  REGION", "\tREGION");
-    tree.ours("build --offline app").exits(1).says("cluster/cluster-vars.yaml:7");
+    tree.ours("build --offline app").exits(1).stderr_has("cluster/cluster-vars.yaml:7");
 }

@@ -36,7 +36,7 @@ impl Output {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, Some(code), "{}\n{}{}", self.command, self.stdout, self.stderr);
+        assert_eq!(self.code, Some(code), "{self}");
         self
     }
 
@@ -46,19 +46,22 @@ impl Output {
     }
 
     #[track_caller]
-    pub fn says(self, text: &str) -> Self {
-        assert!(self.has(text), "{} does not say {text:?}:\n{}{}", self.command, self.stdout, self.stderr);
+    pub fn stdout_has(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "stdout lacks {text:?}:\n{self}");
         self
     }
 
     #[track_caller]
-    pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.has(text), "{} says {text:?}:\n{}{}", self.command, self.stdout, self.stderr);
+    pub fn stderr_has(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "stderr lacks {text:?}:\n{self}");
         self
     }
 
-    pub fn has(&self, text: &str) -> bool {
-        self.stdout.contains(text) || self.stderr.contains(text)
+    /// On either stream.
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "it says {text:?}:\n{self}");
+        self
     }
 
     #[track_caller]
@@ -70,6 +73,14 @@ impl Output {
     #[track_caller]
     pub fn object(self, kind: &str) -> Value {
         self.objects().into_iter().find(|object| object["kind"] == kind).expect("there is an object of that kind")
+    }
+}
+
+impl std::fmt::Display for Output {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { command, code, stdout, stderr } = self;
+        let status = code.map_or("none".to_owned(), |code| code.to_string());
+        write!(f, "$ {command}\n─── stdout\n{stdout}─── stderr\n{stderr}─── exit status: {status}")
     }
 }
 

@@ -192,11 +192,11 @@ impl Space {
         format!("--kubeconfig {}", self.home().join("dev").display())
     }
 
-    /// Starts a watch, and waits for its first apply.
+    /// Starts a watch, and waits for its first apply, which must succeed.
     #[track_caller]
     pub fn watch(&self, arguments: &str) -> Watch {
         let mut watch = Watch::start(self, arguments);
-        watch.expect(" unchanged");
+        watch.expect_success();
         watch
     }
 }

@@ -43,10 +43,7 @@ impl<'a> Transcript<'a> {
     }
 
     pub fn add(&mut self, output: &Output) -> &mut Self {
-        let status = output.code.map_or("a signal".to_owned(), |code| code.to_string());
-        let Output { command, stdout, stderr, .. } = output;
-        writeln!(self.text, "$ {command}\n─── stdout\n{stdout}─── stderr\n{stderr}─── exit status: {status}\n")
-            .unwrap();
+        writeln!(self.text, "{output}\n").unwrap();
         self
     }
 
