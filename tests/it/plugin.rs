@@ -64,15 +64,16 @@ fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     let complete =
         |words: &[&str]| on_path(&space, &[&["kubectl", "__complete", "kustomize-watch"], words].concat()).ok();
     complete(&["ap"]).stdout_has("apply\tApply once\n:4");
-    complete(&["apply", "--force-c"]).stdout_has("--force-conflicts\t");
     complete(&["apply", "--context", ""]).stdout_has("local\n");
     complete(&["apply", "-n", "t"]).stdout_has(&format!("{}\n", space.namespace));
     space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().stdout_has("Usage: flux kustomize-watch");
 }
 
 #[test]
-fn kustomization_names_are_completed() {
+fn commands_flags_and_kustomization_names_are_completed() {
     let tree = Tree::shop();
+    assert_eq!(tree.ours("__complete ap").ok().stdout, "apply\tApply once\n:4\n");
+    tree.ours("__complete apply --force-c").ok().stdout_has("--force-conflicts\t");
     assert_eq!(tree.ours("__complete build --kustomization s").ok().stdout, "shop\n:4\n");
 }
 

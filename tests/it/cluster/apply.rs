@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{config_map, config_maps};
-use crate::support::{Space, Tree, deployment, objects};
+use crate::support::{Server, Space, deployment, objects, program};
 
 pub const WIDGETS: &str = "-- kustomization.yaml
 namespace: @NS@-new
@@ -119,8 +119,9 @@ fn connection_flags_behave_as_kubectls() {
     space.ours("apply --as nobody").exits(1).stderr_has("nobody");
     space.ours("apply --kubeconfig missing").exits(1).stderr_has("missing");
     let listed = format!("KUBECONFIG=missing:{}", space.home().join(".kube/config").display());
-    space.tool(&["env", &listed, "HTTPS_PROXY=http://127.0.0.1:1", crate::support::program(), "apply"]).ok();
-    Tree::new(&config_maps(&["one"])).ours("apply").exits(1).stderr_has("--kubeconfig");
+    let proxy = Server::answering("502 Bad Gateway", "");
+    space.tool(&["env", &listed, &format!("HTTPS_PROXY={}", proxy.url), program(), "apply"]).ok();
+    assert_eq!(proxy.requests(), [""; 0], "loopback is reached directly");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::apply::WIDGETS;
 use super::config_maps;
-use crate::support::Space;
+use crate::support::{Space, Tree};
 
 #[test]
 fn a_renamed_config_map_is_a_diff_of_its_content() {
@@ -47,5 +47,7 @@ fn a_new_namespace_or_definition_does_not_fail_a_dry_run() {
 
 #[test]
 fn a_failure_is_told_apart_from_a_difference() {
-    Space::new("-- kustomization.yaml\nresources: [missing.yaml]").ours("diff").exits(2).stderr_has("missing.yaml");
+    let tree = Tree::new("-- kustomization.yaml\nresources: [missing.yaml]");
+    let _proxy = tree.use_remote_cluster();
+    tree.ours("diff --no-flux").exits(2).stderr_has("missing.yaml");
 }

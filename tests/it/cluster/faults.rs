@@ -1,12 +1,9 @@
 //! Outages and refusals: a watch says so, tries again, and loses no edit.
 
-use std::io::{Read, Write};
-use std::net::TcpListener;
-
 use rustix::process::Signal;
 
 use super::config_maps;
-use crate::support::{ControlPlane, Space, Watch, eventually};
+use crate::support::{ControlPlane, Server, Space, Tree, Watch, eventually};
 
 #[test]
 fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
@@ -31,19 +28,11 @@ fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
     space.await_greeting("hung");
 }
 
-/// A real server cannot be made to throttle on cue, so this one does nothing else.
 #[test]
 fn throttling_is_retried_visibly() {
-    let (space, listener) = (Space::with_app(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let mut watch = Watch::start(&space, &format!("--server http://{}", listener.local_addr().unwrap()));
-    std::thread::spawn(move || {
-        for mut connection in listener.incoming().flatten() {
-            let _ = connection.read(&mut [0; 8192]);
-            let _ = connection
-                .write_all(b"HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
-        }
-    });
-    watch.expect_stderr("429").expect_stderr("again").expect_stderr("429");
+    let (tree, server) = (Tree::new(&Space::app()), Server::answering("429 Too Many Requests", ""));
+    let mut watch = Watch::start(&tree, &format!("--server {}", server.url));
+    watch.expect_stderr("429 Too Many").expect_stderr("trying again").expect_stderr("429 Too Many");
 }
 
 #[test]

@@ -4,14 +4,14 @@ use std::io::Write;
 use std::process::Stdio;
 
 use super::config_maps;
-use crate::support::{Space, Watch, eventually, program};
+use crate::support::{Space, Tree, Watch, eventually, program};
 
 /// Runs a watch on a pseudo-terminal, and prints that terminal's modes after it.
-fn on_terminal(space: &Space, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
+fn on_terminal(tree: &Tree, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
     let script = format!("trap : INT; \"$0\" {arguments}; stty -a");
     let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
     let (reader, mut writer) = std::io::pipe().unwrap();
-    let mut command = space.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);
+    let mut command = tree.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);
     command.stdin(Stdio::from(reader)).env("NO_COLOR", "1");
     (Watch::of(command), move |keys: &str| writer.write_all(keys.as_bytes()).unwrap())
 }
@@ -53,17 +53,13 @@ fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
 
 #[test]
 fn a_confirmed_cluster_can_be_remembered() {
-    let space = Space::with_app();
-    let path = space.home().join(".kube/config");
-    let kubeconfig = std::fs::read_to_string(&path).unwrap();
-    // The name stands for a remote server, and the proxy keeps every request on this machine.
-    let remote = kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod");
-    space.write(&path, remote.replace("{server:", "{proxy-url: 'http://127.0.0.1:1', server:"));
-    let (mut watch, mut press) = on_terminal(&space, "");
+    let tree = Tree::new(&Space::app());
+    let _proxy = tree.use_remote_cluster();
+    let (mut watch, mut press) = on_terminal(&tree, "");
     watch.expect_stdout("[a]lways");
     press("a\n");
     watch.expect_stdout("cannot reach");
     press("q");
     watch.end();
-    Watch::start(&space, "").expect_stdout("cannot reach");
+    Watch::start(&tree, "").expect_stderr("cannot reach");
 }

@@ -3,7 +3,7 @@
 use rustix::process::Signal;
 
 use super::{config_map, flux_file};
-use crate::support::{PROJECT, Space, Watch, deployment, eventually, pause, program};
+use crate::support::{PROJECT, Space, Tree, Watch, deployment, eventually, pause, program};
 
 #[test]
 fn a_changed_variable_rolls_only_the_app_that_uses_it() {
@@ -228,11 +228,11 @@ fn the_clusters_variables_win_over_the_repositorys_and_that_is_said() {
 
 #[test]
 fn a_cluster_that_is_not_plainly_local_must_be_asked_for() {
-    let space = Space::with_app();
-    let path = space.home().join(".kube/config");
-    let kubeconfig = std::fs::read_to_string(&path).unwrap();
-    space.write(&path, kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod"));
-    space.ours("watch").exits(1).stderr_has("not plainly local").stderr_has("--context prod");
+    let tree = Tree::new(&Space::app());
+    let proxy = tree.use_remote_cluster();
+    tree.ours("watch").exits(1).stderr_has("not plainly local").stderr_has("--context prod");
+    assert_eq!(proxy.requests(), [""; 0]);
+    Watch::start(&tree, "--context prod").expect_stderr("cannot reach prod.invalid");
 }
 
 #[test]

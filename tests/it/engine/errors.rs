@@ -1,7 +1,10 @@
 //! An error says where, why, and what to do.
 
+use std::io::Read;
+use std::process::Stdio;
+
 use super::ACCOUNT;
-use crate::support::{Output, Tree, program};
+use crate::support::{Output, Tree};
 
 #[track_caller]
 fn refused(files: &str) -> Output {
@@ -70,6 +73,10 @@ fn wrong_usage_has_its_own_status() {
 #[test]
 fn a_closed_pipe_is_quiet() {
     let tree = Tree::new("-- kustomization.yaml\nconfigMapGenerator: [{name: big, files: [big]}]");
+    // More than a pipe holds, so that it is still writing when the reader goes.
     tree.write("big", "line\n".repeat(100_000));
-    assert_eq!(tree.tool(&["bash", "-o", "pipefail", "-c", "\"$0\" build | head -1", program()]).ok().stderr, "");
+    let mut child = tree.our_command("build").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let done = child.wait_with_output().unwrap();
+    assert_eq!((done.status.code(), String::from_utf8_lossy(&done.stderr)), (Some(0), "".into()));
 }

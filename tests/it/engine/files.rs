@@ -20,7 +20,8 @@ fn tree_with(form: impl Fn(&str) -> Vec<u8>) -> Tree {
 
 #[test]
 fn every_form_gives_the_clean_files_result() {
-    let clean = tree_with(|text| text.into()).run("kustomize build").ok().stdout;
+    let clean = tree_with(|text| text.into()).ours("build").ok().stdout;
+    assert_eq!(objects(&clean).len(), 3);
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect();
     for tree in [
@@ -49,14 +50,20 @@ fn json_empty_files_and_symlinks_are_read_as_kustomize_reads_them() {
 }
 
 #[test]
-fn the_output_can_be_a_folder_or_json() {
+fn the_output_is_kustomizes_as_a_stream_and_as_a_folder() {
     let tree = tree_with(|text| text.into());
+    assert_same(&tree, ".");
     tree.append("kustomization.yaml", "- name: other\n  namespace: far\n");
     tree.run("mkdir ../theirs").ok();
     tree.run("kustomize build -o ../theirs").ok();
     tree.ours("build -o ../ours").ok();
     tree.run("diff -r ../theirs ../ours").ok();
+}
+
+#[test]
+fn the_output_can_be_json() {
+    let tree = tree_with(|text| text.into());
     let list: serde_json::Value = serde_json::from_str(&tree.ours("build -o json").ok().stdout).unwrap();
     let documents: String = list["items"].as_array().unwrap().iter().map(|item| format!("---\n{item}\n")).collect();
-    assert_eq!(objects(&documents), tree.run("kustomize build").objects());
+    assert_eq!(objects(&documents), tree.ours("build").objects());
 }

@@ -18,10 +18,16 @@ fn function(runtime: &str) -> String {
 }
 
 #[test]
-fn a_chart_is_rendered_by_helm_when_that_is_allowed() {
+fn a_chart_is_refused_unless_helm_is_allowed() {
     let tree = Tree::new(CHART);
     tree.copy("examples/helmfile");
     tree.ours("build").exits(1).stderr_has("--enable-helm");
+}
+
+#[test]
+fn a_chart_is_rendered_by_helm() {
+    let tree = Tree::new(CHART);
+    tree.copy("examples/helmfile");
     assert_same(&tree, "--enable-helm");
 }
 
@@ -38,14 +44,20 @@ fn a_charts_files_are_watched() {
 }
 
 #[test]
-fn a_function_runs_when_that_is_allowed() {
+fn a_function_runs_only_when_that_is_allowed_and_its_failure_is_shown() {
     let tree = Tree::new(&function("exec: {path: ./f.sh}"));
-    tree.write_program("f.sh", "#!/bin/sh\ntouch ran\nsed 's/name: robot/name: renamed/'\n");
+    tree.write_program("f.sh", "#!/bin/sh\n: >ran\necho out of order >&2\nexit 3\n");
     tree.ours("build").exits(1).stderr_has("--enable-exec");
     assert!(!tree.root.join("ran").exists());
-    assert_same(&tree, "--enable-alpha-plugins --enable-exec");
-    tree.write_program("f.sh", "#!/bin/sh\necho out of order >&2\nexit 3\n");
     tree.ours("build --enable-exec").exits(1).stderr_has("out of order");
+    assert!(tree.root.join("ran").exists());
+}
+
+#[test]
+fn a_function_gives_kustomizes_bytes() {
+    let tree = Tree::new(&function("exec: {path: ./f.sh}"));
+    tree.write_program("f.sh", "#!/bin/sh\nsed 's/name: robot/name: renamed/'\n");
+    assert_same(&tree, "--enable-alpha-plugins --enable-exec");
 }
 
 #[test]

@@ -1,33 +1,7 @@
 //! Remote bases and files, from local repositories and a server on loopback.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use super::{ACCOUNT, assert_same};
-use crate::support::{Space, Tree};
-
-/// Serves `/a.yaml`. Gives the server's address and its count of requests.
-fn serve() -> (String, Arc<AtomicUsize>) {
-    let (listener, count) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicUsize::new(0)));
-    let served = (format!("http://{}", listener.local_addr().unwrap()), Arc::clone(&count));
-    std::thread::spawn(move || {
-        for mut connection in listener.incoming().flatten() {
-            let head: Vec<String> =
-                BufReader::new(&connection).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            count.fetch_add(1, Ordering::Relaxed);
-            let status = if head[0].starts_with("GET /a.yaml ") { "200 OK" } else { "404 Not Found" };
-            write!(
-                connection,
-                "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{ACCOUNT}",
-                ACCOUNT.len()
-            )
-            .unwrap();
-        }
-    });
-    served
-}
+use crate::support::{Server, Space, Tree};
 
 fn listing(resource: &str) -> String {
     format!("-- kustomization.yaml\nbuildMetadata: [originAnnotations]\nresources:\n- '{resource}'")
@@ -65,20 +39,33 @@ fn a_ref_is_never_an_option_or_a_command() {
 }
 
 #[test]
-fn a_file_is_fetched_over_http() {
-    let (address, _) = serve();
-    let tree = Tree::new(&listing(&format!("{address}/a.yaml")));
-    assert_same(&tree, ".");
+fn a_file_is_fetched_over_http_and_kept_for_offline_use() {
+    let server = Server::answering("200 OK", ACCOUNT);
+    let tree = Tree::new(&listing(&format!("{}/a.yaml", server.url)));
+    tree.ours("build --offline").exits(1).stderr_has("--offline");
+    tree.ours("build").ok().stdout_has("name: robot");
     tree.ours("build --offline").ok().stdout_has("name: robot");
-    Tree::new(&listing(&format!("{address}/b.yaml"))).ours("build").exits(1).stderr_has("404");
+    assert_eq!(server.requests(), ["GET /a.yaml HTTP/1.1"]);
+}
+
+#[test]
+fn a_file_that_the_server_lacks_is_an_error() {
+    let server = Server::answering("404 Not Found", ACCOUNT);
+    Tree::new(&listing(&format!("{}/a.yaml", server.url))).ours("build").exits(1).stderr_has("404");
+}
+
+#[test]
+fn a_fetched_file_gives_kustomizes_bytes() {
+    let server = Server::answering("200 OK", ACCOUNT);
+    assert_same(&Tree::new(&listing(&format!("{}/a.yaml", server.url))), ".");
 }
 
 #[test]
 fn a_watch_fetches_once() {
-    let (address, requests) = serve();
-    let space = Space::new(&listing(&format!("{address}/a.yaml")));
+    let server = Server::answering("200 OK", ACCOUNT);
+    let space = Space::new(&listing(&format!("{}/a.yaml", server.url)));
     let mut watch = space.watch("");
     space.append("kustomization.yaml", "namePrefix: p-\n");
     watch.expect_stdout("/p-robot created");
-    assert_eq!(requests.load(Ordering::Relaxed), 1);
+    assert_eq!(server.requests().len(), 1);
 }

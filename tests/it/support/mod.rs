@@ -2,6 +2,7 @@
 
 mod output;
 mod random;
+mod server;
 mod space;
 mod transcript;
 mod tree;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use output::{Output, objects};
 pub use random::{Random, for_seeds, size};
+pub use server::Server;
 pub use space::{ControlPlane, Space, deployment};
 pub use transcript::Transcript;
 pub use tree::Tree;

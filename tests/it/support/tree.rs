@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{Output, PROJECT, program};
+use super::{Output, PROJECT, Server, program};
 
 /// What would let the machine's settings into a test.
 const UNSET: [&str; 11] = [
@@ -116,6 +116,21 @@ impl Tree {
         for folder in [".git/objects", ".git/refs"] {
             std::fs::create_dir_all(self.root.join(folder)).unwrap();
         }
+    }
+
+    /// Makes `prod`, a cluster that is not local, the current context. Gives the proxy at which all
+    /// requests for it end.
+    pub fn use_remote_cluster(&self) -> Server {
+        let proxy = Server::answering("502 Bad Gateway", "");
+        let cluster = format!("{{server: 'https://prod.invalid:6443', proxy-url: '{}'}}", proxy.url);
+        self.write(
+            self.home().join(".kube/config"),
+            format!(
+                "current-context: prod\ncontexts: [{{name: prod, context: {{cluster: prod}}}}]\n\
+                 clusters: [{{name: prod, cluster: {cluster}}}]\n"
+            ),
+        );
+        proxy
     }
 
     pub fn commit(&self) {
