@@ -1,7 +1,12 @@
-//! The program as a user runs it, judged by the real kustomize, flux, kubectl and API server.
-//! `scripts/test` installs and starts those. It is one binary, because linking takes time.
+//! The program as a user runs it. This is one binary, because linking takes time.
+//!
+//! The tests are in two tiers. Those that need only our program run under plain `cargo test`. Those
+//! that need another, such as kustomize, flux, git or an API server, are marked
+//! `#[ignore = "needs …"]`: `scripts/test` installs and starts what they need, and runs both tiers.
+//! `scripts/check-tiers` fails for a test that is in the wrong one.
 
 #![cfg(unix)]
+#![warn(clippy::ignore_without_reason)]
 
 mod cluster;
 mod engine;

@@ -23,6 +23,7 @@ fn on_path(tree: &Tree, words: &[&str]) -> Output {
 }
 
 #[test]
+#[ignore = "needs a cluster and strip"]
 fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     let space = Space::with_app();
     let manifest = package(&space);

@@ -25,6 +25,7 @@ spec:
 ";
 
 #[test]
+#[ignore = "needs a cluster"]
 fn objects_are_created_configured_or_unchanged() {
     let space = Space::with_app();
     space.ours("apply").ok().stdout_has("/web created").stdout_has("2 applied, 0 unchanged");
@@ -36,6 +37,7 @@ fn objects_are_created_configured_or_unchanged() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn drift_is_mended() {
     let space = Space::new(&config_maps(&["one", "two", "three"]));
     space.ours("apply").ok();
@@ -46,6 +48,7 @@ fn drift_is_mended() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn namespaces_and_definitions_go_before_what_needs_them() {
     let space = Space::new(WIDGETS);
     space.ours("apply").ok().stdout_has("3 applied");
@@ -53,6 +56,7 @@ fn namespaces_and_definitions_go_before_what_needs_them() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn an_unknown_field_fails_its_object_and_no_other() {
     let space = Space::new(&config_maps(&["bad", "good"]));
     space.edit("bad.yaml", "name: bad", "name: bad, lables: {a: b}");
@@ -61,6 +65,7 @@ fn an_unknown_field_fails_its_object_and_no_other() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_workload_is_not_pointed_at_a_config_map_that_failed() {
     let space = Space::with_app();
     space.ours("apply").ok();
@@ -71,6 +76,7 @@ fn a_workload_is_not_pointed_at_a_config_map_that_failed() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_kind_that_the_cluster_lacks_is_named() {
     let space = Space::new(&config_maps(&["good", "odd"]));
     space.write("odd.yaml", "{apiVersion: none.example.com/v1, kind: Odd, metadata: {name: odd}}");
@@ -79,6 +85,7 @@ fn a_kind_that_the_cluster_lacks_is_named() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn the_servers_warnings_are_shown() {
     let space = Space::new(
         "-- kustomization.yaml\nresources: [a.yaml]\n-- a.yaml\n{apiVersion: v1, kind: Endpoints, metadata: {name: a}}",
@@ -87,6 +94,7 @@ fn the_servers_warnings_are_shown() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn json_gives_one_event_a_line() {
     let output = Space::with_app().ours("apply -o json").ok();
     let events: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -99,6 +107,7 @@ fn json_gives_one_event_a_line() {
 }
 
 #[test]
+#[ignore = "needs a cluster, helm and helmfile"]
 fn helmfile_output_is_substituted_and_rolls() {
     let space = Space::new("");
     space.copy("examples/helmfile");
@@ -111,6 +120,7 @@ fn helmfile_output_is_substituted_and_rolls() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn connection_flags_behave_as_kubectls() {
     let (space, other) = (Space::new(&config_maps(&["one"])), Space::new(""));
     space.ours(&format!("-n {} apply", other.namespace)).ok();
@@ -125,6 +135,7 @@ fn connection_flags_behave_as_kubectls() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_secret_never_shows_in_an_error() {
     let space = Space::new(&(config_maps(&["one"]) + &config_map("two")));
     space.apply("admin", "{apiVersion: v1, kind: Secret, metadata: {name: vars}, stringData: {TOKEN: 'hunter2 !'}}");
@@ -135,6 +146,7 @@ fn a_secret_never_shows_in_an_error() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn what_is_applied_is_what_build_prints() {
     let space = Space::new(&format!(
         "-- kustomization.yaml\nresources: [web.yaml]\n-- web.yaml\n{}",

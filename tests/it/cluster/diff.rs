@@ -5,6 +5,7 @@ use super::config_maps;
 use crate::support::{Space, Tree};
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_renamed_config_map_is_a_diff_of_its_content() {
     let space = Space::with_app();
     space.append("app.env", "OTHER=same\n");
@@ -17,6 +18,7 @@ fn a_renamed_config_map_is_a_diff_of_its_content() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn secret_values_are_masked() {
     let space = Space::new("-- kustomization.yaml\nsecretGenerator: [{name: s, literals: [key=before]}]");
     space.ours("apply").ok();
@@ -28,6 +30,7 @@ fn secret_values_are_masked() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn what_would_be_pruned_is_shown_and_stays() {
     let space = Space::new(&config_maps(&["one", "two"]));
     space.ours("apply").ok();
@@ -38,6 +41,7 @@ fn what_would_be_pruned_is_shown_and_stays() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_new_namespace_or_definition_does_not_fail_a_dry_run() {
     let space = Space::new(WIDGETS);
     space.ours("diff").exits(1).stdout_has("+kind: Widget");

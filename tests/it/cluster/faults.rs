@@ -6,6 +6,7 @@ use super::config_maps;
 use crate::support::{ControlPlane, Server, Space, Tree, Watch, eventually};
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
     let plane = ControlPlane::new();
     let space = plane.space(&Space::app());
@@ -36,6 +37,7 @@ fn throttling_is_retried_visibly() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn credentials_that_expire_are_read_again() {
     let space = Space::with_app();
     space.kubectl("create serviceaccount robot");
@@ -57,6 +59,7 @@ fn credentials_that_expire_are_read_again() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_forbidden_object_is_named_and_tried_again() {
     let space = Space::new(&config_maps(&["account", "one"]));
     space.write("account.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: account}}");
@@ -70,6 +73,7 @@ fn a_forbidden_object_is_named_and_tried_again() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn an_edit_whose_event_is_lost_in_an_overflow_still_arrives() {
     let space = Space::with_app();
     let mut watch = space.watch("");

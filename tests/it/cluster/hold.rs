@@ -30,6 +30,7 @@ fn is_held(space: &Space) -> bool {
 }
 
 #[test]
+#[ignore = "needs a cluster and flux"]
 fn objects_of_a_running_kustomization_are_refused() {
     let space = run_by_flux();
     space.ours("apply --kustomization-file flux.yaml").exits(1).stderr_has("is running").stderr_has("--suspend");
@@ -37,6 +38,7 @@ fn objects_of_a_running_kustomization_are_refused() {
 }
 
 #[test]
+#[ignore = "needs a cluster and flux"]
 fn apply_keeps_its_hold_until_release() {
     let space = run_by_flux();
     space.ours(&format!("apply {SUSPEND}")).ok();
@@ -54,6 +56,7 @@ fn apply_keeps_its_hold_until_release() {
 }
 
 #[test]
+#[ignore = "needs a cluster and flux"]
 fn a_watch_releases_on_every_signal() {
     let space = run_by_flux();
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
@@ -65,6 +68,7 @@ fn a_watch_releases_on_every_signal() {
 }
 
 #[test]
+#[ignore = "needs a cluster and flux"]
 fn a_watch_releases_only_its_own_hold_and_release_ends_a_crashed_ones() {
     let space = run_by_flux();
     let (mut first, mut second) = (space.watch(SUSPEND), space.watch(SUSPEND));
@@ -77,6 +81,7 @@ fn a_watch_releases_only_its_own_hold_and_release_ends_a_crashed_ones() {
 }
 
 #[test]
+#[ignore = "needs a cluster and flux"]
 fn a_kustomization_that_was_suspended_stays_so() {
     let space = run_by_flux();
     space.apply(FLUX, &space.read("flux.yaml").replace("suspend: false", "suspend: true"));

@@ -6,6 +6,7 @@ use super::config_maps;
 use crate::support::{PROJECT, Random, Space, Watch, pause, size};
 
 #[test]
+#[ignore = "needs a cluster"]
 fn nothing_is_orphaned_by_kill_9() {
     let (space, mut random) = (Space::new(""), Random::new(1));
     let generate = |round: u64| {
@@ -29,6 +30,7 @@ fn nothing_is_orphaned_by_kill_9() {
 }
 
 #[test]
+#[ignore = "needs a cluster and git"]
 fn another_clone_knows_what_this_one_created() {
     let space = Space::new(&config_maps(&["one", "two"]));
     space.commit();
@@ -39,6 +41,7 @@ fn another_clone_knows_what_this_one_created() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn two_folders_do_not_share_one() {
     let space = Space::new("");
     for name in ["one", "two"] {
@@ -49,6 +52,7 @@ fn two_folders_do_not_share_one() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_second_watch_is_told_of_the_first() {
     let space = Space::with_app();
     let mut first = space.watch("");
@@ -60,6 +64,7 @@ fn a_second_watch_is_told_of_the_first() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn the_documented_rights_are_enough() {
     let space = Space::with_app();
     space.ours(&format!("apply {}", space.as_dev())).exits(1).stderr_has("cannot list resource \"configmaps\"");
@@ -78,6 +83,7 @@ fn the_documented_rights_are_enough() {
 
 /// `ROUNDS=10000` is the stated capacity.
 #[test]
+#[ignore = "needs a cluster"]
 fn many_objects_are_spread_over_parts() {
     let (space, count) = (Space::new(""), size(450) as usize);
     let object = |n| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{n}}}}}\n");
@@ -88,6 +94,7 @@ fn many_objects_are_spread_over_parts() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn one_from_a_later_release_is_left_alone() {
     let space = Space::new(&config_maps(&["one"]));
     space.ours("apply").ok();

@@ -11,6 +11,7 @@ fn annotate(space: &Space, name: &str, annotation: &str) {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_conflict_names_the_field_and_its_manager() {
     let space = Space::new(&config_maps(&["one"]));
     space.apply("operator", &space.read("one.yaml").replace("a: b", "a: theirs"));
@@ -25,6 +26,7 @@ fn a_conflict_names_the_field_and_its_manager() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn fields_of_a_client_side_apply_can_be_removed() {
     let space = Space::new(&config_maps(&["one"]));
     space.write("old.yaml", space.read("one.yaml").replace("a: b", "a: old, gone: soon"));
@@ -34,6 +36,7 @@ fn fields_of_a_client_side_apply_can_be_removed() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_key_dropped_from_string_data_goes() {
     let space = Space::new(&config_maps(&["one"]));
     space.write("one.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: one}, stringData: {a: b, gone: soon}}");
@@ -44,6 +47,7 @@ fn a_key_dropped_from_string_data_goes() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn an_immutable_field_needs_force_in_one_of_its_forms() {
     let space = Space::new(&(config_maps(&["one"]) + &flux_file("prune: false, force: true")));
     space.edit("one.yaml", " data:", " immutable: true, data:");
@@ -60,6 +64,7 @@ fn an_immutable_field_needs_force_in_one_of_its_forms() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn force_does_not_delete_for_an_object_that_is_invalid_anyway() {
     let space = Space::with_app();
     space.ours("apply").ok();
@@ -69,6 +74,7 @@ fn force_does_not_delete_for_an_object_that_is_invalid_anyway() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn fluxs_annotations_are_honoured() {
     let space = Space::new(&config_maps(&["disabled", "ignored", "once", "paused"]));
     annotate(&space, "disabled", "reconcile: disabled");
@@ -84,6 +90,7 @@ fn fluxs_annotations_are_honoured() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn fields_that_the_spec_ignores_are_left_to_others() {
     let space = Space::new(
         &(Space::app() + &flux_file("prune: false, ignore: [{paths: [/spec/replicas], target: {kind: Deployment}}]")),

@@ -33,6 +33,7 @@ fn appliers(space: &Space) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn delete_brings_back_the_values_and_their_owner() {
     let space = patched();
     let metadata = &space.get("deployment/coredns")["metadata"];
@@ -47,6 +48,7 @@ fn delete_brings_back_the_values_and_their_owner() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_withdrawn_field_and_a_withdrawn_patch_are_restored() {
     let space = patched();
     space.edit("dns.yaml", IMAGE, "");
@@ -60,6 +62,7 @@ fn a_withdrawn_field_and_a_withdrawn_patch_are_restored() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_value_that_somebody_has_changed_since_stays() {
     let space = patched();
     space.kubectl("scale deployment/coredns --replicas 7");
@@ -68,6 +71,7 @@ fn a_value_that_somebody_has_changed_since_stays() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_missing_target_is_an_error() {
     let space = Space::new("");
     space.copy("examples/patch-only");

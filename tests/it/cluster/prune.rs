@@ -17,6 +17,7 @@ fn unlist(space: &Space, name: &str) {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_superseded_config_map_stays_until_nothing_refers_to_it() {
     let space = Space::with_app();
     space.ours("apply").ok();
@@ -38,6 +39,7 @@ fn a_superseded_config_map_stays_until_nothing_refers_to_it() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_pod_of_somebody_else_keeps_a_config_map() {
     let space = Space::new("-- kustomization.yaml\nconfigMapGenerator: [{name: c, literals: [a=old]}]");
     space.ours("apply").ok();
@@ -51,6 +53,7 @@ fn a_pod_of_somebody_else_keeps_a_config_map() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn revisions_jobs_and_applied_objects_keep_a_config_map_too() {
     let users = [
         "{apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: u}, revision: 1, data: {name: OLD}}",
@@ -75,6 +78,7 @@ fn revisions_jobs_and_applied_objects_keep_a_config_map_too() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_removed_object_goes_only_when_asked() {
     let space = applied(&["one", "two"]);
     unlist(&space, "two");
@@ -85,6 +89,7 @@ fn a_removed_object_goes_only_when_asked() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn the_flux_spec_can_ask_too() {
     let space = Space::new(&(config_maps(&["one", "two"]) + &flux_file("prune: true")));
     space.ours("apply --kustomization-file flux.yaml").ok();
@@ -96,6 +101,7 @@ fn the_flux_spec_can_ask_too() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn only_what_we_created_is_deleted() {
     let space = Space::new(&config_maps(&["adopted", "kept", "marked", "ours", "recreated"]));
     space.apply("other", &space.read("adopted.yaml"));
@@ -117,6 +123,7 @@ fn only_what_we_created_is_deleted() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn protected_kinds_need_a_flag_of_their_own() {
     let space = Space::new(WIDGETS);
     let claim = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Mi}}}";
@@ -134,6 +141,7 @@ fn protected_kinds_need_a_flag_of_their_own() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn nothing_is_pruned_after_trouble() {
     let space = applied(&["one", "two"]);
     space.write("two.yaml", "# soon\n");
@@ -150,6 +158,7 @@ fn nothing_is_pruned_after_trouble() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_skipped_duplicate_is_never_pruned() {
     let space = applied(&["one", "two"]);
     space.write("copy.yaml", space.read("two.yaml").replace("a: b", "a: c"));
@@ -160,6 +169,7 @@ fn a_skipped_duplicate_is_never_pruned() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_watch_deletes_once_the_inputs_are_quiet() {
     let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
     let mut watch = space.watch("--prune");
@@ -174,6 +184,7 @@ fn a_watch_deletes_once_the_inputs_are_quiet() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn removing_over_a_third_waits_for_consent() {
     let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
     let mut watch = space.watch("--prune");
@@ -185,6 +196,7 @@ fn removing_over_a_third_waits_for_consent() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn delete_asks_first_and_leaves_nothing() {
     let space = Space::with_app();
     space.ours("apply").ok();

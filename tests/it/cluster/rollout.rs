@@ -20,6 +20,7 @@ fn with_one_pod(kind: &str, more_files: &str) -> Space {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn apply_waits_for_deployments_and_stateful_sets() {
     for kind in ["Deployment", "StatefulSet"] {
         let space = with_one_pod(kind, "");
@@ -30,6 +31,7 @@ fn apply_waits_for_deployments_and_stateful_sets() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_daemon_set_with_no_nodes_is_ready() {
     let space = with_one_pod("DaemonSet", "");
     space.edit("web.yaml", "  replicas: 1\n", "");
@@ -37,6 +39,7 @@ fn a_daemon_set_with_no_nodes_is_ready() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_job_ends_in_success_or_failure() {
     for (phase, code) in [("Succeeded", 0), ("Failed", 1)] {
         let space = with_one_pod("Job", "");
@@ -50,6 +53,7 @@ fn a_job_ends_in_success_or_failure() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_stuck_rollout_says_why_and_does_not_hold_up_the_next_save() {
     let space = with_one_pod("Deployment", "");
     let mut watch = space.watch("");
@@ -69,6 +73,7 @@ fn a_stuck_rollout_says_why_and_does_not_hold_up_the_next_save() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn the_spec_can_ask_for_a_wait_and_set_its_timeout() {
     for wait in ["wait: true", "healthChecks: [{apiVersion: apps/v1, kind: Deployment, name: web, namespace: @NS@}]"] {
         let space = with_one_pod("Deployment", &flux_file(&format!("prune: false, timeout: 1s, {wait}")));
@@ -78,6 +83,7 @@ fn the_spec_can_ask_for_a_wait_and_set_its_timeout() {
 }
 
 #[test]
+#[ignore = "needs a cluster and flux"]
 fn a_helm_release_is_ready_when_its_condition_says_so() {
     let space = Space::new(
         "-- kustomization.yaml\nresources: [release.yaml]\n-- release.yaml\napiVersion: helm.toolkit.fluxcd.io/v2\n\

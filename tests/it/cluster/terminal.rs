@@ -17,6 +17,7 @@ fn on_terminal(tree: &Tree, arguments: &str) -> (Watch, impl FnMut(&str) + use<>
 }
 
 #[test]
+#[ignore = "needs a cluster and python"]
 fn keys_pause_show_the_diff_apply_again_and_quit() {
     let space = Space::with_app();
     let (mut watch, mut press) = on_terminal(&space, "");
@@ -39,6 +40,7 @@ fn keys_pause_show_the_diff_apply_again_and_quit() {
 }
 
 #[test]
+#[ignore = "needs a cluster and python"]
 fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
     let space = Space::new(&config_maps(&["a", "b", "c"]));
     let (mut watch, mut press) = on_terminal(&space, "--prune");
@@ -52,6 +54,7 @@ fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_confirmed_cluster_can_be_remembered() {
     let tree = Tree::new(&Space::app());
     let _proxy = tree.use_remote_cluster();

@@ -6,6 +6,7 @@ use super::{config_map, flux_file};
 use crate::support::{PROJECT, Space, Tree, Watch, deployment, eventually, pause, program};
 
 #[test]
+#[ignore = "needs a cluster, kustomize and python"]
 fn a_changed_variable_rolls_only_the_app_that_uses_it() {
     let space = Space::new("");
     space.tool(&["python3", "-B", &format!("{PROJECT}/bench/workload.py"), "repo", "4", &space.namespace]).ok();
@@ -36,6 +37,7 @@ fn a_changed_variable_rolls_only_the_app_that_uses_it() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn variable_sources_may_be_created_changed_and_deleted() {
     let sources = "[{kind: ConfigMap, name: plain, optional: true}, {kind: Secret, name: hidden, optional: true}]";
     let space = Space::new(
@@ -55,6 +57,7 @@ fn variable_sources_may_be_created_changed_and_deleted() {
 }
 
 #[test]
+#[ignore = "needs a cluster and git"]
 fn saves_of_every_kind_converge() {
     let space = Space::new(&Space::app().replace("\n-- ", "\n-- base/").replacen("-- ", "-- base/", 1));
     space.write("overlay/kustomization.yaml", "resources:\n- ../base\n");
@@ -82,6 +85,7 @@ fn saves_of_every_kind_converge() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_file_that_was_missing_is_watched_for() {
     let space = Space::with_app();
     let mut watch = space.watch("");
@@ -92,6 +96,7 @@ fn a_file_that_was_missing_is_watched_for() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_broken_render_applies_nothing_and_the_watch_goes_on() {
     let space = Space::with_app();
     space.append("web.yaml", "a: [\n");
@@ -104,6 +109,7 @@ fn a_broken_render_applies_nothing_and_the_watch_goes_on() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn only_what_changed_is_sent() {
     let space = Space::with_app();
     let mut watch = space.watch("--wait=false");
@@ -120,6 +126,7 @@ fn only_what_changed_is_sent() {
 }
 
 #[test]
+#[ignore = "needs a cluster and git"]
 fn the_parent_of_the_kustomization_is_watched() {
     let parent = flux_file(
         "prune: false, patches: [{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/postBuild, value: {substitute: {WORD: first}}}'}]",
@@ -137,6 +144,7 @@ fn the_parent_of_the_kustomization_is_watched() {
 }
 
 #[test]
+#[ignore = "needs a cluster, sops and age"]
 fn a_file_is_decrypted_again_only_when_it_changes() {
     let space = Space::with_app();
     let recipient = crate::flux::sops::new_key(&space);
@@ -153,6 +161,7 @@ fn a_file_is_decrypted_again_only_when_it_changes() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn polling_sees_changes_too() {
     let space = Space::with_app();
     let _watch = space.watch("--poll=50ms");
@@ -161,6 +170,7 @@ fn polling_sees_changes_too() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn each_warning_shows_once() {
     let space = Space::with_app();
     space.write("app.env", "GREETING=hello\nPORT=${PORT}\n");
@@ -172,6 +182,7 @@ fn each_warning_shows_once() {
 }
 
 #[test]
+#[ignore = "needs a cluster, flux and git"]
 fn a_live_kustomization_is_the_fallback_and_is_watched() {
     let space = Space::with_app().with_flux();
     space.write("app.env", "GREETING=${WORD}\n");
@@ -188,6 +199,7 @@ fn a_live_kustomization_is_the_fallback_and_is_watched() {
 }
 
 #[test]
+#[ignore = "needs a cluster, sops and age"]
 fn a_changed_encrypted_variable_rolls_the_deployment() {
     let fields =
         "prune: false, decryption: {provider: sops}, postBuild: {substituteFrom: [{kind: Secret, name: vars}]}";
@@ -209,6 +221,7 @@ fn a_changed_encrypted_variable_rolls_the_deployment() {
 }
 
 #[test]
+#[ignore = "needs a cluster and git"]
 fn the_clusters_variables_win_over_the_repositorys_and_that_is_said() {
     let space = Space::new(
         &(Space::app() + &flux_file("prune: false, postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}")),
@@ -236,6 +249,7 @@ fn a_cluster_that_is_not_plainly_local_must_be_asked_for() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn the_context_is_pinned_at_the_start() {
     let space = Space::with_app();
     let _watch = space.watch("");

@@ -26,6 +26,7 @@ fn each_feature_is_accepted_or_refused() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn each_feature_gives_kustomizes_bytes() {
     let mut faults = Vec::new();
     for (name, tree) in cases() {

@@ -37,6 +37,7 @@ fn every_form_gives_the_clean_files_result() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn json_empty_files_and_symlinks_are_read_as_kustomize_reads_them() {
     let tree = Tree::new(&format!(
         "-- kustomization.yaml\n{{\"resources\": [\"a.json\", \"empty.yaml\", \"link.yaml\", \"linked\"]}}\n-- empty.yaml\n# none\n\
@@ -50,6 +51,7 @@ fn json_empty_files_and_symlinks_are_read_as_kustomize_reads_them() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn the_output_is_kustomizes_as_a_stream_and_as_a_folder() {
     let tree = tree_with(|text| text.into());
     assert_same(&tree, ".");

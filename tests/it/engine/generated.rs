@@ -148,6 +148,7 @@ spec:
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn random_overlays_give_kustomizes_bytes() {
     let mut accepted = 0;
     for_seeds(48, |random| {

@@ -25,6 +25,7 @@ fn a_chart_is_refused_unless_helm_is_allowed() {
 }
 
 #[test]
+#[ignore = "needs kustomize and helm"]
 fn a_chart_is_rendered_by_helm() {
     let tree = Tree::new(CHART);
     tree.copy("examples/helmfile");
@@ -32,6 +33,7 @@ fn a_chart_is_rendered_by_helm() {
 }
 
 #[test]
+#[ignore = "needs a cluster and helm"]
 fn a_charts_files_are_watched() {
     let space = Space::new(CHART);
     space.copy("examples/helmfile");
@@ -54,6 +56,7 @@ fn a_function_runs_only_when_that_is_allowed_and_its_failure_is_shown() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn a_function_gives_kustomizes_bytes() {
     let tree = Tree::new(&function("exec: {path: ./f.sh}"));
     tree.write_program("f.sh", "#!/bin/sh\nsed 's/name: robot/name: renamed/'\n");

@@ -8,6 +8,7 @@ fn listing(resource: &str) -> String {
 }
 
 #[test]
+#[ignore = "needs kustomize and git"]
 fn a_git_base_is_fetched_at_its_ref_and_kept_for_offline_use() {
     let remote = Tree::new(&format!("-- app/kustomization.yaml\nresources: [a.yaml]\n-- app/a.yaml\n{ACCOUNT}"));
     remote.commit();
@@ -26,6 +27,7 @@ fn a_git_base_is_fetched_at_its_ref_and_kept_for_offline_use() {
 }
 
 #[test]
+#[ignore = "needs git"]
 fn a_ref_is_never_an_option_or_a_command() {
     let (remote, tree) = (Tree::new(&listing("none")), Tree::new(""));
     remote.commit();
@@ -55,12 +57,14 @@ fn a_file_that_the_server_lacks_is_an_error() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn a_fetched_file_gives_kustomizes_bytes() {
     let server = Server::answering("200 OK", ACCOUNT);
     assert_same(&Tree::new(&listing(&format!("{}/a.yaml", server.url))), ".");
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_watch_fetches_once() {
     let server = Server::answering("200 OK", ACCOUNT);
     let space = Space::new(&listing(&format!("{}/a.yaml", server.url)));

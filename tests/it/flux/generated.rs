@@ -80,6 +80,7 @@ fn repository(random: &mut Random) -> Tree {
 }
 
 #[test]
+#[ignore = "needs flux"]
 fn without_the_rehash_the_objects_are_fluxs() {
     let mut compared = 0;
     for_seeds(48, |random| {

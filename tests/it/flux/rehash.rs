@@ -13,6 +13,7 @@ const WORKLOADS: &str = "
 const POD: &str = "{volumes: [{configMap: {name: c}}, {secret: {secretName: s}}]}";
 
 #[test]
+#[ignore = "needs kustomize"]
 fn names_and_references_are_those_of_the_final_content() {
     for_seeds(32, |random| {
         let value = format!("v{}", random.text(&["a", "é", "日本", "<", "&", "-", "1"], 4));
@@ -37,6 +38,7 @@ fn names_and_references_are_those_of_the_final_content() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn each_namespace_and_names_with_variables_get_their_own() {
     let tree_with = |one: &str, two: &str| {
         let layer = |name: &str, value: &str| {
@@ -53,6 +55,7 @@ fn each_namespace_and_names_with_variables_get_their_own() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn a_stream_is_rehashed_too() {
     let tree_with = |value: &str| {
         let plain = "{apiVersion: v1, kind: ConfigMap, metadata: {name: looks-hashed-2748f727mg}, data: {a: '@'}}"

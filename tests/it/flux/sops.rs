@@ -31,6 +31,7 @@ fn encrypted() -> Tree {
 }
 
 #[test]
+#[ignore = "needs kustomize, sops and age"]
 fn the_result_is_that_of_the_plain_files_and_none_is_written() {
     let plain = Tree::new(&format!("{FILES}\n-- app/s.yaml\n{SECRET}-- app/g.env\nKEY=hunter3"));
     let tree = encrypted();
@@ -39,6 +40,7 @@ fn the_result_is_that_of_the_plain_files_and_none_is_written() {
 }
 
 #[test]
+#[ignore = "needs sops and age"]
 fn without_the_key_the_file_is_named() {
     let tree = encrypted();
     tree.remove("../home/age.txt");
@@ -46,6 +48,7 @@ fn without_the_key_the_file_is_named() {
 }
 
 #[test]
+#[ignore = "needs a cluster, sops and age"]
 fn an_encrypted_object_is_never_applied() {
     let space = crate::support::Space::new("-- kustomization.yaml\nresources: [s.yaml]");
     encrypt(&space, &new_key(&space), "s.yaml", SECRET);
