@@ -36,26 +36,61 @@ fn throttling_is_retried_visibly() {
     watch.expect_stderr("429 Too Many").expect_stderr("trying again").expect_stderr("429 Too Many");
 }
 
-#[test]
-#[ignore = "needs a cluster"]
-fn credentials_that_expire_are_read_again() {
+/// An app, and a service account whose token the user `dev` has.
+fn with_robot() -> Space {
     let space = Space::with_app();
     space.kubectl("create serviceaccount robot");
     space.kubectl("create rolebinding robot --clusterrole cluster-admin --serviceaccount @NS@:robot");
-    let log_in = || {
-        let token = space.kubectl("create token robot").stdout;
-        space.kubectl(&format!("config set-credentials dev --token {token} {}", space.as_dev()));
-    };
-    log_in();
-    let mut watch = space.watch(&space.as_dev());
+    log_in(&space);
+    space.await_dev_may("patch deployments");
+    space
+}
+
+fn log_in(space: &Space) {
+    let token = space.kubectl("create token robot").stdout;
+    space.kubectl(&format!("config set-credentials dev --token {token} {}", space.as_dev()));
+}
+
+fn expire_token(space: &Space) {
     space.kubectl("delete serviceaccount robot");
     space.kubectl("create serviceaccount robot");
     // The server remembers a good token for some seconds.
-    eventually("the token to expire", || space.run(&format!("kubectl get pods {}", space.as_dev())).code != Some(0));
+    let request = format!("kubectl get pods --context local {}", space.as_dev());
+    eventually("the token to expire", || space.run(&request).stderr.contains("logged in"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn credentials_that_expire_are_read_again() {
+    let space = with_robot();
+    let mut watch = space.watch(&space.as_dev());
+    expire_token(&space);
     space.write("app.env", "GREETING=renewed\n");
-    watch.expect_stderr("credentials");
-    log_in();
+    watch.expect_stderr("does not accept the credentials");
+    log_in(&space);
     space.await_greeting("renewed");
+}
+
+/// The kubeconfig is read again only for a new login, so this forces one.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_new_login_is_for_the_context_that_the_watch_started_with() {
+    let (space, other) = (with_robot(), Space::new(""));
+    let configure = |arguments: &str| space.kubectl(&format!("config {arguments} {}", space.as_dev()));
+    let mut watch = space.watch(&space.as_dev());
+    let admin = space.kubectl("config view --raw -o jsonpath={.users[0].user.token}").stdout;
+    configure(&format!("set-credentials admin --token {admin}"));
+    configure(&format!("set-context other --cluster local --user admin --namespace {}", other.namespace));
+    configure("use-context other");
+
+    expire_token(&space);
+    space.write("app.env", "GREETING=pinned\n");
+    // The credentials of the current context would be accepted.
+    watch.expect_stderr("does not accept the credentials");
+    assert_eq!(space.settings_of("web")["GREETING"], "hello");
+    log_in(&space);
+    space.await_greeting("pinned");
+    assert_eq!(other.kubectl("get configmaps,deployments -o name").stdout, "");
 }
 
 #[test]
@@ -65,6 +100,7 @@ fn a_forbidden_object_is_named_and_tried_again() {
     space.write("account.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: account}}");
     space.kubectl("create role maps --verb * --resource configmaps");
     space.kubectl("create rolebinding maps --role maps --user dev");
+    space.await_dev_may("list configmaps");
     let mut watch = Watch::start(&space, &space.as_dev());
     watch.expect_stderr("resource \"serviceaccounts\"");
     eventually("the object that is allowed", || space.has("configmap/one"));

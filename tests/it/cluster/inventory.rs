@@ -74,6 +74,7 @@ fn the_documented_rights_are_enough() {
         page.split("```").find(|block| block.contains("kind: Role\n")).unwrap().trim_start_matches("yaml"),
     );
     space.kubectl("create rolebinding dev --role kustomize-watch --user dev");
+    space.await_dev_may("list configmaps");
     space.ours(&format!("apply --wait {}", space.as_dev())).ok();
     space.write("app.env", "GREETING=again\n");
     space.ours(&format!("apply --prune {}", space.as_dev())).ok().never_says("warning");

@@ -247,17 +247,3 @@ fn a_cluster_that_is_not_plainly_local_must_be_asked_for() {
     assert_eq!(proxy.requests(), [""; 0]);
     Watch::start(&tree, "--context prod").expect_stderr("cannot reach prod.invalid");
 }
-
-#[test]
-#[ignore = "needs a cluster"]
-fn the_context_is_pinned_at_the_start() {
-    let space = Space::with_app();
-    let _watch = space.watch("");
-    let path = space.home().join(".kube/config");
-    let kubeconfig = std::fs::read_to_string(&path).unwrap();
-    space.write(&path, kubeconfig.replace(&space.namespace, "default"));
-    space.write("app.env", "GREETING=pinned\n");
-    pause(500);
-    space.write(&path, kubeconfig);
-    space.await_greeting("pinned");
-}

@@ -192,6 +192,12 @@ impl Space {
         format!("--kubeconfig {}", self.home().join("dev").display())
     }
 
+    /// Waits for a right such as `list pods`, since a new binding takes effect a moment later.
+    #[track_caller]
+    pub fn await_dev_may(&self, action: &str) {
+        eventually(action, || self.run(&format!("kubectl auth can-i {action} {}", self.as_dev())).code == Some(0));
+    }
+
     /// Starts a watch, and waits for its first apply, which must succeed.
     #[track_caller]
     pub fn watch(&self, arguments: &str) -> Watch {
