@@ -8,25 +8,41 @@ use crate::support::{PROJECT, Random, Space, Watch, pause, size};
 #[test]
 #[ignore = "needs a cluster"]
 fn nothing_is_orphaned_by_kill_9() {
+    const OBJECTS: usize = 40;
     let (space, mut random) = (Space::new(""), Random::new(1));
     let generate = |round: u64| {
         let generators: String =
-            (0..12).map(|n| format!("- {{name: c{n}-{}, literals: [round=r{round}]}}\n", round % 3)).collect();
-        space.write("kustomization.yaml", format!("configMapGenerator:\n{generators}"));
+            (0..OBJECTS).map(|n| format!("- {{name: c{n}-{}, literals: [round=r{round}]}}\n", round % 3)).collect();
+        let options = format!("generatorOptions: {{labels: {{round: r{round}}}}}");
+        space.write("kustomization.yaml", format!("{options}\nconfigMapGenerator:\n{generators}"));
     };
-    for round in 1..=size(12) {
+    let (mut round, mut kills_mid_apply, mut milliseconds) = (0, 0, 100);
+    while round < size(12) || kills_mid_apply < 3 {
+        round += 1;
+        assert!(round < size(12) + 200, "only {kills_mid_apply} kills landed in the middle of an apply");
         generate(round);
         let mut apply = Watch::start(&space, "apply --prune");
-        pause(20 + random.below(250) as u64);
-        apply.stop(Signal::KILL);
+        pause((milliseconds / 2 + random.below(milliseconds)) as u64);
+        let output = apply.stop(Signal::KILL);
+        let created = space.kubectl(&format!("get configmaps -l round=r{round} -o name")).stdout.lines().count();
+        // The pause follows the speed of the machine.
+        if output.code.is_some() {
+            output.ok();
+            milliseconds -= milliseconds / 3;
+        } else if created == 0 {
+            milliseconds += milliseconds / 2;
+        } else if created < OBJECTS {
+            kills_mid_apply += 1;
+        } else {
+            milliseconds -= milliseconds / 8;
+        }
     }
+    println!("{kills_mid_apply} of {round} kills landed in the middle of an apply");
     generate(0);
     space.ours("apply --prune").ok();
     let built = space.ours("build").objects();
-    assert_eq!(
-        built.iter().map(|object| object["metadata"]["name"].as_str().unwrap()).collect::<Vec<_>>(),
-        space.names("configmaps")
-    );
+    let names: Vec<&str> = built.iter().map(|object| object["metadata"]["name"].as_str().unwrap()).collect();
+    assert_eq!(names, space.names("configmaps"));
 }
 
 #[test]
