@@ -8,7 +8,7 @@ mod inventory;
 mod ownership;
 mod patch_only;
 mod prune;
-mod rollout;
+pub mod rollout;
 mod soak;
 mod terminal;
 mod watch;

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use super::flux_file;
 use crate::support::{Space, Watch, deployment, eventually};
 
-fn ready() -> Value {
-    json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]})
+pub fn ready() -> Value {
+    json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}], "containerStatuses": null})
 }
 
-fn waiting(reason: &str, message: &str) -> Value {
+pub fn waiting(reason: &str, message: &str) -> Value {
     let state = json!({"waiting": {"reason": reason, "message": message}});
     json!({"containerStatuses": [{"name": "main", "image": "web:1", "imageID": "", "ready": false, "restartCount": 0, "state": state}]})
 }
@@ -19,37 +19,51 @@ fn with_one_pod(kind: &str, more_files: &str) -> Space {
     Space::new(&format!("-- kustomization.yaml\nresources: [web.yaml]\n-- web.yaml\n{workload}{more_files}"))
 }
 
+fn assert_waits_for_its_pod(space: &Space, kind: &str) {
+    let mut apply = Watch::start(space, "apply --wait");
+    space.set_pod_status("app=web", &waiting("ImagePullBackOff", "not found"));
+    apply.expect_stderr("cannot pull the image").output().never_says("rolled out");
+    space.set_pod_status("app=web", &ready());
+    apply.end().ok().stdout_has(&format!("✔ {kind}"));
+}
+
 #[test]
 #[ignore = "needs a cluster"]
 fn apply_waits_for_deployments_and_stateful_sets() {
     for kind in ["Deployment", "StatefulSet"] {
-        let space = with_one_pod(kind, "");
-        let mut apply = Watch::start(&space, "apply --wait");
-        space.set_pod_status("web", &ready());
-        apply.expect_stdout("rolled out").end().ok();
+        assert_waits_for_its_pod(&with_one_pod(kind, ""), kind);
     }
 }
 
 #[test]
 #[ignore = "needs a cluster"]
-fn a_daemon_set_with_no_nodes_is_ready() {
+fn apply_waits_for_a_daemon_set() {
     let space = with_one_pod("DaemonSet", "");
+    space.apply("kubelet", "{apiVersion: v1, kind: Node, metadata: {name: @NS@, labels: {test: @NS@}}}");
     space.edit("web.yaml", "  replicas: 1\n", "");
-    space.ours("apply --wait").ok().stdout_has("✔ DaemonSet");
+    // With no kubelet, the node keeps its taint.
+    let placement =
+        format!("      nodeSelector: {{test: {}}}\n      tolerations: [{{operator: Exists}}]\n", space.namespace);
+    space.append("web.yaml", &placement);
+    space.ours("apply").ok();
+    eventually("the node to be counted", || space.get("daemonset/web")["status"]["desiredNumberScheduled"] == 1);
+    assert_waits_for_its_pod(&space, "DaemonSet");
 }
 
 #[test]
 #[ignore = "needs a cluster"]
 fn a_job_ends_in_success_or_failure() {
-    for (phase, code) in [("Succeeded", 0), ("Failed", 1)] {
+    let run_until = |phase: &str| {
         let space = with_one_pod("Job", "");
         space.edit("web.yaml", "apps/v1", "batch/v1");
         space.edit("web.yaml", "replicas: 1\n  selector: {matchLabels: {app: web}}", "backoffLimit: 0");
         space.append("web.yaml", "      restartPolicy: Never\n");
         let mut apply = Watch::start(&space, "apply --wait");
-        space.set_pod_status("web", &json!({"phase": phase}));
-        apply.end().exits(code);
-    }
+        space.set_pod_status("app=web", &json!({"phase": phase}));
+        apply.end()
+    };
+    run_until("Succeeded").ok().stdout_has("✔ Job");
+    run_until("Failed").exits(1).stderr_has("BackoffLimitExceeded").never_says("rolled out");
 }
 
 #[test]
@@ -64,12 +78,14 @@ fn a_stuck_rollout_says_why_and_does_not_hold_up_the_next_save() {
         (waiting("CreateContainerConfigError", "couldn't find key PORT"), "find key PORT"),
         (waiting("CrashLoopBackOff", "back-off"), "keeps crashing"),
     ] {
-        space.set_pod_status("web", &json!({"conditions": null}));
-        space.set_pod_status("web", &status);
+        space.set_pod_status("app=web", &json!({"conditions": null}));
+        space.set_pod_status("app=web", &status);
         watch.expect_stderr(why);
     }
-    space.edit("web.yaml", "replicas: 1", "replicas: 0");
-    watch.expect_stdout("1 applied").expect_stdout("rolled out");
+    space.edit("web.yaml", "{labels: {app: web}}", "{labels: {app: web, revision: second}}");
+    watch.expect_stdout("1 applied").output().never_says("rolled out");
+    space.set_pod_status("revision=second", &ready());
+    watch.expect_stdout("rolled out");
 }
 
 #[test]

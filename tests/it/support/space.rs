@@ -169,12 +169,14 @@ impl Space {
         self.tool(&["kubectl", "patch", what, "--subresource=status", "--type=merge", "-p", &patch]).ok();
     }
 
-    /// Does what a kubelet would for the Pods of an app, once there are any.
+    /// Does what a kubelet would for the Pods with a label, once there are any.
     #[track_caller]
-    pub fn set_pod_status(&self, app: &str, status: &Value) {
-        let pods = || self.kubectl(&format!("get pods -l app={app} -o name")).stdout;
+    pub fn set_pod_status(&self, label: &str, status: &Value) {
+        let pods = || self.kubectl(&format!("get pods -l {label} -o name")).stdout;
         eventually("Pods", || !pods().is_empty());
-        pods().lines().for_each(|pod| self.set_status(pod, status));
+        for pod in pods().lines() {
+            self.set_status(pod, status);
+        }
     }
 
     /// Our program's requests in this namespace so far, as `VERB RESOURCE`.
