@@ -10,7 +10,7 @@ mod patch_only;
 mod prune;
 pub mod rollout;
 mod soak;
-mod terminal;
+pub mod terminal;
 mod watch;
 
 /// A file with a plain ConfigMap, in the form that `Tree::add` takes.

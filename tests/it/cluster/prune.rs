@@ -4,7 +4,7 @@ use rustix::process::Signal;
 
 use super::apply::WIDGETS;
 use super::{config_maps, flux_file};
-use crate::support::{Space, eventually, pause};
+use crate::support::{Space, eventually};
 
 fn applied(names: &[&str]) -> Space {
     let space = Space::new(&config_maps(names));
@@ -173,14 +173,13 @@ fn a_skipped_duplicate_is_never_pruned() {
 fn a_watch_deletes_once_the_inputs_are_quiet() {
     let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
     let mut watch = space.watch("--prune");
-    let (listing, uid) = (space.read("kustomization.yaml"), space.get("configmap/d")["metadata"]["uid"].clone());
+    let uid = space.get("configmap/d")["metadata"]["uid"].clone();
     unlist(&space, "d");
-    watch.expect_stdout("3 unchanged");
-    space.write("kustomization.yaml", listing);
-    pause(4000);
+    watch.expect_stdout("0 applied, 3 unchanged");
+    // The deletion of `c` shows that the time for pruning has come and gone.
+    space.write("kustomization.yaml", "resources: [a.yaml, b.yaml, d.yaml]\n");
+    watch.expect_stdout("/c deleted").output().never_says("/d deleted");
     assert_eq!(space.get("configmap/d")["metadata"]["uid"], uid);
-    unlist(&space, "d");
-    watch.expect_stdout("/d deleted");
 }
 
 #[test]

@@ -32,6 +32,16 @@ fn write_listing(space: &Space, extra: u64) {
     );
 }
 
+/// Waits until the one `extra` ConfigMap that is listed is the only one.
+fn await_pruning(space: &Space) {
+    let listing = space.read("kustomization.yaml");
+    eventually("the pruning", || {
+        let mut extras = space.names("configmaps");
+        extras.retain(|name| name.starts_with("extra"));
+        matches!(&extras[..], [only] if listing.contains(only))
+    });
+}
+
 #[test]
 #[ignore = "needs a cluster"]
 fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
@@ -58,8 +68,10 @@ fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
             4 => write_app(&space, app, round),
             _ => write_settings(app, round),
         }
-        // Now and then it is quiet for long enough to prune.
-        pause(if round % 100 == 0 { 4000 } else { random.below(60) as u64 });
+        pause(random.below(60) as u64);
+        if round % 100 == 0 {
+            await_pruning(&space);
+        }
         if round == rounds / 3 {
             early = footprint(&space, watch.id());
         }
@@ -68,9 +80,7 @@ fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
     eventually("the cluster to equal the build", || {
         space.pipe(&["kubectl", "diff", "--server-side", "-f", "-"], &built).code == Some(0)
     });
-    eventually("the pruning", || {
-        space.names("configmaps").iter().filter(|name| name.starts_with("extra")).count() == 1
-    });
+    await_pruning(&space);
     let late = footprint(&space, watch.id());
     println!("(KiB, files) after a third: {early:?}; at the end: {late:?}");
     // Up to eight connections come and go with the requests in flight.

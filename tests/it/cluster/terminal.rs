@@ -6,9 +6,10 @@ use std::process::Stdio;
 use super::config_maps;
 use crate::support::{Space, Tree, Watch, eventually, program};
 
-/// Runs a watch on a pseudo-terminal, and prints that terminal's modes after it.
-fn on_terminal(tree: &Tree, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
-    let script = format!("trap : INT; \"$0\" {arguments}; stty -a");
+/// Runs a watch on a pseudo-terminal, and prints its exit status and that terminal's modes after it.
+/// All that the terminal shows comes on stdout.
+pub fn on_terminal(tree: &Tree, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
+    let script = format!("trap : INT; \"$0\" {arguments}; echo \"status $?\"; stty -a");
     let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
     let (reader, mut writer) = std::io::pipe().unwrap();
     let mut command = tree.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);
@@ -22,19 +23,25 @@ fn keys_pause_show_the_diff_apply_again_and_quit() {
     let space = Space::with_app();
     let (mut watch, mut press) = on_terminal(&space, "");
     watch.expect_stdout("2 applied");
+    // A watch of the same files that is not paused shows when a save would have been applied.
+    let elsewhere = Space::new("");
+    let _witness = space.watch(&format!("--namespace {} --no-inventory", elsewhere.namespace));
     press("p");
     watch.expect_stdout("paused");
     space.write("app.env", "GREETING=later\n");
+    elsewhere.await_greeting("later");
+    press("d");
+    watch.expect_stdout("nothing has changed since the start");
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
     press("p");
-    watch.expect_stdout("2 applied");
+    watch.expect_stdout("resumed").expect_stdout("app.env changed").expect_stdout("2 applied");
     press("d");
     watch.expect_stdout("+  GREETING: later");
     space.kubectl("delete deployment/web");
     press("r");
     watch.expect_stdout("/web created");
     press("q");
-    watch.expect_stdout(" icanon").expect_stdout(" echo ").end();
+    watch.expect_stdout("status 0").expect_stdout(" icanon").expect_stdout(" echo ").end();
     // NO_COLOR leaves no colour.
     watch.output().never_says("\x1b[3");
 }
@@ -50,7 +57,7 @@ fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
     press("y");
     eventually("the deletions", || space.names("configmaps") == ["a"]);
     press("\x03");
-    watch.expect_stdout(" icanon").expect_stdout(" echo ").end();
+    watch.expect_stdout("status 0").expect_stdout(" icanon").expect_stdout(" echo ").end();
 }
 
 #[test]
@@ -63,6 +70,6 @@ fn a_confirmed_cluster_can_be_remembered() {
     press("a\n");
     watch.expect_stdout("cannot reach");
     press("q");
-    watch.end();
+    watch.expect_stdout("status 0").end();
     Watch::start(&tree, "").expect_stderr("cannot reach");
 }

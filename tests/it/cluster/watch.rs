@@ -62,7 +62,7 @@ fn saves_of_every_kind_converge() {
     let space = Space::new(&Space::app().replace("\n-- ", "\n-- base/").replacen("-- ", "-- base/", 1));
     space.write("overlay/kustomization.yaml", "resources:\n- ../base\n");
     space.commit();
-    let _watch = space.watch("overlay");
+    let mut watch = space.watch("overlay");
     for round in ["renamed", "again"] {
         space.write("base/.swap", format!("GREETING={round}\n"));
         space.run("mv base/.swap base/app.env").ok();
@@ -74,7 +74,7 @@ fn saves_of_every_kind_converge() {
     space.run("cp -R base next").ok();
     space.write("next/app.env", "GREETING=replaced\n");
     space.remove("base");
-    pause(300);
+    watch.expect_stderr("base does not exist");
     space.run("mv next base").ok();
     space.await_greeting("replaced");
     for count in 0..=40 {
@@ -103,6 +103,8 @@ fn a_broken_render_applies_nothing_and_the_watch_goes_on() {
     let mut watch = Watch::start(&space, "");
     watch.expect_stderr("web.yaml:14");
     space.write("app.env", "GREETING=meanwhile\n");
+    space.edit("web.yaml", "kind:", "# still broken\nkind:");
+    watch.expect_stderr("web.yaml:15").expect_stderr("nothing was applied");
     assert_eq!(space.names("configmaps"), [""; 0]);
     space.write("web.yaml", deployment("web", "config"));
     space.await_greeting("meanwhile");
@@ -112,16 +114,19 @@ fn a_broken_render_applies_nothing_and_the_watch_goes_on() {
 #[ignore = "needs a cluster"]
 fn only_what_changed_is_sent() {
     let space = Space::with_app();
+    space.add(&config_map("dropped"));
+    space.append("kustomization.yaml", "- dropped.yaml\n");
+    space.ours("apply").ok();
+    space.edit("kustomization.yaml", "- dropped.yaml\n", "");
     let mut watch = space.watch("--wait=false");
-    // The first apply is followed by a look for things to prune.
-    pause(6000);
+    // The first apply is followed by a look for things to prune, which ends with this line.
+    watch.expect_stdout("/dropped kept");
     let before = space.requests().len();
     space.append("web.yaml", "# a comment\n");
     watch.expect_stdout("0 applied, 2 unchanged");
     assert_eq!(space.requests().len(), before);
     space.edit("web.yaml", "web:1", "web:2");
     watch.expect_stdout("1 applied, 1 unchanged");
-    eventually("the audit log", || space.requests().len() > before);
     assert_eq!(space.requests()[before..], ["patch deployments"]);
 }
 

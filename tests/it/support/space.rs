@@ -52,6 +52,12 @@ impl Deref for Space {
     }
 }
 
+/// Snapshots know a namespace by this form.
+fn unique_name() -> String {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    format!("t{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
+}
+
 /// A Deployment with no Pods, whose environment comes from a ConfigMap.
 pub fn deployment(name: &str, config: &str) -> String {
     format!(
@@ -93,8 +99,7 @@ impl Space {
     }
 
     fn in_cluster(cluster: &Path, files: &str) -> Self {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let namespace = format!("t{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let namespace = unique_name();
         let space = Self { tree: Tree::new(&files.replace("@NS@", &namespace)), cluster: cluster.into(), namespace };
         for (from, to) in [("kubeconfig", ".kube/config"), ("kubeconfig-dev", "dev")] {
             let kubeconfig = std::fs::read_to_string(cluster.join(from)).unwrap();
@@ -181,7 +186,14 @@ impl Space {
 
     /// Our program's requests in this namespace so far, as `VERB RESOURCE`.
     pub fn requests(&self) -> Vec<String> {
-        let log = std::fs::read_to_string(self.cluster.join("audit.log")).unwrap();
+        // The server logs a request after it has answered, so this waits for a later one to show.
+        let marker = format!("marker-{}", unique_name());
+        self.get(&format!("configmap/{marker}"));
+        let mut log = String::new();
+        eventually("the audit log", || {
+            log = String::from_utf8_lossy(&std::fs::read(self.cluster.join("audit.log")).unwrap()).into_owned();
+            log.contains(&format!("\"{marker}\""))
+        });
         let ours = log.lines().filter(|line| line.contains(&format!("/namespaces/{}/", self.namespace)));
         ours.filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .filter(|entry| entry["userAgent"].as_str().is_some_and(|agent| agent.contains("kustomize-watch")))
