@@ -4,7 +4,7 @@ use rustix::process::Signal;
 use serde_json::Value;
 
 use super::flux_file;
-use crate::support::{Space, deployment, eventually};
+use crate::support::{Space, deployment};
 
 const FLUX: &str = "kustomize-controller";
 const SUSPEND: &str = "--kustomization-file flux.yaml --suspend";
@@ -22,11 +22,21 @@ fn kustomization(space: &Space) -> Value {
     space.get("kustomizations/app")
 }
 
-fn is_held(space: &Space) -> bool {
+pub fn is_held(space: &Space) -> bool {
     let now = kustomization(space);
     let is_disabled = now["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/reconcile"] == "disabled";
     assert_eq!(now["spec"]["suspend"] == true, is_disabled);
     is_disabled
+}
+
+pub fn hold_records(space: &Space) -> Vec<Value> {
+    let mut records = Vec::new();
+    for (key, value) in kustomization(space)["metadata"]["annotations"].as_object().into_iter().flatten() {
+        if key.starts_with("kustomize-watch/hold-") {
+            records.push(serde_json::from_str(value.as_str().unwrap()).unwrap());
+        }
+    }
+    records
 }
 
 #[test]
@@ -43,7 +53,7 @@ fn apply_keeps_its_hold_until_release() {
     let space = run_by_flux();
     space.ours(&format!("apply {SUSPEND}")).ok();
     assert!(is_held(&space));
-    assert!(kustomization(&space)["metadata"]["annotations"].to_string().contains("since"));
+    assert!(hold_records(&space)[0]["by"]["since"].is_string());
     let web = space.get("deployment/web");
     assert!(web["spec"]["minReadySeconds"].is_null(), "a field that only Flux set is gone");
     assert_eq!(web["metadata"]["labels"]["kustomize.toolkit.fluxcd.io/name"], "app");
@@ -72,12 +82,15 @@ fn a_watch_releases_on_every_signal() {
 fn a_watch_releases_only_its_own_hold_and_release_ends_a_crashed_ones() {
     let space = run_by_flux();
     let (mut first, mut second) = (space.watch(SUSPEND), space.watch(SUSPEND));
+    assert_eq!(hold_records(&space).len(), 2);
     first.stop(Signal::TERM).ok();
+    let [record] = &hold_records(&space)[..] else { panic!("one hold is left: {}", kustomization(&space)) };
+    assert_eq!(record["by"]["pid"], second.id());
     second.stop(Signal::KILL);
     assert!(is_held(&space));
     space.write("web.yaml", "broken: [");
     space.ours("release --kustomization-file flux.yaml").ok();
-    eventually("the release", || !is_held(&space));
+    assert!(!is_held(&space));
 }
 
 #[test]

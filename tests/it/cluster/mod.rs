@@ -3,7 +3,7 @@
 mod apply;
 mod diff;
 mod faults;
-mod hold;
+pub mod hold;
 mod inventory;
 mod ownership;
 mod patch_only;

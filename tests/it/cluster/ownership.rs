@@ -68,9 +68,10 @@ fn an_immutable_field_needs_force_in_one_of_its_forms() {
 fn force_does_not_delete_for_an_object_that_is_invalid_anyway() {
     let space = Space::with_app();
     space.ours("apply").ok();
+    let uid = space.get("deployment/web")["metadata"]["uid"].clone();
     space.edit("web.yaml", "matchLabels: {app: web}", "matchLabels: {app: other}");
-    space.ours("apply --force").exits(1);
-    assert!(space.has("deployment/web"));
+    space.ours("apply --force").exits(1).stderr_has("`selector` does not match");
+    assert_eq!(space.get("deployment/web")["metadata"]["uid"], uid);
 }
 
 #[test]

@@ -50,6 +50,8 @@ fn a_pod_of_somebody_else_keeps_a_config_map() {
     space.edit("kustomization.yaml", "old", "new");
     space.ours("apply --prune").ok();
     assert!(space.names("configmaps").contains(&old));
+    space.kubectl("delete pod/p");
+    space.ours("apply --prune").ok().stdout_has(&format!("/{old} deleted"));
 }
 
 #[test]
@@ -147,13 +149,13 @@ fn nothing_is_pruned_after_trouble() {
     space.write("two.yaml", "# soon\n");
     space.ours("apply --prune").ok().stderr_has("two.yaml is empty");
     space.write("kustomization.yaml", "resources: []\n");
-    space.ours("apply --prune");
+    space.ours("apply --prune").ok().stdout_has("0 applied, 0 unchanged");
     space.write("kustomization.yaml", "resources: [one.yaml, missing.yaml]\n");
-    space.ours("apply --prune").exits(1);
+    space.ours("apply --prune").exits(1).stderr_has("missing.yaml");
     space.remove("two.yaml");
     space.write("kustomization.yaml", "resources: [one.yaml]\n");
     space.edit("one.yaml", " data:", " dada:");
-    space.ours("apply --prune").exits(1);
+    space.ours("apply --prune").exits(1).stdout_has("/one failed");
     assert_eq!(space.names("configmaps"), ["one", "two"]);
 }
 
@@ -164,7 +166,7 @@ fn a_skipped_duplicate_is_never_pruned() {
     space.write("copy.yaml", space.read("two.yaml").replace("a: b", "a: c"));
     space.append("kustomization.yaml", "- copy.yaml\n");
     space.edit("one.yaml", "a: b", "a: new");
-    space.ours("apply --prune --duplicates skip").exits(1);
+    space.ours("apply --prune --duplicates skip").exits(1).stderr_has("copy.yaml");
     assert_eq!([&space.get("configmap/one")["data"]["a"], &space.get("configmap/two")["data"]["a"]], ["new", "b"]);
 }
 

@@ -11,7 +11,7 @@ fn a_changed_variable_rolls_only_the_app_that_uses_it() {
     let space = Space::new("");
     space.tool(&["python3", "-B", &format!("{PROJECT}/bench/workload.py"), "repo", "4", &space.namespace]).ok();
     space.kubectl("apply -f repo/cluster-vars.yaml");
-    space.tool(&["ln", "-s", program(), "."]).ok();
+    space.symlink("kubectl-kustomize_watch", program());
     let mut command =
         space.command(&["kubectl", "kustomize-watch", "--kustomization-file", "repo/flux.yaml", "repo/overlay"]);
     command.env("PATH", format!("{}:{}", space.root.display(), std::env::var("PATH").unwrap()));
@@ -163,6 +163,10 @@ fn a_file_is_decrypted_again_only_when_it_changes() {
     space.write("app.env", "GREETING=${WORD}\n");
     space.await_greeting("hunter2");
     assert_eq!(space.read("../runs"), "run\n");
+    crate::flux::sops::encrypt(&space, &recipient, "next.env", "WORD=hunter3\n");
+    space.run("mv next.env vars.env").ok();
+    space.await_greeting("hunter3");
+    assert_eq!(space.read("../runs"), "run\nrun\n");
 }
 
 #[test]

@@ -23,6 +23,8 @@ fn each_case_gives_its_objects_or_its_error() {
         for line in error.lines().chain(optional("expected-warning.txt").lines()) {
             assert!(output.stderr.contains(line), "{name} does not say {line:?}: {}", output.stderr);
         }
+        let is_warning_expected = !optional("expected-warning.txt").is_empty();
+        assert!(is_warning_expected || !output.stderr.contains("warning:"), "{output}");
         assert!(optional("never-printed.txt").lines().all(|line| !output.stderr.contains(line)), "{name}");
     }
 }

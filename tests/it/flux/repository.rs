@@ -40,7 +40,7 @@ fn among_several_one_must_be_picked() {
 
 #[test]
 fn a_folder_that_only_holds_the_spec_points_to_its_path() {
-    repository().ours("build --offline apps/player").stderr_has("apps/player/app");
+    repository().ours("build --offline apps/player").exits(1).stderr_has("apps/player/app");
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn local_sources_stand_for_other_repositories() {
         "apps/player/ks.yaml",
         &kustomization("far", "./far", "").replace("name: flux-system}", "name: other, namespace: flux-system}"),
     );
-    tree.ours("build --offline --recursive apps").stderr_has("--local-sources").never_says("name: far-");
+    tree.ours("build --offline --recursive apps").ok().stderr_has("--local-sources").never_says("name: far-");
     let sources = format!("--local-sources GitRepository/flux-system/other={}", other.root.display());
     tree.ours(&format!("build --offline --recursive apps {sources}")).ok().stdout_has("name: far-");
 }
@@ -98,7 +98,7 @@ fn a_plain_folder_with_no_spec_is_scanned_unless_it_seems_the_wrong_one() {
     let tree = repository();
     tree.write("plain/deep/a.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}}");
     tree.ours("build plain").ok().stdout_has("name: robot");
-    tree.ours("build --no-flux plain").exits(1);
+    tree.ours("build --no-flux plain").exits(1).stderr_has("kustomization.yaml");
     tree.ours("build cluster").exits(1).stderr_has("leads to apps");
     tree.ours("build --offline --recursive cluster").ok().stdout_has("host: example.com");
     tree.write("plain/overlay/kustomization.yaml", "namespace: prod");
