@@ -115,7 +115,9 @@ fn an_edit_whose_event_is_lost_in_an_overflow_still_arrives() {
     let mut watch = space.watch("");
     watch.signal(Signal::STOP);
     // Linux queues 16,384 events by default, and each write makes at least two.
-    (0..20_000).for_each(|count| space.write(format!("noise{}", count % 2), "x"));
+    for count in 0..20_000 {
+        space.write(format!("noise{}", count % 2), "x");
+    }
     space.write("app.env", "GREETING=unheard\n");
     watch.signal(Signal::CONT);
     space.await_greeting("unheard");

@@ -58,7 +58,9 @@ fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
     for round in 1..=rounds {
         let app = random.below(APPS);
         match random.below(8) {
-            0 => _ = space.kubectl(&format!(r#"patch configmap/vars -p {{"data":{{"WORD":"w{round}"}}}}"#)),
+            0 => {
+                space.kubectl(&format!(r#"patch configmap/vars -p {{"data":{{"WORD":"w{round}"}}}}"#));
+            }
             1 => write_listing(&space, round % 5),
             2 | 3 => {
                 space.write(format!("app{app}.yaml"), random.pick(&["", "kind: [", "a: ${UNSET}"]));

@@ -14,7 +14,9 @@ const FILES: [(&str, &str); 3] = [
 
 fn tree_with(form: impl Fn(&str) -> Vec<u8>) -> Tree {
     let tree = Tree::new("");
-    FILES.iter().for_each(|(path, text)| tree.write(path, form(text)));
+    for (path, text) in FILES {
+        tree.write(path, form(text));
+    }
     tree
 }
 

@@ -111,7 +111,13 @@ spec:
             ),
         ];
         let odds = [3, 3, 4, 3, 3, 3, 2, 8];
-        fields.into_iter().zip(odds).filter(|(_, odds)| self.random.one_in(*odds)).map(|(field, _)| field).collect()
+        let mut chosen = String::new();
+        for (field, odds) in fields.iter().zip(odds) {
+            if self.random.one_in(odds) {
+                chosen += field;
+            }
+        }
+        chosen
     }
 
     /// Writes a kustomization, and gives its folder and one of its apps.
@@ -157,9 +163,12 @@ fn random_overlays_give_kustomizes_bytes() {
         let (top, _) = maker.layer(depth);
         let (fault, accepts) = compare(&maker.tree, &top);
         accepted += u64::from(accepts);
+        let fault = fault?;
         // A documented difference: kustomize cannot read back a block that it began with a tab.
-        let fault = fault.filter(|fault| accepts || !fault.contains("found a tab character where an indentation"));
-        fault.map(|fault| format!("{}\n{fault}", maker.tree.keep().display()))
+        if !accepts && fault.contains("found a tab character where an indentation") {
+            return None;
+        }
+        Some(format!("{}\n{fault}", maker.tree.keep().display()))
     });
     println!("kustomize accepted {accepted}");
     assert!(accepted >= size(48) / 2, "kustomize accepts only {accepted}, so the comparison says little");

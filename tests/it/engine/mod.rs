@@ -18,12 +18,15 @@ fn compare(tree: &Tree, arguments: &str) -> (Option<String>, bool) {
     let (theirs, ours) = (tree.run(&format!("kustomize build {arguments}")), tree.ours(&format!("build {arguments}")));
     let accepts = theirs.code == Some(0);
     let agree = ours.code == Some(i32::from(!accepts)) && ours.stdout == theirs.stdout;
-    let fault = (!agree).then(|| {
-        let diff = similar::TextDiff::from_lines(&theirs.stdout, &ours.stdout);
-        let diff = if accepts && ours.code == Some(0) { diff.unified_diff().to_string() } else { String::new() };
-        format!("{diff}kustomize: {:?} {}ours: {:?} {}", theirs.code, theirs.stderr, ours.code, ours.stderr)
-    });
-    (fault, accepts)
+    if agree {
+        return (None, accepts);
+    }
+    let mut fault = String::new();
+    if accepts && ours.code == Some(0) {
+        fault = similar::TextDiff::from_lines(&theirs.stdout, &ours.stdout).unified_diff().to_string();
+    }
+    fault += &format!("kustomize: {:?} {}ours: {:?} {}", theirs.code, theirs.stderr, ours.code, ours.stderr);
+    (Some(fault), accepts)
 }
 
 #[track_caller]

@@ -33,7 +33,10 @@ fn names_and_references_are_those_of_the_final_content() {
         };
         let expected = tree_with(&value).run("kustomize build").objects();
         let ours = tree_with("${VALUE}").ours(&format!("build --substitute-secrets --set VALUE={value}")).objects();
-        (ours != expected).then(|| format!("{:?}\n{:?}", &expected[0], &ours[0]))
+        if ours == expected {
+            return None;
+        }
+        Some(format!("{expected:?}\n{ours:?}"))
     });
 }
 

@@ -38,7 +38,11 @@ pub fn size(quick: u64) -> u64 {
 #[track_caller]
 pub fn for_seeds(quick: u64, mut case: impl FnMut(&mut Random) -> Option<String>) {
     let first = std::env::var("SEED").map_or(0, |seed| seed.parse().expect("SEED is a number"));
-    let fault = |seed| Some(format!("SEED={seed} ROUNDS=1: {}", case(&mut Random::new(seed))?));
-    let faults: Vec<String> = (first..first + size(quick)).filter_map(fault).collect();
+    let mut faults = Vec::new();
+    for seed in first..first + size(quick) {
+        if let Some(fault) = case(&mut Random::new(seed)) {
+            faults.push(format!("SEED={seed} ROUNDS=1: {fault}"));
+        }
+    }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n\n"));
 }
