@@ -1,5 +1,7 @@
 //! The commands that work on a cluster.
 
+use rustix::process::Signal;
+
 use crate::cluster::{config_map, config_maps};
 use crate::support::{Space, Transcript, deployment, eventually};
 
@@ -124,4 +126,39 @@ fn a_rollout_that_ends_and_one_that_fails() {
     // The reason quotes the status, so the controller must have had its say.
     eventually("the Pod to be counted", || space.get("deployment/web")["status"]["updatedReplicas"] == 1);
     transcript.note("It has a Pod that never starts.").run("apply --wait --timeout 1s").assert_snapshot("rollout");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_watch() {
+    let space = Space::with_app();
+    space.kubectl("create configmap vars --from-literal WORD=hello");
+    space.write("app.env", "GREETING=${WORD}\n");
+    let mut watch = space.watch("--substitute-from configmap/vars");
+    watch.expect_stdout("rolled out");
+    space.save("app.env", "GREETING=${WORD}-again\n");
+    watch.expect_success().expect_stdout("rolled out");
+    space.kubectl(r#"patch configmap/vars -p {"data":{"WORD":"bye"}}"#);
+    watch.expect_success().expect_stdout("rolled out");
+    space.save("app.env", "GREETING=${WROD}\n");
+    watch.expect_stderr("the watch goes on");
+    Transcript::new(&space)
+        .note("A file is saved, a variable changes, a broken file is saved, and Ctrl-C is pressed.")
+        .add(&watch.stop(Signal::INT))
+        .assert_snapshot("watch");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_watch_that_prunes() {
+    let space = Space::new(&config_maps(&["a", "b", "c", "d"]));
+    let mut watch = space.watch("--prune");
+    space.save("kustomization.yaml", "resources: [a.yaml, b.yaml, c.yaml]\n");
+    watch.expect_stdout("deleted");
+    space.save("kustomization.yaml", "resources: [a.yaml]\n");
+    watch.expect_stderr("--yes");
+    Transcript::new(&space)
+        .note("One object is taken off the list, then two more.")
+        .add(&watch.stop(Signal::INT))
+        .assert_snapshot("watch-prune");
 }

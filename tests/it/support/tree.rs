@@ -76,6 +76,13 @@ impl Tree {
         std::fs::write(path, content).unwrap();
     }
 
+    /// Replaces a file in one step. A watch may see a `write` in two, with an empty file between.
+    pub fn save(&self, path: &str, content: &str) {
+        let draft = self.scratch.path().join("draft");
+        std::fs::write(&draft, content).unwrap();
+        std::fs::rename(draft, self.root.join(path)).unwrap();
+    }
+
     pub fn write_program(&self, path: &str, script: &str) {
         self.write(path, script);
         std::fs::set_permissions(self.root.join(path), std::fs::Permissions::from_mode(0o755)).unwrap();
@@ -94,11 +101,11 @@ impl Tree {
     pub fn edit(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
         assert!(text.contains(old), "{path} has no {old:?}");
-        self.write(path, text.replacen(old, new, 1));
+        self.save(path, &text.replacen(old, new, 1));
     }
 
     pub fn append(&self, path: &str, text: &str) {
-        self.write(path, self.read(path) + text);
+        self.save(path, &(self.read(path) + text));
     }
 
     pub fn remove(&self, path: &str) {
