@@ -12,5 +12,6 @@ mod cluster;
 mod engine;
 mod flux;
 mod plugin;
+mod released;
 mod screens;
 mod support;

@@ -28,7 +28,7 @@ impl ControlPlane {
     }
 
     pub fn space(&self, files: &str) -> Space {
-        Space::in_cluster(&self.0.root, files)
+        Space::in_cluster(&self.0.root, unique_name(), files)
     }
 }
 
@@ -50,6 +50,12 @@ impl Deref for Space {
     fn deref(&self) -> &Tree {
         &self.tree
     }
+}
+
+/// The folder of the cluster that `scripts/test` has started.
+fn shared_cluster() -> PathBuf {
+    let folder = std::env::var_os("KUSTOMIZE_WATCH_CLUSTER");
+    folder.unwrap_or_else(|| panic!("there is no cluster; {SECOND_TIER}")).into()
 }
 
 /// Snapshots know a namespace by this form.
@@ -81,9 +87,15 @@ spec:
 impl Space {
     /// `@NS@`, in the files and in what is applied, stands for the namespace.
     pub fn new(files: &str) -> Self {
-        let cluster = std::env::var_os("KUSTOMIZE_WATCH_CLUSTER");
-        let cluster = cluster.unwrap_or_else(|| panic!("there is no cluster; {SECOND_TIER}"));
-        Self::in_cluster(Path::new(&cluster), files)
+        Self::in_cluster(&shared_cluster(), unique_name(), files)
+    }
+
+    /// For the one test that uses this name. What an earlier run left there is deleted first.
+    pub fn named(namespace: &str, files: &str) -> Self {
+        let cluster = shared_cluster();
+        let kubeconfig = format!("--kubeconfig={}", cluster.join("kubeconfig").display());
+        Tree::new("").tool(&["kubectl", &kubeconfig, "delete", "namespace", namespace, "--ignore-not-found"]).ok();
+        Self::in_cluster(&cluster, namespace.to_owned(), files)
     }
 
     /// A Deployment `web`, and its generated ConfigMap with `GREETING=hello`.
@@ -98,8 +110,7 @@ impl Space {
             + &deployment("web", "config")
     }
 
-    fn in_cluster(cluster: &Path, files: &str) -> Self {
-        let namespace = unique_name();
+    fn in_cluster(cluster: &Path, namespace: String, files: &str) -> Self {
         let space = Self { tree: Tree::new(&files.replace("@NS@", &namespace)), cluster: cluster.into(), namespace };
         for (from, to) in [("kubeconfig", ".kube/config"), ("kubeconfig-dev", "dev")] {
             let kubeconfig = std::fs::read_to_string(cluster.join(from)).unwrap();

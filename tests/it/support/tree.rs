@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::{Output, PROJECT, Server, program};
 
 /// What would let the machine's settings into a test.
-const UNSET: [&str; 11] = [
+const UNSET: [&str; 10] = [
     "CLICOLOR_FORCE",
     "COLUMNS",
     "FLUXCD_PLUGINS",
@@ -19,7 +19,6 @@ const UNSET: [&str; 11] = [
     "KUBECONFIG",
     "KUBERNETES_SERVICE_HOST",
     "XDG_CACHE_HOME",
-    "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
 ];
 
@@ -152,7 +151,8 @@ impl Tree {
         for name in UNSET {
             command.env_remove(name);
         }
-        command.env("SOPS_AGE_KEY_FILE", self.home().join("age.txt"));
+        command.env("XDG_CONFIG_HOME", self.home().join(".config"));
+        command.env("SOPS_AGE_KEY_FILE", self.home().join("age.txt")).env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
