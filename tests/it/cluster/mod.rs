@@ -6,7 +6,7 @@ mod faults;
 pub mod hold;
 mod inventory;
 mod ownership;
-mod patch_only;
+pub mod patch_only;
 mod prune;
 pub mod rollout;
 mod soak;

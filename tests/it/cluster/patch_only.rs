@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::config_map;
 use crate::support::{Space, deployment};
 
-const IMAGE: &str = "  template: {spec: {containers: [{name: main, image: 'patched:2'}]}}\n";
+pub const IMAGE: &str = "  template: {spec: {containers: [{name: main, image: 'patched:2'}]}}\n";
 
-fn theirs() -> String {
+pub fn theirs() -> String {
     deployment("coredns", "none").replace("replicas: 0", "replicas: 3")
 }
 
@@ -22,14 +22,24 @@ fn patched() -> Space {
     space
 }
 
-fn state(space: &Space) -> Value {
+pub fn state(space: &Space) -> Value {
     let spec = &space.get("deployment/coredns")["spec"];
     json!([spec["replicas"], spec["template"]["spec"]["containers"][0]["image"]])
 }
 
-fn appliers(space: &Space) -> Vec<Value> {
-    let entries = space.get("deployment/coredns")["metadata"]["managedFields"].as_array().unwrap().clone();
-    entries.into_iter().filter(|entry| entry["operation"] == "Apply").collect()
+/// Each manager that has applied, with its fields.
+fn owners(space: &Space) -> Vec<Value> {
+    let object = space.get("deployment/coredns");
+    let entries = object["metadata"]["managedFields"].as_array().unwrap();
+    let applies = entries.iter().filter(|entry| entry["operation"] == "Apply");
+    applies.map(|entry| json!([entry["manager"], entry["fieldsV1"]])).collect()
+}
+
+#[track_caller]
+pub fn assert_owned_as_before(space: &Space) {
+    let untouched = Space::new("");
+    untouched.apply("distribution", &theirs());
+    assert_eq!(owners(space), owners(&untouched));
 }
 
 #[test]
@@ -40,11 +50,7 @@ fn delete_brings_back_the_values_and_their_owner() {
     assert!(metadata["labels"].is_null() && !metadata["annotations"].to_string().contains("kustomize-watch"));
     space.ours("delete --yes").ok().stdout_has("restored");
     assert_eq!(state(&space), json!([3, "web:1"]));
-    let untouched = Space::new("");
-    untouched.apply("distribution", &theirs());
-    let owned =
-        |space| appliers(space).iter().map(|entry| json!([entry["manager"], entry["fieldsV1"]])).collect::<Vec<_>>();
-    assert_eq!(owned(&space), owned(&untouched));
+    assert_owned_as_before(&space);
 }
 
 #[test]

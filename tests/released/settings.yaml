@@ -1,0 +1,4 @@
+version: 1
+trustedClusters:
+- context: prod
+  server: https://prod.invalid:6443
