@@ -46,12 +46,13 @@ fn scan(
     if prefix.matches('/').count() > limits::BASE_DEPTH {
         return Err(problem!("{} is nested more than {} folders deep", shown(folder), limits::BASE_DEPTH));
     }
-    for name in loader.disk.list(folder).map_err(|why| problem!("cannot list {}: {why}", shown(folder)))?.iter() {
+    let listing = loader.tracker.list(folder).map_err(|why| problem!("cannot list {}: {why}", shown(folder)))?;
+    for name in listing.iter().map(|listed| &listed.name) {
         let (path, entry) = (folder.join(name), format!("{prefix}/{}", name.to_string_lossy()));
-        let is_folder = loader.disk.kind(&path) == Kind::Folder;
+        let is_folder = loader.tracker.kind(&path) == Kind::Folder;
         let is_manifest = || {
             path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
-                && loader.disk.resolve(folder, Path::new(name)).1 != Kind::Missing
+                && loader.tracker.resolve(folder, Path::new(name)).kind != Kind::Missing
         };
         if !(is_folder || is_manifest()) || ignore.excludes(&path, is_folder) {
             continue;
@@ -77,7 +78,10 @@ pub fn with_spec(
         Layering::Overlay => Kustomization::on_top_of(Rc::new(own)),
     };
     // Flux does this so that kustomize will not call the file empty.
-    if layering == Layering::InPlace && result.resources.is_empty() && loader.disk.kind(&result.path) != Kind::Missing {
+    if layering == Layering::InPlace
+        && result.resources.is_empty()
+        && loader.tracker.kind(&result.path) != Kind::Missing
+    {
         result.build_metadata = vec![Scalar::string("originAnnotations")];
     }
     for (field, given) in [
@@ -101,7 +105,7 @@ pub fn with_spec(
             return Err(problem!("a component of a Flux Kustomization is a relative path").at(&component.mark));
         }
         if !spec.ignore_missing_components
-            || loader.disk.resolve(&folder.path, Path::new(&component.text)).1 != Kind::Missing
+            || loader.tracker.resolve(&folder.path, Path::new(&component.text)).kind != Kind::Missing
         {
             result.components.push(component.clone());
         }

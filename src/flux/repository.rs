@@ -15,7 +15,7 @@ use super::layering::own_or_scanned;
 use super::spec::{GROUP, Spec, is_kustomization};
 use crate::diagnostic::{Diagnostic, SourceFile};
 use crate::kustomize::{FILE_NAMES, Kustomization};
-use crate::source::{Folder, Kind, Loader, Network, Reach, clean};
+use crate::source::{Folder, Kind, Loader, Reach, Record, Resolved, clean};
 use crate::yaml::{self, Dialect, Node};
 
 /// A search stops here, in case it was started in something that is not a repository.
@@ -90,7 +90,7 @@ impl Repository {
             .filter(|path| is_yaml(path))
             .collect();
         files.sort();
-        let loader = Loader::new(Network::Offline);
+        let loader = Loader::new(Record::of_disk());
         let mut repository = Self {
             root: root.to_owned(),
             declared: Vec::new(),
@@ -205,9 +205,11 @@ impl Repository {
         ) {
             Ok(Kustomization { resources, components, .. }) => {
                 for entry in resources.iter().chain(&components) {
-                    match self.loader.disk.resolve(folder, Path::new(&entry.text)) {
-                        (file, Kind::File) => _ = files.insert(file),
-                        (inner, Kind::Folder) => files.extend(self.reach(&inner).iter().cloned()),
+                    match self.loader.tracker.resolve(folder, Path::new(&entry.text)) {
+                        Resolved { real: file, kind: Kind::File } => _ = files.insert(file),
+                        Resolved { real: inner, kind: Kind::Folder } => {
+                            files.extend(self.reach(&inner).iter().cloned())
+                        }
                         _ => {}
                     }
                 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 
-use crate::source::{Inputs, Kind, Loader};
+use crate::source::{Cached, Inputs, Loader};
 
 const DEFAULT_NAMES: [&str; 16] = [
     ".git",
@@ -57,30 +57,25 @@ impl<'a> SourceIgnore<'a> {
 /// Which of a build's files are excluded. The answers hold until a `.sourceignore` changes.
 #[derive(Default)]
 pub struct IgnoredFiles {
-    answers: FxHashMap<OsString, bool>,
-    rules: Vec<Inputs>,
+    answers: Cached<FxHashMap<OsString, bool>>,
 }
 
 impl IgnoredFiles {
     pub fn among<'i>(&mut self, read: &'i Inputs, ignore: &mut SourceIgnore<'_>) -> Vec<&'i Path> {
-        let disk = &ignore.loader.disk;
-        if !self.rules.iter().all(|rules| disk.reuse(rules)) {
-            *self = Self::default();
-        }
-        let mut is_excluded = |file: &&Path| match self.answers.get(file.as_os_str()) {
-            Some(answer) => *answer,
-            None => *self.answers.entry(file.into()).or_insert(ignore.excludes(file, false)),
-        };
-        let (excluded, rules) = disk.track(|| read.files().filter(&mut is_excluded).collect());
-        self.rules.extend(Some(rules).filter(|rules| !rules.is_empty()));
-        excluded
+        self.answers.update(&ignore.loader.tracker, |answers| {
+            let is_excluded = |file: &&Path| match answers.get(file.as_os_str()) {
+                Some(answer) => *answer,
+                None => *answers.entry(file.into()).or_insert(ignore.excludes(file, false)),
+            };
+            read.files().filter(is_excluded).collect()
+        })
     }
 }
 
 fn read_rules(loader: &Loader, folder: &Path) -> Option<Gitignore> {
-    let (file, Kind::File) = loader.disk.resolve(folder, Path::new(".sourceignore")) else { return None };
+    let bytes = loader.tracker.read_if_file(folder, Path::new(".sourceignore"))?;
     let mut rules = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&loader.disk.read(&file).ok()?).trim_start_matches('\u{FEFF}').lines() {
+    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').lines() {
         // A malformed pattern matches nothing in Flux either.
         let _ = rules.add_line(None, line);
     }

@@ -1,6 +1,6 @@
 //! What a watch keeps from one build for the next, so that an edit costs only what it touches.
 //!
-//! Work on files is kept with the [`Inputs`] that it read. Work on one object is kept in a [`Memo`]
+//! Work on files is [`Cached`] with what it read. Work on one object is kept in a [`Memo`]
 //! under the object's address, which stays the same for as long as nothing has changed it.
 
 use std::path::PathBuf;
@@ -16,7 +16,7 @@ use super::layer::Layer;
 use super::object::Object;
 use super::transform::Step;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Folder, Inputs};
+use crate::source::{Cached, Folder};
 
 #[derive(Default)]
 pub struct Cache {
@@ -30,22 +30,17 @@ pub struct Cache {
 #[derive(Default)]
 pub(super) struct LayerCache {
     pub pass: u64,
-    pub whole: Option<Kept<(Layer, Vec<Diagnostic>)>>,
-    pub kustomization: Option<Kept<Rc<Kustomization>>>,
+    pub whole: Cached<(Layer, Vec<Diagnostic>)>,
+    pub kustomization: Cached<Rc<Kustomization>>,
     pub files: KeptFiles,
     /// The parts below hold for this kustomization only.
     pub parts_of: Option<Rc<Kustomization>>,
-    pub generated: FxHashMap<usize, Kept<Object>>,
-    pub steps: Option<Kept<(Arc<Config>, Vec<Step>)>>,
+    pub generated: FxHashMap<usize, Cached<Object>>,
+    pub steps: Cached<(Arc<Config>, Vec<Step>)>,
 }
 
 /// The objects of each file, with the content that they were read from.
 pub(super) type KeptFiles = FxHashMap<PathBuf, (Arc<[u8]>, Vec<Object>)>;
-
-pub(super) struct Kept<T> {
-    pub inputs: Inputs,
-    pub value: T,
-}
 
 impl Cache {
     /// A cache that is used. The default one keeps nothing, which is faster for a single build.
@@ -65,8 +60,7 @@ impl Cache {
     /// Drops the layers that are no longer part of the build.
     pub(super) fn forget_unused(&mut self) {
         let pass = self.pass;
-        self.layers
-            .retain(|_, layer| layer.pass == pass || layer.whole.as_ref().is_some_and(|kept| kept.inputs.are_fresh()));
+        self.layers.retain(|_, layer| layer.pass == pass || layer.whole.is_fresh());
     }
 }
 

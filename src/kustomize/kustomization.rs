@@ -81,7 +81,7 @@ impl Kustomization {
     pub fn files_in(loader: &Loader, folder: &Path) -> Vec<&'static str> {
         FILE_NAMES
             .into_iter()
-            .filter(|name| loader.disk.resolve(folder, Path::new(name)).1 == source::Kind::File)
+            .filter(|name| loader.tracker.resolve(folder, Path::new(name)).kind == source::Kind::File)
             .collect()
     }
 

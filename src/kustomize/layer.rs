@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::FileRole;
 use super::Options;
-use super::cache::{Cache, Kept, KeptFiles, LayerCache};
+use super::cache::{Cache, KeptFiles, LayerCache};
 use super::field::config::{self, Config};
 use super::finish::vars;
 use super::generate::{Behavior, absorb};
@@ -22,7 +22,7 @@ use super::plugin;
 use super::transform::{self, Step};
 use crate::diagnostic::{Diagnostic, Result, SourceFile, problem, shown};
 use crate::limits;
-use crate::source::{File, Folder, Loader, RepoUrl, Target};
+use crate::source::{Cached, File, Folder, Loader, RepoUrl, Target};
 use crate::yaml::decode::{Mode, decode, read_config};
 use crate::yaml::{Dialect, Scalar, Text};
 
@@ -131,25 +131,16 @@ impl<'a> Builder<'a> {
     }
 
     /// `work`'s result, from `kept` if nothing that it read has changed.
-    fn keeping<T: Clone>(
-        &mut self,
-        kept: &mut Option<Kept<T>>,
-        work: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
+    fn keeping<T: Clone>(&mut self, kept: &mut Cached<T>, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if !self.may_reuse() {
             return work(self);
         }
-        let (disk, uncacheable) = (&self.loader.disk, self.uncacheable);
-        if let Some(kept) = kept.as_ref().filter(|kept| disk.reuse(&kept.inputs)) {
-            return Ok(kept.value.clone());
+        let (loader, uncacheable) = (self.loader, self.uncacheable);
+        let value = kept.get_or_try(&loader.tracker, || work(self))?.clone();
+        if self.uncacheable != uncacheable {
+            kept.clear();
         }
-        let (value, inputs) = disk.track(|| work(self));
-        *kept = value
-            .as_ref()
-            .ok()
-            .filter(|_| self.uncacheable == uncacheable)
-            .map(|value| Kept { inputs, value: value.clone() });
-        value
+        Ok(value)
     }
 
     fn with_site<T>(&self, folder: &Folder, work: impl FnOnce(&Site<'_>) -> T) -> T {
@@ -164,9 +155,10 @@ impl<'a> Builder<'a> {
     fn accumulate(&mut self, frame: &Frame<'_>, mut layer: Layer, kept: &mut LayerCache) -> Result<Layer> {
         let kustomization = frame.kustomization;
         if !kept.parts_of.as_ref().is_some_and(|known| Rc::ptr_eq(known, kustomization)) {
-            (kept.parts_of, kept.steps) = (Some(Rc::clone(kustomization)), None);
+            kept.parts_of = Some(Rc::clone(kustomization));
+            kept.steps.clear();
             kept.generated.clear();
-            kept.files.retain(|path, _| self.loader.disk.knows(path));
+            kept.files.retain(|path, _| self.loader.tracker.record().knows(path));
         }
         let mut steps = || {
             self.read_schema(frame)?;
@@ -273,7 +265,7 @@ impl<'a> Builder<'a> {
         self.check_descent(folder).map_err(|error| error.at(&entry.mark))?;
         self.within(folder, |builder, kept| {
             let is_component = so_far.is_some();
-            let mut whole = kept.whole.take();
+            let mut whole = std::mem::take(&mut kept.whole);
             let build = |builder: &mut Self| {
                 let read = |builder: &mut Self| Kustomization::read(builder.loader, folder).map(Rc::new);
                 let blame = |error: Diagnostic| match &error.mark {
@@ -338,10 +330,9 @@ impl<'a> Builder<'a> {
             absorb(set, object, behavior, duplicates)
         };
         for (index, generator) in kustomization.builtin_generators.iter().enumerate() {
-            let mut known = kept.generated.remove(&index);
+            let known = kept.generated.entry(index).or_default();
             let object =
-                self.keeping(&mut known, |builder| builder.with_site(frame.folder, |site| generator.generate(site)))?;
-            kept.generated.extend(known.map(|known| (index, known)));
+                self.keeping(known, |builder| builder.with_site(frame.folder, |site| generator.generate(site)))?;
             add(
                 object,
                 generator.behavior,
@@ -388,21 +379,20 @@ impl<'a> Builder<'a> {
 
     fn transform(&mut self, frame: &Frame<'_>, layer: &mut Layer, kept: &mut LayerCache) -> Result<()> {
         let config = layer.config.clone().unwrap_or_default();
-        let (disk, known_warnings) = (&self.loader.disk, self.warnings.len());
-        let mut steps = match kept.steps.take().filter(|steps| steps.value.0 == config && disk.reuse(&steps.inputs)) {
-            Some(steps) => steps,
-            None => {
-                let (steps, inputs) = disk.track(|| self.prepare_steps(frame, &config));
-                Kept { inputs, value: (config, steps?) }
-            }
-        };
-        let is_reusable = self.may_reuse()
-            && self.warnings.len() == known_warnings
-            && !steps.value.1.iter().any(Step::runs_a_program);
+        let (loader, known_warnings) = (self.loader, self.warnings.len());
+        kept.steps.clear_if(|(known, _)| *known != config);
+        let (_, steps) = kept.steps.get_or_try(&loader.tracker, || {
+            let steps = self.prepare_steps(frame, &config)?;
+            Ok::<_, Diagnostic>((config, steps))
+        })?;
+        let is_reusable =
+            self.may_reuse() && self.warnings.len() == known_warnings && !steps.iter().any(Step::runs_a_program);
         self.used_builtin_schema |=
             !frame.kustomization.patches.is_empty() || !frame.kustomization.merge_patches.is_empty();
-        let warnings = self.with_site(frame.folder, |site| transform::run(&mut steps.value.1, &mut layer.set, site));
-        kept.steps = is_reusable.then_some(steps);
+        let warnings = self.with_site(frame.folder, |site| transform::run(steps, &mut layer.set, site));
+        if !is_reusable {
+            kept.steps.clear();
+        }
         self.warnings.extend(warnings?);
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::request::Request;
 use crate::diagnostic::Diagnostic;
 use crate::flux::sops::Sops;
 use crate::flux::{Repository, SourceKind};
-use crate::source::{Inputs, Loader};
+use crate::source::{Cached, Loader, Record};
 use crate::yaml::{Node, Text};
 
 /// Where Flux keeps a Kustomization that names no namespace, by convention.
@@ -87,22 +87,17 @@ pub struct Context {
 }
 
 /// A stage's result, with all that it depended on.
-pub struct Kept<T> {
-    value: T,
-    inputs: Inputs,
+pub type Kept<T> = Cached<Stage<T>>;
+
+pub struct Stage<T> {
+    pub value: T,
     answers: Vec<(Query, Answer)>,
     warnings: Vec<Diagnostic>,
 }
 
-impl<T> Kept<T> {
-    pub fn value(&self) -> &T {
-        &self.value
-    }
-}
-
 impl Context {
     pub fn new(request: Request) -> Self {
-        let loader = Loader::new(request.network);
+        let loader = Loader::new(Record::of_disk());
         let (asked, warnings, repository, seeks_definition) = Default::default();
         Self {
             request,
@@ -142,25 +137,22 @@ impl Context {
     }
 
     /// `work`'s result, from `kept` if no file and no answer that it used has changed.
-    pub fn keeping<T: Clone>(&self, kept: &mut Option<Kept<T>>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+    pub fn keeping<T: Clone>(&self, kept: &mut Kept<T>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
         let holds =
             |(query, answer): &(Query, Answer)| self.answers.get(query).is_some_and(|now| Arc::ptr_eq(now, answer));
-        if let Some(kept) =
-            kept.as_ref().filter(|kept| kept.answers.iter().all(holds) && self.loader.disk.reuse(&kept.inputs))
-        {
-            self.asked.borrow_mut().extend(kept.answers.iter().map(|(query, _)| query.clone()));
-            self.warnings.borrow_mut().extend(kept.warnings.iter().cloned());
-            return Ok(kept.value.clone());
-        }
-        let (asked, warned) = (self.asked.borrow().len(), self.warnings.borrow().len());
-        let (value, inputs) = self.loader.disk.track(work);
-        let value = value?;
-        let answers = self.asked.borrow()[asked..]
-            .iter()
-            .filter_map(|query| Some((query.clone(), self.answers.get(query)?.clone())))
-            .collect();
-        *kept =
-            Some(Kept { value: value.clone(), inputs, answers, warnings: self.warnings.borrow()[warned..].to_vec() });
-        Ok(value)
+        kept.clear_if(|stage| !stage.answers.iter().all(holds));
+        let stage = kept.get_or_try(&self.loader.tracker, || {
+            let (asked, warned) = (self.asked.borrow().len(), self.warnings.borrow().len());
+            let value = work()?;
+            let asked = self.asked.borrow_mut().split_off(asked);
+            let answers = asked
+                .into_iter()
+                .filter_map(|query| Some((query.clone(), self.answers.get(&query)?.clone())))
+                .collect();
+            Ok::<_, Stop>(Stage { value, answers, warnings: self.warnings.borrow_mut().split_off(warned) })
+        })?;
+        self.asked.borrow_mut().extend(stage.answers.iter().map(|(query, _)| query.clone()));
+        self.warnings.borrow_mut().extend(stage.warnings.iter().cloned());
+        Ok(stage.value.clone())
     }
 }

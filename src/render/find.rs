@@ -215,7 +215,7 @@ pub fn plain_manifests(context: &Context, folder: &Folder) -> Result<Kustomizati
     }
     let scanned = layering::own_or_scanned(&context.loader, folder).map_err(|why| why.while_doing(&error.message))?;
     let mut entries = scanned.resources.iter().map(|entry| clean(&folder.path.join(&entry.text)));
-    match entries.find(|path| context.loader.disk.kind(path) == Kind::Folder) {
+    match entries.find(|path| context.loader.tracker.kind(path) == Kind::Folder) {
         Some(inner) if !request.recursive => Err(error.help(format!("there is one in {}", shown(&inner)))),
         _ if scanned.resources.is_empty() => Err(error.help("it has no other YAML file either")),
         _ => Ok(scanned),

@@ -33,7 +33,7 @@ use tree::Effective;
 use crate::diagnostic::{Diagnostic, Result, problem, shown};
 use crate::flux::{IgnoredFiles, SourceIgnore, Spec, Variables, layering};
 use crate::kustomize::{self, Built, Cache, Kustomization, Object};
-use crate::source::{Disk, Folder, Reach};
+use crate::source::{Folder, Reach, Record};
 use crate::yaml::Text;
 
 pub struct Rendered {
@@ -72,13 +72,15 @@ pub struct VariableUse {
 /// Renders one request, any number of times. Each time it redoes only what has changed.
 pub struct Renderer {
     context: Context,
-    spec: Option<Kept<Option<Rc<Effective>>>>,
+    spec: Kept<Option<Rc<Effective>>>,
     /// The first spec that was used. Losing it later is an error, and no reason to go on without.
     pinned: Option<Arc<Spec>>,
     /// The spec of a child, which takes the place of any search.
     given: Option<Rc<Effective>>,
-    top: Option<Kept<Top>>,
-    built: Option<Kept<Rc<Built>>>,
+    top: Kept<Top>,
+    /// The spec that `top` and `cache` were made for.
+    in_use: Option<Rc<Effective>>,
+    built: Kept<Rc<Built>>,
     cache: Cache,
     ignored: IgnoredFiles,
     definitions: sources::Definitions,
@@ -103,10 +105,11 @@ impl Renderer {
         Self {
             context,
             given: None,
-            spec: None,
+            spec: Kept::default(),
             pinned: None,
-            top: None,
-            built: None,
+            top: Kept::default(),
+            in_use: None,
+            built: Kept::default(),
             ignored: IgnoredFiles::default(),
             cache: if repeats { Cache::enabled() } else { Cache::default() },
             definitions: sources::Definitions::default(),
@@ -116,7 +119,7 @@ impl Renderer {
 
     /// The Flux Kustomizations among the objects of the last render, and warnings about the rest.
     pub fn children(&self, last: &Rendered, sources: &[LocalSource]) -> Result<(Vec<Child>, Vec<Diagnostic>)> {
-        children::of(&self.context, last, self.top.as_ref().and_then(|top| top.value().spec.as_deref()), sources)
+        children::of(&self.context, last, self.in_use.as_deref(), sources)
     }
 
     /// A renderer of a child, which keeps what has been read, searched and decrypted.
@@ -129,13 +132,13 @@ impl Renderer {
     }
 
     /// The record of what has been read. Refreshing it is what makes the next render differ.
-    pub fn disk(&self) -> &Disk {
-        &self.context.loader.disk
+    pub fn disk(&self) -> &Record {
+        self.context.loader.tracker.record()
     }
 
     /// Makes the next render run helm and functions again, whose inputs cannot all be known.
     pub fn forget_programs(&mut self) {
-        self.built = None;
+        self.built.clear();
     }
 
     pub fn answer(&mut self, query: Query, answer: Answer) {
@@ -148,7 +151,16 @@ impl Renderer {
     }
 
     pub fn render(&mut self) -> Attempt<Rendered> {
-        self.disk().begin_pass();
+        let loader = self.context.loader.for_render(self.context.request.network);
+        let earlier = std::mem::replace(&mut self.context.loader, loader);
+        let result = self.attempt();
+        if result.is_err() {
+            self.context.loader.tracker.inherit(earlier.tracker);
+        }
+        result
+    }
+
+    fn attempt(&mut self) -> Attempt<Rendered> {
         self.context.asked.take();
         self.context.warnings.take();
         let (built, top) = match self.context.request.input.clone() {
@@ -157,7 +169,7 @@ impl Renderer {
                 (self.build(&top)?, (Some(top.folder.path.to_path_buf()), top.spec))
             }
             Input::Stream(file) => {
-                let spec = self.spec(&self.context.loader.locate(Path::new("."))?.0)?;
+                let spec = self.spec(&self.context.loader.locate(Path::new("."))?.real)?;
                 let duplicates = self.context.request.kustomize.duplicates;
                 (self.context.keeping(&mut self.built, || Ok(Rc::new(stream::read(&file, duplicates)?)))?, (None, spec))
             }
@@ -167,7 +179,6 @@ impl Renderer {
         let variables = sources::gather(context, effective.as_deref(), &built.objects, &mut self.definitions)?;
         let output = self.post_build.run(context, &built, spec.as_deref(), &variables)?;
 
-        self.disk().forget_unused();
         let asked = context.asked.take();
         let mut seen = FxHashSet::default();
         // A parent gives its patches to all of its children, and many have no use for them.
@@ -236,20 +247,17 @@ impl Renderer {
     }
 
     fn top(&mut self, path: &Path) -> Attempt<Top> {
-        let mut kept = self.top.take();
         let mut folder = self.context.loader.open_folder(path, Reach::OwnFolder)?;
         let spec = self.spec(&folder.path)?;
-        let decrypted =
-            kept.as_ref().and_then(|kept| kept.value().spec.as_ref()).is_some_and(|effective| effective.spec.decrypts);
+        let decrypted = self.in_use.as_ref().is_some_and(|effective| effective.spec.decrypts);
+        self.in_use = spec.clone();
         let context = &self.context;
         let is_same = |top: &Top| {
             top.folder.path == folder.path && top.spec.as_ref().map(Rc::as_ptr) == spec.as_ref().map(Rc::as_ptr)
         };
-        if !kept.as_ref().is_some_and(|kept| is_same(kept.value())) {
-            kept = None;
-        }
-        let top = context.keeping(&mut kept, || {
-            (self.built, self.ignored) = (None, IgnoredFiles::default());
+        self.top.clear_if(|top| !is_same(&top.value));
+        context.keeping(&mut self.top, || {
+            (self.built, self.ignored) = (Kept::default(), IgnoredFiles::default());
             if spec.as_ref().is_some_and(|effective| effective.spec.decrypts) != decrypted {
                 self.cache.clear();
             }
@@ -258,9 +266,7 @@ impl Renderer {
             let kustomization =
                 Rc::new(kustomization_of(context, &folder, spec.as_ref().map(|effective| &*effective.spec))?);
             Ok(Top { spec, folder, kustomization })
-        });
-        self.top = kept;
-        top
+        })
     }
 
     fn build(&mut self, top: &Top) -> Attempt<Rc<Built>> {
@@ -272,7 +278,7 @@ impl Renderer {
                 decryptor: decrypts.then(|| Arc::clone(&context.sops) as _),
                 ..context.request.kustomize.clone()
             };
-            let (built, inputs) = context.loader.disk.track(|| {
+            let (built, inputs) = context.loader.tracker.track(|| {
                 kustomize::build(&context.loader, &options, &mut self.cache, &top.folder, &top.kustomization)
             });
             if let Some(effective) = top.spec.as_ref().filter(|_| built.is_ok()) {

@@ -14,7 +14,7 @@ use crate::source::{File, Network};
 use crate::yaml::{Dialect, Node, Scalar, Text};
 
 /// What the repository says each source is. Searching is slow, so it is done once.
-pub type Definitions = BTreeMap<Query, Option<Kept<Result<Option<Node>>>>>;
+pub type Definitions = BTreeMap<Query, Kept<Result<Option<Node>>>>;
 
 /// `own` are the objects of the render that the variables are for.
 pub fn gather(
@@ -163,7 +163,7 @@ impl<'a> Lookup<'a> {
             return Ok(from_file(context, node)?);
         }
         let live = if self.uses_cluster() { context.ask(&query)?.first().cloned() } else { None };
-        let mut kept = self.definitions.remove(&query).flatten();
+        let mut kept = self.definitions.remove(&query).unwrap_or_default();
         let defined = context.keeping(&mut kept, || catch(self.in_repository(source)));
         self.definitions.insert(query.clone(), kept);
         match (live, defined?) {
@@ -218,7 +218,7 @@ impl<'a> Lookup<'a> {
         let found = context
             .loader
             .locate(folder)
-            .and_then(|(folder, _)| root_of(context, &folder))
+            .and_then(|folder| root_of(context, &folder.real))
             .map_err(Into::into)
             .and_then(|root| self.definitions_in(&root, source));
         context.seeks_definition.set(false);

@@ -2,17 +2,26 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
-use super::disk::{Disk, Kind, read_limited};
+use rustc_hash::FxHashSet;
+
+use super::files::{Kind, read_limited};
+use super::record::Record;
 use super::remote::{Network, Remotes};
 use super::repo_url::{RepoUrl, without_credentials};
+use super::tracker::{Resolved, Tracker};
 use crate::diagnostic::{Diagnostic, Result, SourceFile, problem, shown, suggestion};
 use crate::yaml;
 
+/// How many of a folder's names are compared with one that is missing.
+const MOST_NEIGHBOURS: usize = 10_000;
+
 pub struct Loader {
-    pub disk: Disk,
-    remotes: Remotes,
+    pub tracker: Tracker,
+    network: Network,
+    remotes: Rc<Remotes>,
 }
 
 /// Which files a kustomization may read.
@@ -65,134 +74,158 @@ impl File {
 }
 
 impl Loader {
-    pub fn new(network: Network) -> Self {
-        Self { disk: Disk::default(), remotes: Remotes::new(network) }
+    /// An offline loader.
+    pub fn new(record: Arc<Record>) -> Self {
+        Self { tracker: Tracker::new(record), network: Network::Offline, remotes: Rc::default() }
+    }
+
+    /// A loader with a tracker of its own, which shares this one's record and what it has fetched.
+    pub fn for_render(&self, network: Network) -> Self {
+        let tracker = Tracker::new(Arc::clone(self.tracker.record()));
+        Self { tracker, network, remotes: Rc::clone(&self.remotes) }
     }
 
     pub fn network(&self) -> Network {
-        self.remotes.network
+        self.network
     }
 
-    /// The real place of a path from the command line, and what is there.
-    pub fn locate(&self, path: &Path) -> Result<(PathBuf, Kind)> {
-        let absolute =
-            std::path::absolute(path).map_err(|error| problem!("cannot find {}: {error}", path.display()))?;
-        Ok(self.disk.resolve(Path::new(""), &absolute))
+    /// Where a path from the command line leads.
+    pub fn locate(&self, path: &Path) -> Result<Resolved> {
+        self.tracker.locate(path).map_err(|error| problem!("cannot find {}: {error}", path.display()))
     }
 
     /// A folder named on the command line.
     pub fn open_folder(&self, path: &Path, reach: Reach) -> Result<Folder> {
-        match self.locate(path)? {
-            (real, Kind::Folder) => Ok(Folder { path: real.into(), reach }),
-            (real, kind) => Err(self.unexpected(&real, &kind)),
+        let found = self.locate(path)?;
+        if found.kind != Kind::Folder {
+            return Err(self.unexpected(&found));
         }
+        Ok(Folder { path: found.real.into(), reach })
     }
 
     /// A file named on the command line.
     pub fn open_file(&self, path: &Path) -> Result<File> {
-        let (real, kind) = self.locate(path)?;
-        self.read(real, &kind)
+        self.read(self.locate(path)?)
     }
 
     /// A file or a URL that a kustomization in `from` names.
     pub fn file(&self, from: &Folder, path: &str) -> Result<File> {
         if is_http(path) {
-            return Ok(File::new(without_credentials(path), self.remotes.download(path)?));
+            return Ok(File::new(without_credentials(path), self.remotes.download(path, self.network)?));
         }
-        let (real, kind) = self.disk.resolve(&from.path, Path::new(path));
-        self.file_within_reach(from, real, &kind)
+        self.file_within_reach(from, self.tracker.resolve(&from.path, Path::new(path)))
     }
 
     /// A folder or a repository that a kustomization in `from` names.
     pub fn folder(&self, from: &Folder, path: &str) -> Result<Folder> {
-        if let Some(url) = RepoUrl::parse(path) {
-            let clone: Arc<Path> = self.remotes.clone_of(&url)?.into();
-            let top = Folder { path: Arc::clone(&clone), reach: Reach::Clone(clone) };
-            return self
-                .local_folder(&top, &format!("./{}", url.path))
-                .map_err(|error| error.while_doing(format!("in {url}")));
-        }
-        self.local_folder(from, path)
+        let Some(url) = RepoUrl::parse(path) else { return self.local_folder(from, path) };
+        let clone: Arc<Path> = self.remotes.clone_of(&url, self.network)?.into();
+        let top = Folder { path: Arc::clone(&clone), reach: Reach::Clone(clone) };
+        self.local_folder(&top, &format!("./{}", url.path)).map_err(|error| error.while_doing(format!("in {url}")))
     }
 
     /// An entry of `resources`, which may be any of the four.
     pub fn target(&self, from: &Folder, path: &str) -> Result<Target> {
         if is_http(path) {
-            return match RepoUrl::parse(path) {
-                None => self.file(from, path).map(Target::File),
-                Some(url) if url.is_certain() => self.folder(from, path).map(Target::Folder),
-                // The address alone does not tell: a repository's page answers too, with HTML.
-                Some(_) => match self.file(from, path) {
-                    Ok(file) if !file.bytes.trim_ascii_start().starts_with(b"<") => Ok(Target::File(file)),
-                    download => self.folder(from, path).map(Target::Folder).map_err(|error| match download {
-                        Err(first) => first.help(format!("it is not a Git repository either: {}", error.message)),
-                        Ok(_) => error,
-                    }),
-                },
-            };
+            return self.http_target(from, path);
         }
-        match self.disk.resolve(&from.path, Path::new(path)) {
-            (real, Kind::File) => self.file_within_reach(from, real, &Kind::File).map(Target::File),
-            _ => self.folder(from, path).map(Target::Folder),
+        let found = self.tracker.resolve(&from.path, Path::new(path));
+        if found.kind == Kind::File {
+            return self.file_within_reach(from, found).map(Target::File);
         }
+        self.folder(from, path).map(Target::Folder)
+    }
+
+    fn http_target(&self, from: &Folder, address: &str) -> Result<Target> {
+        let Some(url) = RepoUrl::parse(address) else { return self.file(from, address).map(Target::File) };
+        if url.is_certain() {
+            return self.folder(from, address).map(Target::Folder);
+        }
+        // The address alone does not tell: a repository's page answers too, with HTML.
+        let download_error = match self.file(from, address) {
+            Ok(file) if !file.bytes.trim_ascii_start().starts_with(b"<") => return Ok(Target::File(file)),
+            Ok(_) => None,
+            Err(error) => Some(error),
+        };
+        self.folder(from, address).map(Target::Folder).map_err(|clone_error| match download_error {
+            Some(error) => error.help(format!("it is not a Git repository either: {}", clone_error.message)),
+            None => clone_error,
+        })
     }
 
     fn local_folder(&self, from: &Folder, path: &str) -> Result<Folder> {
         if path.is_empty() {
             return Err(problem!("the path is empty"));
         }
-        let (real, kind) = self.disk.resolve(&from.path, Path::new(path));
-        if kind != Kind::Folder {
-            return Err(self.unexpected(&real, &kind));
+        let found = self.tracker.resolve(&from.path, Path::new(path));
+        if found.kind != Kind::Folder {
+            return Err(self.unexpected(&found));
         }
         if Path::new(path).is_absolute() {
             return Err(problem!("the path of a base must be relative, and {path} is not"));
         }
         if let Reach::Source(root) | Reach::Clone(root) = &from.reach {
-            confine(&real, root, &from.reach)?;
+            confine(&found.real, root, &from.reach)?;
         }
-        Ok(Folder { path: real.into(), reach: from.reach.clone() })
+        Ok(Folder { path: found.real.into(), reach: from.reach.clone() })
     }
 
-    fn file_within_reach(&self, from: &Folder, real: PathBuf, kind: &Kind) -> Result<File> {
-        match &from.reach {
-            _ if *kind != Kind::File => {}
-            Reach::Anywhere => {}
-            Reach::Source(root) => confine(&real, root, &from.reach)?,
-            Reach::OwnFolder | Reach::Clone(_) => confine(&real, &from.path, &from.reach)?,
+    fn file_within_reach(&self, from: &Folder, found: Resolved) -> Result<File> {
+        if found.kind == Kind::File {
+            match &from.reach {
+                Reach::Anywhere => {}
+                Reach::Source(root) => confine(&found.real, root, &from.reach)?,
+                Reach::OwnFolder | Reach::Clone(_) => confine(&found.real, &from.path, &from.reach)?,
+            }
         }
-        self.read(real, kind)
+        self.read(found)
     }
 
-    fn read(&self, real: PathBuf, kind: &Kind) -> Result<File> {
-        if *kind != Kind::File {
-            return Err(self.unexpected(&real, kind));
+    fn read(&self, found: Resolved) -> Result<File> {
+        if found.kind != Kind::File {
+            return Err(self.unexpected(&found));
         }
-        let bytes = self.disk.read(&real).map_err(|why| problem!("cannot read {}: {why}", shown(&real)))?;
-        Ok(File::new(real, bytes))
+        let bytes =
+            self.tracker.read(&found.real).map_err(|why| problem!("cannot read {}: {why}", shown(&found.real)))?;
+        Ok(File::new(found.real, bytes))
     }
 
-    fn unexpected(&self, real: &Path, kind: &Kind) -> Diagnostic {
-        let name = shown(real);
-        match kind {
-            Kind::Missing => problem!("{name} does not exist").help_if(similar_name(real)),
+    fn unexpected(&self, found: &Resolved) -> Diagnostic {
+        let name = shown(&found.real);
+        match &found.kind {
+            Kind::Missing => problem!("{name} does not exist").help_if(self.similar_name(&found.real)),
             Kind::File => problem!("{name} is a file, where a folder is expected"),
             Kind::Folder | Kind::Link(_) => problem!("{name} is a folder, where a file is expected"),
             Kind::Unusable(why) => problem!("cannot read {name}: {why}"),
         }
     }
 
+    fn similar_name(&self, missing: &Path) -> Option<String> {
+        // A hint is not worth a render whenever a neighbour appears.
+        let unwatched = Tracker::new(self.tracker.record().separate());
+        let neighbours = unwatched.list(missing.parent()?).ok()?;
+        let names = neighbours.iter().take(MOST_NEIGHBOURS).filter_map(|listed| listed.name.to_str());
+        suggestion(missing.file_name()?.to_str()?, names)
+    }
+
     /// Reads every file below a folder that another program will read, so that all are watched.
-    pub fn touch_tree(&self, real: &Path, seen: &mut Vec<PathBuf>) {
-        if seen.iter().any(|folder| folder == real) {
+    pub fn watch_tree(&self, real: &Path) {
+        self.watch_unseen(real, &mut FxHashSet::default());
+    }
+
+    fn watch_unseen(&self, folder: &Path, seen: &mut FxHashSet<PathBuf>) {
+        // Links may lead in a circle.
+        if !seen.insert(folder.to_owned()) {
             return;
         }
-        seen.push(real.to_owned());
-        for name in self.disk.list(real).iter().flat_map(|names| names.iter()).filter(|name| *name != ".git") {
-            match self.disk.resolve(real, Path::new(name)) {
-                (file, Kind::File) => _ = self.disk.read(&file),
-                (folder, Kind::Folder) => self.touch_tree(&folder, seen),
-                _ => {}
+        let Ok(listing) = self.tracker.list(folder) else { return };
+        for listed in listing.iter().filter(|listed| listed.name != ".git") {
+            let Resolved { real, kind } = self.tracker.resolve(folder, Path::new(&listed.name));
+            if kind == Kind::Folder {
+                self.watch_unseen(&real, seen);
+            } else if kind == Kind::File {
+                // An unreadable file is the program's to complain of.
+                let _ = self.tracker.read(&real);
             }
         }
     }
@@ -217,11 +250,4 @@ fn confine(real: &Path, root: &Path, reach: &Reach) -> Result<()> {
             error.help("move the file, or allow it with --load-restrictor LoadRestrictionsNone")
         }
     })
-}
-
-/// The listing is not recorded: a hint is not worth a render whenever a neighbour appears.
-fn similar_name(missing: &Path) -> Option<String> {
-    let neighbours = std::fs::read_dir(missing.parent()?).ok()?.flatten().take(10_000);
-    let names: Vec<String> = neighbours.filter_map(|entry| entry.file_name().into_string().ok()).collect();
-    suggestion(missing.file_name()?.to_str()?, names.iter().map(String::as_str))
 }

@@ -1,25 +1,37 @@
-//! Where input comes from. Every read goes through one [`Loader`], whose record of files, folder
-//! listings and missing paths is both the watch set and the key of every cache.
+//! Where input comes from: files, remote bases, and other programs.
+//!
+//! A render reads through its [`Loader`], which knows kustomize's rules for paths. Below that, its
+//! [`Tracker`] notes each read in a [`Record`] that all renders share, and the record asks some
+//! [`Files`](files::Files), such as the disk. The record is the watch set, and what a tracker has
+//! noted is the key of every [`Cached`] result.
 
+mod cached;
+mod digest;
 mod disk;
+mod entry;
+mod files;
 mod loader;
+#[cfg(test)]
+mod memory;
+mod path;
 pub mod program;
+mod record;
 mod remote;
 mod repo_url;
+#[cfg(test)]
+mod tests;
+mod tracker;
+#[cfg_attr(not(test), expect(dead_code, reason = "pruning does not read through the record yet"))]
+mod watched_file;
 
-pub use disk::{Disk, Inputs, Kind, clean};
+pub use cached::Cached;
+pub use digest::short_digest;
+pub use files::Kind;
 pub use loader::{File, Folder, Loader, Reach, Target};
-pub use remote::{Network, cache_folder};
+pub use path::{clean, common_ancestor};
+pub use record::Record;
+pub use remote::{Network, cache_folder, is_loopback};
 pub use repo_url::RepoUrl;
-use sha2::{Digest, Sha256};
-
-/// Whether a URL names this machine. Go's programs never use a proxy to reach it.
-pub fn is_loopback(uri: &http::Uri) -> bool {
-    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
-}
-
-/// The first `bytes` of the SHA-256 of `text`, in hexadecimal.
-pub fn short_digest(text: &str, bytes: usize) -> String {
-    Sha256::digest(text).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
-}
+pub use tracker::{Inputs, Resolved, Tracker};
+#[expect(unused_imports, reason = "pruning does not read through the record yet")]
+pub use watched_file::WatchedFile;

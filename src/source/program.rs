@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use super::disk::read_limited;
+use super::files::read_limited;
 use crate::diagnostic::{Result, problem};
 
 /// Gives `input` to a program and returns what it printed. Its complaints become the error.

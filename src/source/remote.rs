@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::disk::read_limited;
+use super::digest::short_digest;
+use super::files::read_limited;
 use super::program;
 use super::repo_url::{RepoUrl, without_credentials};
 use crate::diagnostic::{Diagnostic, Result, problem, shown, with_causes};
@@ -22,8 +23,8 @@ pub enum Network {
     Offline,
 }
 
+#[derive(Default)]
 pub(super) struct Remotes {
-    pub network: Network,
     clones: RefCell<FxHashMap<PathBuf, PathBuf>>,
     downloads: RefCell<FxHashMap<String, Arc<[u8]>>>,
 }
@@ -35,7 +36,7 @@ pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
         .filter(|path| path.is_absolute())
         .or_else(dirs::cache_dir);
     let home = home.ok_or_else(|| problem!("there is no cache folder").help("set XDG_CACHE_HOME"))?;
-    let name: String = super::short_digest(&identity.join("\0"), 16);
+    let name = short_digest(&identity.join("\0"), 16);
     let folder = home.join("kustomize-watch/v1").join(kind).join(name);
     let mut builder = fs::DirBuilder::new();
     // A private repository's content is for this user alone.
@@ -67,16 +68,12 @@ fn store(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
 }
 
 impl Remotes {
-    pub fn new(network: Network) -> Self {
-        Self { network, clones: RefCell::default(), downloads: RefCell::default() }
-    }
-
-    pub fn download(&self, url: &str) -> Result<Arc<[u8]>> {
+    pub fn download(&self, url: &str, network: Network) -> Result<Arc<[u8]>> {
         if let Some(bytes) = self.downloads.borrow().get(url) {
             return Ok(Arc::clone(bytes));
         }
         let (folder, name) = (cache_folder("http", &[url])?, without_credentials(url));
-        let bytes = match self.network {
+        let bytes = match network {
             Network::Offline => fs::read(folder.join("content")).map_err(|_| not_cached(&name))?,
             Network::Online => {
                 let bytes = get(url).map_err(|why| {
@@ -91,7 +88,7 @@ impl Remotes {
     }
 
     /// A checkout of `url`. Each commit has a folder of its own, which never changes once it is there.
-    pub fn clone_of(&self, url: &RepoUrl) -> Result<PathBuf> {
+    pub fn clone_of(&self, url: &RepoUrl, network: Network) -> Result<PathBuf> {
         let folder =
             cache_folder("git", &[&url.repository, &url.reference, if url.submodules { "submodules" } else { "" }])?;
         if let Some(checkout) = self.clones.borrow().get(&folder) {
@@ -101,8 +98,8 @@ impl Remotes {
             .ok()
             .filter(|commit| !commit.is_empty() && folder.join(commit).is_dir());
         let commit = match commit {
-            Some(commit) if self.network == Network::Offline || commit == url.reference => commit,
-            None if self.network == Network::Offline => return Err(not_cached(url)),
+            Some(commit) if network == Network::Offline || commit == url.reference => commit,
+            None if network == Network::Offline => return Err(not_cached(url)),
             cached => fetch(url, &folder).map_err(|error| {
                 error
                     .while_doing(format!("cannot fetch {url}"))
@@ -115,6 +112,12 @@ impl Remotes {
     }
 }
 
+/// Whether a URL names this machine. Go's programs never use a proxy to reach it.
+pub fn is_loopback(uri: &http::Uri) -> bool {
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
 fn get(url: &str) -> Result<Vec<u8>, String> {
     #[expect(deprecated, reason = "kube brings ring, which builds on every platform without cmake")]
     let provider = rustls::crypto::ring::default_provider();
@@ -123,7 +126,7 @@ fn get(url: &str) -> Result<Vec<u8>, String> {
         .unversioned_rustls_crypto_provider(provider.into())
         .build();
     let mut config = ureq::Agent::config_builder().tls_config(tls).timeout_global(Some(DOWNLOAD_TIMEOUT));
-    if url.parse().is_ok_and(|uri| super::is_loopback(&uri)) {
+    if url.parse().is_ok_and(|uri| is_loopback(&uri)) {
         config = config.proxy(None);
     }
     let response = config.build().new_agent().get(url).call().map_err(|error| with_causes(&error))?;

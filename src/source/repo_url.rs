@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 
-use super::disk::clean;
+use super::path::clean;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(27);
 

@@ -1,7 +1,7 @@
 //! File triggers: watching the folders of all inputs, and waiting for a save to be complete.
 //!
 //! Folders are watched and not files, since a watch on a file ends when an editor renames over it.
-//! An event is only a reason to look: the [`Disk`] decides whether anything has changed.
+//! An event is only a reason to look: the [`Record`] decides whether anything has changed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watche
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::source::Disk;
+use crate::source::{Record, common_ancestor};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -75,15 +75,16 @@ impl Files {
     }
 
     /// Watches the folders of what the disk has read. Gives what changed before they were watched.
-    pub fn follow(&mut self, disk: &Disk) -> Vec<PathBuf> {
+    pub fn follow(&mut self, disk: &Record) -> Vec<PathBuf> {
         let Some(watcher) = self.watcher.as_mut().filter(|_| self.version != Some(disk.version())) else {
             return Vec::new();
         };
         self.version = Some(disk.version());
         let (mut wanted, mut mode) = (disk.folders(), RecursiveMode::NonRecursive);
         // FSEvents takes few roots, and watches a whole tree for the price of one folder.
-        if let Some(top) = wanted.first().filter(|_| cfg!(target_os = "macos")) {
-            let common = top.ancestors().find(|up| wanted.iter().all(|folder| folder.starts_with(up))).unwrap_or(top);
+        if cfg!(target_os = "macos")
+            && let Some(common) = common_ancestor(wanted.iter().map(PathBuf::as_path))
+        {
             (wanted, mode) = (BTreeSet::from([common.to_owned()]), RecursiveMode::Recursive);
         }
         // A folder that has gone has lost its watch already.
@@ -112,7 +113,7 @@ impl Files {
     }
 
     /// Waits until some inputs have changed and settled, and gives them.
-    pub async fn changed(&mut self, disk: &Disk) -> Vec<PathBuf> {
+    pub async fn changed(&mut self, disk: &Record) -> Vec<PathBuf> {
         loop {
             let changed =
                 if self.watcher.is_some() { self.next_events(disk).await } else { self.next_poll(disk).await };
@@ -128,19 +129,19 @@ impl Files {
     }
 
     /// Whether more has happened to the inputs since they were last looked at.
-    pub fn has_news(&mut self, disk: &Disk) -> bool {
+    pub fn has_news(&mut self, disk: &Record) -> bool {
         while let Ok(event) = self.events.try_recv() {
             self.note(event, disk);
         }
         self.pending.since.is_some()
     }
 
-    async fn next_poll(&mut self, disk: &Disk) -> Vec<PathBuf> {
+    async fn next_poll(&mut self, disk: &Record) -> Vec<PathBuf> {
         sleep(self.interval).await;
         disk.refresh_where(|_| true)
     }
 
-    async fn next_events(&mut self, disk: &Disk) -> Vec<PathBuf> {
+    async fn next_events(&mut self, disk: &Record) -> Vec<PathBuf> {
         while !self.has_news(disk) {
             match self.events.recv().await {
                 Some(event) => _ = self.note(event, disk),
@@ -164,7 +165,7 @@ impl Files {
     }
 
     /// Gives whether the event concerns an input.
-    fn note(&mut self, event: notify::Result<notify::Event>, disk: &Disk) -> bool {
+    fn note(&mut self, event: notify::Result<notify::Event>, disk: &Record) -> bool {
         let event = match event {
             Ok(event) if !event.need_rescan() => event,
             _ => {
@@ -260,8 +261,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().canonicalize().unwrap().join("a");
         std::fs::write(&file, "1").unwrap();
-        let disk = Disk::default();
-        disk.read(&file).unwrap();
+        let disk = Record::of_disk();
+        let tracker = crate::source::Tracker::new(disk.clone());
+        tracker.read(&file).unwrap();
         // Nothing is watched, so the overflow is all that there is to go by.
         let mut files = Files::new(None);
         std::fs::write(&file, "2").unwrap();

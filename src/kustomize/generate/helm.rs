@@ -11,7 +11,7 @@ use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::patch::merge::merge;
-use crate::source::{File, Kind, Network, cache_folder, program};
+use crate::source::{File, Kind, Network, Resolved, cache_folder, program};
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
@@ -149,7 +149,7 @@ impl Chart {
                 command
             };
             let chart = self.locate(site, globals, helm())?;
-            site.loader.touch_tree(&chart, &mut Vec::new());
+            site.loader.watch_tree(&chart);
             let mut command = helm();
             command.args(["template", "--values=-"]).args(&self.flags);
             for path in &self.more_values_files {
@@ -180,9 +180,9 @@ impl Chart {
     fn locate(&self, site: &Site<'_>, globals: &HelmGlobals, mut helm: Command) -> Result<PathBuf> {
         let is_pinned = !self.version.is_empty() && !self.repository.is_empty();
         let versioned = if is_pinned { format!("{}-{}", self.name, self.version) } else { String::new() };
-        let (local, kind) = site
+        let Resolved { real: local, kind } = site
             .loader
-            .disk
+            .tracker
             .resolve(&site.folder.path, &Path::new(or(&globals.chart_home, "charts")).join(versioned).join(&self.name));
         if kind == Kind::Folder {
             return Ok(local);

@@ -9,7 +9,7 @@ use crate::kustomize::layer::Site;
 use crate::kustomize::object::duplicates::Duplicates;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::object::{Object, check_identity, flatten_metadata};
-use crate::source::{Kind, Reach, program};
+use crate::source::{Reach, program};
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
 use crate::yaml::{self, Dialect, Node, Text};
 
@@ -168,10 +168,8 @@ impl Function {
     /// that its arguments or its configuration name.
     fn watch_inputs(&self, config: &Node, site: &Site<'_>) {
         let watch = |text: &str| {
-            if let (real, Kind::File) = site.loader.disk.resolve(&site.folder.path, Path::new(text)) {
-                // An unreadable file is the program's to complain of.
-                let _ = site.loader.disk.read(&real);
-            }
+            // An unreadable file is the program's to complain of.
+            site.loader.tracker.read_if_file(&site.folder.path, Path::new(text));
         };
         self.exec.arguments.iter().chain([&self.exec.path]).for_each(|text| watch(text));
         config.for_each_value(&mut |scalar| {

@@ -1,0 +1,23 @@
+//! Paths, by their text alone.
+
+use std::path::{Component, Path, PathBuf};
+
+/// `path` without `.` and `..`, as Go joins paths.
+pub fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::with_capacity(path.as_os_str().len());
+    for component in path.components() {
+        match (component, cleaned.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => {
+                cleaned.pop();
+            }
+            _ => cleaned.push(component),
+        }
+    }
+    cleaned
+}
+
+/// The innermost folder that holds all of `folders`, or is one of them.
+pub fn common_ancestor<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Option<&'a Path> {
+    folders.into_iter().reduce(|top, folder| top.ancestors().find(|up| folder.starts_with(up)).unwrap_or(top))
+}

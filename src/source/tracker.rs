@@ -1,0 +1,168 @@
+//! One render's reads. They stay in the [`Record`], and so are watched, while its tracker lives.
+//!
+//! Symbolic links are followed here and not by the system, so that every recorded path is a real
+//! place whose folder can be watched, and so that a link's own change is seen.
+
+use std::cell::RefCell;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::entry::{Content, Entry, Listing, User};
+use super::files::Kind;
+use super::path::clean;
+use super::record::Record;
+use crate::limits;
+
+pub struct Tracker {
+    record: Arc<Record>,
+    user: User,
+    /// In the order of use, and once for each use.
+    used: RefCell<Vec<Arc<Entry>>>,
+}
+
+/// Where a path leads once its links are followed.
+#[derive(Debug, PartialEq)]
+pub struct Resolved {
+    pub real: PathBuf,
+    pub kind: Kind,
+}
+
+/// What some piece of work read.
+#[derive(Default)]
+pub struct Inputs(Vec<Arc<Entry>>);
+
+impl Inputs {
+    /// The files whose content was read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().filter(|entry| entry.was_read()).map(|entry| entry.path.as_path())
+    }
+
+    pub(super) fn are_fresh(&self) -> bool {
+        self.0.iter().all(|entry| !entry.is_stale())
+    }
+
+    pub(super) fn extend(&mut self, more: Inputs) {
+        self.0.extend(more.0);
+    }
+}
+
+impl Tracker {
+    pub fn new(record: Arc<Record>) -> Self {
+        Self::for_user(record, User::Render)
+    }
+
+    pub(super) fn for_user(record: Arc<Record>, user: User) -> Self {
+        Self { record, user, used: RefCell::default() }
+    }
+
+    pub fn record(&self) -> &Arc<Record> {
+        &self.record
+    }
+
+    /// Follows `path` from the real folder `base`.
+    pub fn resolve(&self, base: &Path, path: &Path) -> Resolved {
+        let wanted = clean(&base.join(path));
+        let mut real = base.ancestors().find(|known| wanted.starts_with(known)).unwrap_or(Path::new("")).to_owned();
+        let mut ahead = parts_last_first(wanted.strip_prefix(&real).unwrap_or(&wanted));
+        let mut kind = Kind::Folder;
+        let mut links = 0;
+        while let Some(part) = ahead.pop() {
+            match Path::new(&part).components().next() {
+                Some(Component::Normal(_)) => {
+                    real.push(&part);
+                    kind = match kind {
+                        Kind::Folder => self.kind(&real),
+                        Kind::File => Kind::Missing,
+                        dead_end => dead_end,
+                    };
+                }
+                Some(Component::ParentDir) => {
+                    real.pop();
+                }
+                Some(Component::CurDir) | None => {}
+                Some(Component::RootDir | Component::Prefix(_)) => real.push(&part),
+            }
+            if let Kind::Link(target) = &kind {
+                links += 1;
+                if links > limits::SYMLINKS {
+                    return Resolved { real, kind: Kind::Unusable("its symbolic links go round in a circle".into()) };
+                }
+                ahead.extend(parts_last_first(target));
+                real.pop();
+                kind = Kind::Folder;
+            }
+        }
+        Resolved { real, kind }
+    }
+
+    /// Follows `path` from the working folder.
+    pub fn locate(&self, path: &Path) -> std::io::Result<Resolved> {
+        Ok(self.resolve(Path::new(""), &std::path::absolute(path)?))
+    }
+
+    /// What is at a real path, without following a link there.
+    pub fn kind(&self, real: &Path) -> Kind {
+        self.entry(real).kind.clone()
+    }
+
+    /// The content of the file at a real path, or why there is none.
+    pub fn read(&self, real: &Path) -> Content {
+        self.entry(real).content(&*self.record.files)
+    }
+
+    /// The content of the file that `path` leads to from the real folder `base`, if it can be read.
+    pub fn read_if_file(&self, base: &Path, path: &Path) -> Option<Arc<[u8]>> {
+        let Resolved { real, kind: Kind::File } = self.resolve(base, path) else { return None };
+        self.read(&real).ok()
+    }
+
+    /// What the folder at a real path holds, sorted by name.
+    pub fn list(&self, real: &Path) -> Listing {
+        self.record.listing(&self.entry(real))
+    }
+
+    fn entry(&self, real: &Path) -> Arc<Entry> {
+        let entry = self.record.acquire(real, self.user);
+        self.used.borrow_mut().push(Arc::clone(&entry));
+        entry
+    }
+
+    /// Runs `work`, and tells what it read.
+    pub fn track<T>(&self, work: impl FnOnce() -> T) -> (T, Inputs) {
+        let start = self.used.borrow().len();
+        let result = work();
+        let mut read = self.used.borrow()[start..].to_vec();
+        read.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        (result, Inputs(read))
+    }
+
+    /// Whether `inputs` are all unchanged. If so, they count as read again.
+    pub(super) fn reuse(&self, inputs: &Inputs) -> bool {
+        let are_fresh = self.record.acquire_if_fresh(&inputs.0, self.user);
+        if are_fresh {
+            self.used.borrow_mut().extend_from_slice(&inputs.0);
+        }
+        are_fresh
+    }
+
+    /// Takes over what an earlier render read and this one has not, so that it stays in the record.
+    pub fn inherit(&self, earlier: Tracker) {
+        let mut used = self.used.borrow_mut();
+        let mut known: FxHashSet<*const Entry> = used.iter().map(Arc::as_ptr).collect();
+        let mut left_over = earlier.used.borrow_mut();
+        used.extend(left_over.extract_if(.., |entry| !entry.is_stale() && known.insert(Arc::as_ptr(entry))));
+    }
+}
+
+impl Drop for Tracker {
+    fn drop(&mut self) {
+        self.record.release(self.used.get_mut(), self.user);
+    }
+}
+
+fn parts_last_first(path: &Path) -> Vec<OsString> {
+    path.components().rev().map(|part| part.as_os_str().to_owned()).collect()
+}
