@@ -9,8 +9,9 @@ use clap::{Arg, ValueHint};
 
 use super::args::{command_position, flag_awaiting_value};
 use crate::cluster::{self, Api, ConnectionFlags, read_kubeconfig};
-use crate::flux::{Repository, search_root};
+use crate::flux::Index;
 use crate::report::safe;
+use crate::source::Loader;
 
 /// A shell that waits longer than this for a cluster feels broken.
 const CLUSTER_TIMEOUT: Duration = Duration::from_secs(2);
@@ -88,9 +89,9 @@ async fn values(flag: &Arg, words: &[String]) -> (Candidates, Directive) {
         ("user", _) => kubeconfig().auth_infos.into_iter().map(|user| user.name).collect(),
         ("namespace" | "inventory_namespace", _) => from_cluster(&connection, false).await,
         ("kustomization", _) => {
-            let root = Path::new(".").canonicalize().map(|here| search_root(&here));
-            let declared =
-                root.iter().flat_map(|root| Repository::scan(root, "").declared).map(|spec| spec.name.to_string());
+            let index = Index::beside(&Loader::of_disk().tracker);
+            let repository = index.real_path(Path::new(".")).map(|here| index.repository(&index.root_of(&here)));
+            let declared = repository.iter().flat_map(|found| &found.declared).map(|spec| spec.name.to_string());
             declared.chain(from_cluster(&connection, true).await).collect()
         }
         ("output", _) if flag.get_possible_values().is_empty() => vec!["json".into(), "yaml".into()],

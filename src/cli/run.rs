@@ -11,7 +11,7 @@ use crate::cluster::{Api, ApplyOptions, ConnectionFlags, Session, Target};
 use crate::diagnostic::{Result, problem, show_paths_from};
 use crate::render::{Rendered, Renderer, Request};
 use crate::report::Report;
-use crate::source::{Loader, Reach, Record};
+use crate::source::{Loader, Reach};
 use crate::watch;
 
 pub struct Run<'a> {
@@ -41,7 +41,7 @@ impl<'a> Run<'a> {
     /// The real path of the folder; for standard input, that of the working folder.
     pub fn folder(&self) -> Result<PathBuf> {
         let path = if self.is_stream() { Path::new(".") } else { &self.source.path };
-        Ok(Loader::new(Record::of_disk()).open_folder(path, Reach::OwnFolder)?.path.to_path_buf())
+        Ok(Loader::of_disk().open_folder(path, Reach::OwnFolder)?.path.to_path_buf())
     }
 
     /// Connects, the first time that it is called.

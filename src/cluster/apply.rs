@@ -17,8 +17,8 @@ use super::plan::{Action, Plan, Send};
 use super::send::Sent;
 use super::{Applied, Session};
 use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::flux::shared_depth;
 use crate::render::{Rendered, Resource, stem};
+use crate::source::shared_depth;
 use crate::yaml::Text;
 
 /// Marks a Namespace that had to be created before the inventory that is kept in it.

@@ -57,7 +57,7 @@ fn scan(
         if !(is_folder || is_manifest()) || ignore.excludes(&path, is_folder) {
             continue;
         }
-        if is_folder && Kustomization::files_in(loader, &path).is_empty() {
+        if is_folder && !Kustomization::exists_in(loader, &path) {
             scan(loader, ignore, &path, &entry, found)?;
         } else {
             found.push(Scalar::string(entry));

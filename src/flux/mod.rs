@@ -1,7 +1,7 @@
 //! What Flux adds to kustomize: the Kustomization spec, post-build substitution and SOPS.
 
-mod artifacts;
 mod expression;
+mod ignore_file;
 pub mod layering;
 mod operators;
 mod repository;
@@ -14,7 +14,7 @@ pub mod substitute;
 mod tests;
 mod variables;
 
-pub use repository::{Placement, Repository, search_root, shared_depth};
+pub use repository::{Index, Placement, Repository};
 pub use source_ignore::{IgnoredFiles, SourceIgnore};
-pub use spec::{GROUP, SourceKind, SourceRef, Spec, is_kustomization};
+pub use spec::{FLUX_NAMESPACE, GROUP, SourceKind, SourceRef, Spec, is_kustomization};
 pub use variables::{Variable, Variables, decode_base64};

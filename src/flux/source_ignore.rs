@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
 
+use super::ignore_file::read_rules;
 use crate::source::{Cached, Inputs, Loader};
 
 const DEFAULT_NAMES: [&str; 16] = [
@@ -43,7 +44,10 @@ impl<'a> SourceIgnore<'a> {
         let Ok(relative) = path.strip_prefix(self.root) else { return false };
         // The nearest file that has a rule for the path decides.
         for folder in path.ancestors().skip(1).take(relative.iter().count()) {
-            let rules = self.rules.entry(folder.to_owned()).or_insert_with(|| read_rules(self.loader, folder));
+            let rules = self
+                .rules
+                .entry(folder.to_owned())
+                .or_insert_with(|| read_rules(&self.loader.tracker, folder, ".sourceignore"));
             match rules.as_ref().map(|rules| rules.matched_path_or_any_parents(path, is_folder)) {
                 Some(found) if !found.is_none() => return found.is_ignore(),
                 _ => {}
@@ -70,14 +74,4 @@ impl IgnoredFiles {
             read.files().filter(is_excluded).collect()
         })
     }
-}
-
-fn read_rules(loader: &Loader, folder: &Path) -> Option<Gitignore> {
-    let bytes = loader.tracker.read_if_file(folder, Path::new(".sourceignore"))?;
-    let mut rules = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').lines() {
-        // A malformed pattern matches nothing in Flux either.
-        let _ = rules.add_line(None, line);
-    }
-    rules.build().ok()
 }

@@ -12,6 +12,9 @@ use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
 pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
+/// Where Flux keeps a Kustomization that names no namespace, by convention.
+pub const FLUX_NAMESPACE: &str = "flux-system";
+
 #[derive(Clone, Default)]
 pub struct Spec {
     pub name: Text,
@@ -147,9 +150,8 @@ const UNHONOURED: [(&str, &str); 3] = [
 const IRRELEVANT: [&str; 5] = ["interval", "retryInterval", "dependsOn", "suspend", "deletionPolicy"];
 
 impl Spec {
-    /// `namespace` is for an object that has none.
-    pub fn read(object: &Node, namespace: &str) -> Result<Self> {
-        let identity = Self::outline(object, namespace);
+    pub fn read(object: &Node) -> Result<Self> {
+        let identity = Self::outline(object);
         let subject = identity.to_string();
         let read = || {
             let node = yaml::normalize(
@@ -165,12 +167,14 @@ impl Spec {
 
     /// Only who it is and where it leads. That can be told even of one that [`read`](Self::read)
     /// would refuse, such as one whose parent has yet to substitute a variable in it.
-    pub fn outline(object: &Node, namespace: &str) -> Self {
+    pub fn outline(object: &Node) -> Self {
         let text = |path: &[&str]| Text::from(object.text_at(path));
         let scalar = |node: &Node| Scalar::string(node.text()).at(node.mark());
         Self {
             name: text(&["metadata", "name"]),
-            namespace: Some(text(&["metadata", "namespace"])).filter(|own| !own.is_empty()).unwrap_or(namespace.into()),
+            namespace: Some(text(&["metadata", "namespace"]))
+                .filter(|own| !own.is_empty())
+                .unwrap_or(FLUX_NAMESPACE.into()),
             mark: object.mark().cloned(),
             path: object.at(&["spec", "path"]).map(scalar).unwrap_or_default(),
             source_kind: text(&["spec", "sourceRef", "kind"]),
@@ -234,6 +238,11 @@ impl Spec {
     /// `path`, relative to the root of the source; empty for the root itself.
     pub fn relative_path(&self) -> PathBuf {
         clean(&Path::new("/").join(&self.path.text)).components().skip(1).collect()
+    }
+
+    /// Whether its `path` is inside an artifact, and not inside a repository.
+    pub fn is_from_artifact(&self) -> bool {
+        self.source_kind == "ExternalArtifact"
     }
 
     pub fn is_same_object(&self, other: &Spec) -> bool {

@@ -77,8 +77,12 @@ impl Kustomization {
         Self { path, build_metadata, sort_options, base: Some(base), ..Self::default() }
     }
 
+    pub fn exists_in(loader: &Loader, folder: &Path) -> bool {
+        !Self::files_in(loader, folder).is_empty()
+    }
+
     /// The names of the kustomization files that a folder has.
-    pub fn files_in(loader: &Loader, folder: &Path) -> Vec<&'static str> {
+    fn files_in(loader: &Loader, folder: &Path) -> Vec<&'static str> {
         FILE_NAMES
             .into_iter()
             .filter(|name| loader.tracker.resolve(folder, Path::new(name)).kind == source::Kind::File)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::context::{Context, FLUX_NAMESPACE};
+use super::context::Context;
 use super::find::root_of;
 use super::tree::Effective;
 use super::{Rendered, Resource};
@@ -41,7 +41,7 @@ pub fn of(
         if !is_kustomization(&object.node) {
             continue;
         }
-        let spec = Spec::read(&object.node, FLUX_NAMESPACE)?;
+        let spec = Spec::read(&object.node)?;
         let own = spec.file().unwrap_or(folder).to_owned();
         let files: Vec<PathBuf> = parent.iter().flat_map(|parent| parent.files.clone()).chain([own]).collect();
         let written = Some(spec.node.text_at(&["sourceRef", "namespace"])).filter(|namespace| !namespace.is_empty());
@@ -55,7 +55,7 @@ pub fn of(
                     real(local.folder.join(spec.relative_path())).map_err(|error| error.at(&spec.path.mark))?;
                 Some(Placement { folder, source_root: real(local.folder.clone())? })
             }
-            None => context.repository(&root_of(context, folder)?).place(&spec, &files[0]),
+            None => context.index.repository(&root_of(context, folder)?).place(&spec, &files[0]),
         };
         match placement {
             Some(placement) => {

@@ -5,19 +5,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::request::Request;
 use crate::diagnostic::Diagnostic;
 use crate::flux::sops::Sops;
-use crate::flux::{Repository, SourceKind};
-use crate::source::{Cached, Loader, Record};
+use crate::flux::{Index, SourceKind};
+use crate::source::{Cached, Loader};
 use crate::yaml::{Node, Text};
-
-/// Where Flux keeps a Kustomization that names no namespace, by convention.
-pub const FLUX_NAMESPACE: &str = "flux-system";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Query {
@@ -80,7 +75,7 @@ pub struct Context {
     /// The queries of this pass, in order.
     pub asked: RefCell<Vec<Query>>,
     pub warnings: RefCell<Vec<Diagnostic>>,
-    pub repository: RefCell<Option<Rc<Repository>>>,
+    pub index: Index,
     /// Set while the repository is searched for a source of variables, which must not start another
     /// such search.
     pub seeks_definition: Cell<bool>,
@@ -97,8 +92,9 @@ pub struct Stage<T> {
 
 impl Context {
     pub fn new(request: Request) -> Self {
-        let loader = Loader::new(Record::of_disk());
-        let (asked, warnings, repository, seeks_definition) = Default::default();
+        let loader = Loader::of_disk();
+        let index = Index::beside(&loader.tracker);
+        let (asked, warnings, seeks_definition) = Default::default();
         Self {
             request,
             loader,
@@ -106,7 +102,7 @@ impl Context {
             answers: BTreeMap::new(),
             asked,
             warnings,
-            repository,
+            index,
             seeks_definition,
         }
     }
@@ -124,16 +120,6 @@ impl Context {
     pub fn ask(&self, query: &Query) -> Attempt<Answer> {
         self.asked.borrow_mut().push(query.clone());
         self.answers.get(query).cloned().ok_or_else(|| Stop::Needs(vec![query.clone()]))
-    }
-
-    /// The repository at `root`, which is scanned only the first time.
-    pub fn repository(&self, root: &Path) -> Rc<Repository> {
-        let known = self.repository.borrow().clone().filter(|known| known.root == root);
-        Rc::clone(
-            self.repository
-                .borrow_mut()
-                .insert(known.unwrap_or_else(|| Rc::new(Repository::scan(root, FLUX_NAMESPACE)))),
-        )
     }
 
     /// `work`'s result, from `kept` if no file and no answer that it used has changed.

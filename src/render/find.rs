@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::context::{Attempt, Context, FLUX_NAMESPACE, Query};
+use super::context::{Attempt, Context, Query};
 use super::request::{Pick, SpecChoice};
 use super::tree::{self, Effective};
 use crate::diagnostic::{Diagnostic, Result, problem, shown};
-use crate::flux::{Placement, Repository, Spec, is_kustomization, layering, search_root};
+use crate::flux::{FLUX_NAMESPACE, Placement, Repository, Spec, is_kustomization, layering};
 use crate::kustomize::{Kustomization, read_manifests};
 use crate::source::{Folder, Kind, Network, Reach, clean};
 use crate::yaml::Dialect;
@@ -41,7 +41,7 @@ pub fn choose(context: &Context, folder: &Path) -> Attempt<Option<Effective>> {
 pub fn root_of(context: &Context, folder: &Path) -> Result<PathBuf> {
     match &context.request.source_root {
         Some(root) => Ok(context.loader.open_folder(root, Reach::Anywhere)?.path.to_path_buf()),
-        None => Ok(search_root(folder)),
+        None => Ok(context.index.root_of(folder)),
     }
 }
 
@@ -52,11 +52,11 @@ fn root_by_path(spec: &Spec, folder: &Path) -> Option<PathBuf> {
 }
 
 /// A spec that is used for `folder` whatever its `path` says.
-fn standing_alone(spec: Spec, folder: &Path) -> Effective {
+fn standing_alone(context: &Context, spec: Spec, folder: &Path) -> Effective {
     // An artifact's paths are its own, and say nothing about the repository that it was cut from.
     let by_path = root_by_path(&spec, folder).filter(|root| spec.source_kind != "ExternalArtifact" && root != folder);
     let placement =
-        Placement { folder: folder.to_owned(), source_root: by_path.unwrap_or_else(|| search_root(folder)) };
+        Placement { folder: folder.to_owned(), source_root: by_path.unwrap_or_else(|| context.index.root_of(folder)) };
     Effective {
         files: spec.file().map(Path::to_owned).into_iter().collect(),
         spec: Arc::new(spec),
@@ -68,11 +68,8 @@ fn standing_alone(spec: Spec, folder: &Path) -> Effective {
 fn from_file(context: &Context, path: &Path, folder: &Path) -> Result<Effective> {
     let file = context.loader.open_file(path)?;
     let nodes = read_manifests(&file.text()?, Dialect::Manifest)?;
-    let mut specs: Vec<_> = nodes
-        .iter()
-        .filter(|node| is_kustomization(node))
-        .map(|node| (Spec::outline(node, FLUX_NAMESPACE), node))
-        .collect();
+    let mut specs: Vec<_> =
+        nodes.iter().filter(|node| is_kustomization(node)).map(|node| (Spec::outline(node), node)).collect();
     let names =
         specs.iter().map(|(spec, _)| format!("{}/{}", spec.namespace, spec.name)).collect::<Vec<_>>().join(", ");
     match &context.request.pick {
@@ -89,19 +86,21 @@ fn from_file(context: &Context, path: &Path, folder: &Path) -> Result<Effective>
         None => {}
     }
     match specs.as_slice() {
-        [(_, node)] => Ok(standing_alone(Spec::read(node, FLUX_NAMESPACE)?, folder)),
+        [(_, node)] => Ok(standing_alone(context, Spec::read(node)?, folder)),
         _ => Err(problem!("{} holds the Flux Kustomizations {names}", shown(&file.path))
             .help("pick one with --kustomization NAME")),
     }
 }
 
 fn from_repository(context: &Context, folder: &Path) -> Attempt<Option<Effective>> {
-    let repository = context.repository(&root_of(context, folder)?);
+    let repository = context.index.repository(&root_of(context, folder)?);
     let pick = context.request.pick.as_ref();
     let mut found = tree::find(context, &repository, &|spec, placement| {
         placement.folder == folder && pick.is_none_or(|pick| pick.name == spec.name)
     })?;
-    found.retain(|found| pick.is_none_or(|pick| pick.names(&found.spec) && leads_through(pick, found, &repository)));
+    found.retain(|found| {
+        pick.is_none_or(|pick| pick.names(&found.spec) && leads_through(context, pick, found, &repository))
+    });
     if found.is_empty() {
         refuse_if_hidden(context, &repository, folder)?;
     }
@@ -122,9 +121,9 @@ fn from_repository(context: &Context, folder: &Path) -> Attempt<Option<Effective
     }
 }
 
-fn leads_through(pick: &Pick, found: &Effective, repository: &Repository) -> bool {
+fn leads_through(context: &Context, pick: &Pick, found: &Effective, repository: &Repository) -> bool {
     pick.via.as_ref().is_none_or(|via| {
-        let places = [Some(repository.root.join(via)), via.canonicalize().ok()];
+        let places = [Some(repository.root.join(via)), context.index.real_path(via)];
         found.files.iter().any(|file| places.iter().flatten().any(|place| file.starts_with(place)))
     })
 }
@@ -137,8 +136,11 @@ fn refuse_if_hidden(context: &Context, repository: &Repository, folder: &Path) -
     let ending = parts[parts.len().saturating_sub(2)..].join("/");
     let names_folder =
         |line: &str| line.contains("path") && line.trim_end_matches([' ', '/', '"', '\'']).ends_with(&ending);
-    let Some((_, error)) =
-        repository.broken.iter().find(|(text, _)| !ending.is_empty() && text.lines().any(names_folder))
+    let Some(error) = repository
+        .broken
+        .iter()
+        .find(|broken| !ending.is_empty() && broken.file.text().lines().any(names_folder))
+        .map(|broken| &broken.error)
     else {
         return Ok(());
     };
@@ -151,7 +153,7 @@ fn from_cluster(context: &Context, folder: &Path) -> Attempt<Option<Effective>> 
     let pick = context.request.pick.as_ref();
     let mut candidates: Vec<Spec> = match pick {
         Some(Pick { namespace: Some(_), .. }) => Vec::new(),
-        _ => context.ask(&Query::Kustomizations)?.iter().map(|node| Spec::outline(node, FLUX_NAMESPACE)).collect(),
+        _ => context.ask(&Query::Kustomizations)?.iter().map(Spec::outline).collect(),
     };
     let root = root_of(context, folder)?;
     candidates.retain(|spec| {
@@ -166,7 +168,7 @@ fn from_cluster(context: &Context, folder: &Path) -> Attempt<Option<Effective>> 
         ([one], _) => (one.namespace.clone(), one.name.clone()),
         _ => {
             return Err(ambiguous(
-                &candidates.into_iter().map(|spec| standing_alone(spec, folder)).collect::<Vec<_>>(),
+                &candidates.into_iter().map(|spec| standing_alone(context, spec, folder)).collect::<Vec<_>>(),
                 folder,
                 None,
             )
@@ -174,11 +176,7 @@ fn from_cluster(context: &Context, folder: &Path) -> Attempt<Option<Effective>> 
         }
     };
     let answer = context.ask(&Query::Kustomization { namespace, name })?;
-    Ok(answer
-        .first()
-        .map(|node| Spec::read(node, FLUX_NAMESPACE))
-        .transpose()?
-        .map(|spec| standing_alone(spec, folder)))
+    Ok(answer.first().map(Spec::read).transpose()?.map(|spec| standing_alone(context, spec, folder)))
 }
 
 fn ambiguous(candidates: &[Effective], folder: &Path, repository: Option<&Repository>) -> Diagnostic {
@@ -224,7 +222,7 @@ pub fn plain_manifests(context: &Context, folder: &Folder) -> Result<Kustomizati
 
 /// Where the Kustomizations lead whose files are in `folder`.
 pub fn leads(context: &Context, folder: &Path) -> Vec<String> {
-    let Some(repository) = context.repository.borrow().clone() else { return Vec::new() };
+    let Some(repository) = context.index.first() else { return Vec::new() };
     let lead = |spec: &Spec| {
         let place = repository.place(spec, folder).map_or_else(
             || format!("{}, which is not in this repository", spec.path.text),
@@ -237,5 +235,5 @@ pub fn leads(context: &Context, folder: &Path) -> Vec<String> {
 
 /// Whether a folder can be built without a spec.
 pub fn has_kustomization(context: &Context, folder: &Path) -> bool {
-    !Kustomization::files_in(&context.loader, folder).is_empty()
+    Kustomization::exists_in(&context.loader, folder)
 }

@@ -125,7 +125,7 @@ impl Renderer {
     /// A renderer of a child, which keeps what has been read, searched and decrypted.
     pub fn turn_to(mut self, Child(child): Child) -> Self {
         // Variables are still looked for in the first repository, whichever the child is in.
-        let first = self.context.repository.borrow().as_ref().map(|repository| repository.root.clone());
+        let first = self.context.index.first().map(|repository| repository.root.clone());
         self.context.request.source_root = self.context.request.source_root.take().or(first);
         self.context.request.input = Input::Folder(child.placement.folder.clone());
         Self { given: Some(child), ..Self::in_context(self.context, false) }
@@ -201,8 +201,7 @@ impl Renderer {
             .chain(context.warnings.take());
         let warnings = warnings.filter(|warning| seen.insert(warning.identity())).collect();
         self.context.answers.retain(|query, _| asked.contains(query));
-        let has_flux =
-            self.context.repository.borrow().as_ref().is_some_and(|repository| !repository.declared.is_empty());
+        let has_flux = self.context.index.first().is_some_and(|repository| !repository.declared.is_empty());
         let was_searched =
             matches!(self.context.request.spec, SpecChoice::Search { .. }) && (has_flux || spec.is_some());
         let leads =
@@ -232,11 +231,12 @@ impl Renderer {
             (chosen, _) => Ok(chosen.map(Rc::new)),
         };
         let chosen = context.keeping(&mut self.spec, || {
-            let was_scanned = context.repository.borrow().is_some();
+            context.index.refresh_layout();
+            let was_scanned = context.index.first().is_some();
             match catch(choose())? {
                 // The spec may have moved to a file that the last scan did not see.
                 Err(_) if was_scanned => {
-                    context.repository.take();
+                    context.index.forget_scans();
                     choose()
                 }
                 result => Ok(result?),

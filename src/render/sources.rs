@@ -8,9 +8,9 @@ use super::find::root_of;
 use super::request::Input;
 use super::tree::{self, Effective};
 use crate::diagnostic::{Diagnostic, Result, problem, shown};
-use crate::flux::{SourceKind, SourceRef, Variables, shared_depth, sops};
+use crate::flux::{SourceKind, SourceRef, Variables, sops};
 use crate::kustomize::{Decryptor, FileRole, Object, env_file, read_manifests};
-use crate::source::{File, Network};
+use crate::source::{File, Network, shared_depth};
 use crate::yaml::{Dialect, Node, Scalar, Text};
 
 /// What the repository says each source is. Searching is slow, so it is done once.
@@ -215,6 +215,7 @@ impl<'a> Lookup<'a> {
         if self.spec.is_none() || context.seeks_definition.replace(true) {
             return Ok(None);
         }
+        context.index.refresh_layout();
         let found = context
             .loader
             .locate(folder)
@@ -243,8 +244,8 @@ impl<'a> Lookup<'a> {
     /// Each definition, with the file that tells which cluster it belongs to.
     fn definitions_in(&self, root: &Path, source: &SourceRef) -> Attempt<Vec<(PathBuf, Node)>> {
         let context = self.context;
-        let repository = context.repository(root);
-        let files = repository.files_defining(source.kind.name(), &source.name);
+        let repository = context.index.repository(root);
+        let files = repository.files_defining(source.kind, &source.name);
         if files.is_empty() {
             return Ok(Vec::new());
         }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::context::{Attempt, Context, FLUX_NAMESPACE, catch};
+use super::context::{Attempt, Context, catch};
 use super::sources::{self, Definitions};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::layering::{self, Layering};
@@ -126,10 +126,9 @@ impl Walk<'_> {
         }
         let read = || {
             let documents = yaml::parse(&self.context.loader.open_file(file)?.text()?, Dialect::Manifest)?;
-            let node = documents
-                .iter()
-                .find(|node| is_kustomization(node) && Spec::outline(node, FLUX_NAMESPACE).is_same_object(outline));
-            node.map(|node| Spec::read(node, FLUX_NAMESPACE)).transpose()
+            let node =
+                documents.iter().find(|node| is_kustomization(node) && Spec::outline(node).is_same_object(outline));
+            node.map(Spec::read).transpose()
         };
         match read() {
             Ok(Some(spec)) => self.visit(spec, &[file.to_owned()], Vec::new(), &[]),
@@ -190,7 +189,7 @@ impl Walk<'_> {
         let variables = OnceCell::new();
         for (object, file) in children {
             let files = [&parent.files[..], &[file.to_owned()]].concat();
-            let outline = Spec::outline(&object.node, FLUX_NAMESPACE);
+            let outline = Spec::outline(&object.node);
             let placement = self.repository.place(&outline, &files[0]);
             let may_matter = placement
                 .as_ref()
@@ -248,6 +247,6 @@ impl Walk<'_> {
                 node = result.object.node.clone();
             }
         }
-        Ok((Spec::read(&node, FLUX_NAMESPACE)?, secrets))
+        Ok((Spec::read(&node)?, secrets))
     }
 }

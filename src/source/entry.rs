@@ -25,6 +25,8 @@ struct Seen {
     stamp: Stamp,
     content: Option<Content>,
     listing: Option<Listing>,
+    /// Whether the content was read and not kept, so that only the stamp can vouch for it.
+    was_skimmed: bool,
 }
 
 /// Who has a use for an entry.
@@ -49,7 +51,7 @@ impl Entry {
         Self {
             path: path.to_owned(),
             kind,
-            seen: Mutex::new(Seen { stamp, content: None, listing: None }),
+            seen: Mutex::new(Seen { stamp, content: None, listing: None, was_skimmed: false }),
             is_stale: AtomicBool::new(false),
             uses: Default::default(),
         }
@@ -63,6 +65,15 @@ impl Entry {
         let mut seen = self.seen();
         let size = seen.stamp.size;
         seen.content.get_or_insert_with(|| files.read(&self.path, size).map(Arc::from)).clone()
+    }
+
+    pub fn skim(&self, files: &dyn Files, size_limit: u64) -> Option<Vec<u8>> {
+        let mut seen = self.seen();
+        seen.was_skimmed = true;
+        if self.kind != Kind::File || seen.stamp.size >= size_limit {
+            return None;
+        }
+        files.read(&self.path, seen.stamp.size).ok().filter(|bytes| (bytes.len() as u64) < size_limit)
     }
 
     pub fn listing(&self, files: &dyn Files) -> Listing {
@@ -95,7 +106,7 @@ impl Entry {
         }
         match &seen.content {
             Some(content) => content.as_deref() != files.read(&self.path, now.stamp.size).as_deref(),
-            None => false,
+            None => seen.was_skimmed,
         }
     }
 

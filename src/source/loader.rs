@@ -75,8 +75,13 @@ impl File {
 
 impl Loader {
     /// An offline loader.
-    pub fn new(record: Arc<Record>) -> Self {
-        Self { tracker: Tracker::new(record), network: Network::Offline, remotes: Rc::default() }
+    pub fn new(tracker: Tracker) -> Self {
+        Self { tracker, network: Network::Offline, remotes: Rc::default() }
+    }
+
+    /// An offline loader of the disk, for a look at it outside any render.
+    pub fn of_disk() -> Self {
+        Self::new(Tracker::new(Record::of_disk()))
     }
 
     /// A loader with a tracker of its own, which shares this one's record and what it has fetched.
@@ -202,7 +207,7 @@ impl Loader {
 
     fn similar_name(&self, missing: &Path) -> Option<String> {
         // A hint is not worth a render whenever a neighbour appears.
-        let unwatched = Tracker::new(self.tracker.record().separate());
+        let unwatched = self.tracker.separate();
         let neighbours = unwatched.list(missing.parent()?).ok()?;
         let names = neighbours.iter().take(MOST_NEIGHBOURS).filter_map(|listed| listed.name.to_str());
         suggestion(missing.file_name()?.to_str()?, names)

@@ -26,9 +26,9 @@ mod watched_file;
 
 pub use cached::Cached;
 pub use digest::short_digest;
-pub use files::Kind;
+pub use files::{FileType, Kind, Listed};
 pub use loader::{File, Folder, Loader, Reach, Target};
-pub use path::{clean, common_ancestor};
+pub use path::{clean, common_ancestor, shared_depth};
 pub use record::Record;
 pub use remote::{Network, cache_folder, is_loopback};
 pub use repo_url::RepoUrl;

@@ -21,3 +21,8 @@ pub fn clean(path: &Path) -> PathBuf {
 pub fn common_ancestor<'a>(folders: impl IntoIterator<Item = &'a Path>) -> Option<&'a Path> {
     folders.into_iter().reduce(|top, folder| top.ancestors().find(|up| folder.starts_with(up)).unwrap_or(top))
 }
+
+/// How many leading parts two paths have in common.
+pub fn shared_depth(a: &Path, b: &Path) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}

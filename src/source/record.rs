@@ -35,11 +35,6 @@ impl Record {
         Self::new(Arc::new(Disk))
     }
 
-    /// An empty record of the same files, for reads that must not be watched.
-    pub fn separate(&self) -> Arc<Self> {
-        Self::new(Arc::clone(&self.files))
-    }
-
     /// Counts the times that the set of known paths has changed.
     pub fn version(&self) -> u64 {
         self.version.load(Ordering::SeqCst)

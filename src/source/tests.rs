@@ -97,6 +97,16 @@ fn a_watched_file_is_no_input_of_a_render() {
     assert!(record.refresh_where(|_| true).is_empty() && record.folders().is_empty());
 }
 
+#[test]
+fn a_skimmed_file_is_recorded_and_not_kept() {
+    let memory = Memory::with(&[("small", "1"), ("large", "123")]);
+    let tracker = Tracker::new(Record::new(memory.clone()));
+    assert_eq!(tracker.skim(&Memory::path("small"), 3), Some(b"1".to_vec()));
+    assert_eq!(tracker.skim(&Memory::path("large"), 3), None);
+    assert_eq!(tracker.record().file_count(), 0);
+    assert_eq!(tracker.record().refresh(&[memory.write("small", "2")]), [Memory::path("small")]);
+}
+
 fn scratch() -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let real = folder.path().canonicalize().unwrap();

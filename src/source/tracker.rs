@@ -21,6 +21,8 @@ pub struct Tracker {
     user: User,
     /// In the order of use, and once for each use.
     used: RefCell<Vec<Arc<Entry>>>,
+    /// If so, the record ends with the tracker, and `used` would only grow for nothing.
+    owns_record: bool,
 }
 
 /// Where a path leads once its links are followed.
@@ -55,7 +57,14 @@ impl Tracker {
     }
 
     pub(super) fn for_user(record: Arc<Record>, user: User) -> Self {
-        Self { record, user, used: RefCell::default() }
+        Self { record, user, used: RefCell::default(), owns_record: false }
+    }
+
+    /// A tracker of the same files with a record of its own, for reads that must not be watched.
+    /// It cannot tell what a piece of work read, so nothing may be cached with it.
+    pub fn separate(&self) -> Self {
+        let record = Record::new(Arc::clone(&self.record.files));
+        Self { record, user: self.user, used: RefCell::default(), owns_record: true }
     }
 
     pub fn record(&self) -> &Arc<Record> {
@@ -103,6 +112,12 @@ impl Tracker {
         Ok(self.resolve(Path::new(""), &std::path::absolute(path)?))
     }
 
+    /// Where `path` leads from the working folder, if something is there.
+    pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        let Resolved { real, kind } = self.locate(path).ok()?;
+        kind.exists().then_some(real)
+    }
+
     /// What is at a real path, without following a link there.
     pub fn kind(&self, real: &Path) -> Kind {
         self.entry(real).kind.clone()
@@ -119,6 +134,12 @@ impl Tracker {
         self.read(&real).ok()
     }
 
+    /// The content of a file that is smaller than `size_limit`, for a search through many. The read
+    /// is recorded, and the content is not kept.
+    pub fn skim(&self, real: &Path, size_limit: u64) -> Option<Vec<u8>> {
+        self.entry(real).skim(&*self.record.files, size_limit)
+    }
+
     /// What the folder at a real path holds, sorted by name.
     pub fn list(&self, real: &Path) -> Listing {
         self.record.listing(&self.entry(real))
@@ -126,7 +147,9 @@ impl Tracker {
 
     fn entry(&self, real: &Path) -> Arc<Entry> {
         let entry = self.record.acquire(real, self.user);
-        self.used.borrow_mut().push(Arc::clone(&entry));
+        if !self.owns_record {
+            self.used.borrow_mut().push(Arc::clone(&entry));
+        }
         entry
     }
 
