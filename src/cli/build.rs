@@ -4,19 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Status;
 use super::args::{BuildArgs, Format, VarsArgs};
 use super::run::Run;
 use crate::diagnostic::{Result, problem};
-use crate::flux::Spec;
 use crate::kustomize::{Id, Object};
-use crate::render::{Rendered, Renderer, Request};
+use crate::render::{Recursion, Rendered, Resource, SearchScope, UnitId, UnitTree, Worker};
 use crate::report::{self, Report};
 use crate::yaml::{self, Node};
 
-async fn render(run: &Run<'_>, renderer: &mut Renderer) -> Result<Rendered> {
-    run.render_with(renderer).await.map_err(|error| {
+async fn render(run: &Run<'_>, worker: &Worker, unit: UnitId) -> Result<Arc<Rendered>> {
+    run.render_with(worker, unit).await.map_err(|error| {
         let way_out = error
             .is_from_cluster
             .then_some("--offline takes the variables from the repository, and --vars-file from a file");
@@ -28,55 +28,59 @@ fn introduce(run: &Run<'_>, rendered: &Rendered) -> Result<()> {
     if rendered.was_searched {
         run.report.notice(&format!("using {}", report::basis(rendered)));
     }
-    rendered.leads.iter().for_each(|lead| run.report.notice(lead));
+    for lead in &rendered.leads {
+        run.report.notice(lead);
+    }
     run.check(rendered)
 }
 
 /// The folder's render and, if asked for, those of its descendants, each after its parent's.
-async fn render_all(run: &Run<'_>, args: &BuildArgs) -> Result<Vec<Rendered>> {
-    let mut renderer = Renderer::new(Request { recursive: args.recursive, ..run.request(false)? }, false);
-    let mut rendered = render(run, &mut renderer).await?;
-    let (mut all, mut waiting, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-    let name = |spec: &Spec| (spec.namespace.clone(), spec.name.clone());
-    // A bootstrapped cluster's first Kustomization is among its own objects.
-    seen.extend(rendered.spec.as_deref().map(name));
-    loop {
-        if args.recursive {
-            let (children, warnings) = renderer.children(&rendered, &args.local_sources)?;
-            waiting.extend(children.into_iter().rev().filter(|child| seen.insert(name(child.spec()))));
-            rendered.warnings.extend(warnings);
-            rendered.leads.clear();
-        }
-        if all.is_empty() { introduce(run, &rendered) } else { run.check(&rendered) }?;
-        all.push(rendered);
-        let Some(child) = waiting.pop() else { break };
-        let task = format!("cannot render {}", child.spec());
-        renderer = renderer.turn_to(child);
-        rendered = render(run, &mut renderer).await.map_err(|error| error.while_doing(task))?;
+async fn render_all(run: &Run<'_>, args: &BuildArgs) -> Result<Vec<Arc<Rendered>>> {
+    let mut request = run.request(SearchScope::Repository)?;
+    if args.recursive {
+        request.recursion = Some(Recursion { local_sources: args.local_sources.clone() });
     }
-    // The process is about to end, and freeing takes time.
-    std::mem::forget(renderer);
+    let worker = run.worker()?;
+    let mut tree = UnitTree::new(&worker, request);
+    let mut all = Vec::new();
+    while let Some(rendered) = tree.render_next(async |unit| render(run, &worker, unit).await).await? {
+        if all.is_empty() {
+            introduce(run, &rendered)?;
+        } else {
+            run.check(&rendered)?;
+        }
+        all.push(rendered);
+    }
     Ok(all)
 }
 
 pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, &args.source, &args.connection);
     let rendered = render_all(&run, args).await?;
-    let all = || rendered.iter().flat_map(|rendered| &rendered.resources).map(|resource| &resource.object);
-    let skipped =
-        all().filter_map(|object| object.history.duplicate.as_ref()).inspect(|error| report.error(error)).count();
-    let objects = || all().filter(|object| object.history.duplicate.is_none());
-    match args.output.to_str() {
-        Some("yaml") => report.result(&yaml::emit_stream(&objects().map(|object| &object.node).collect::<Vec<_>>())),
-        Some("json") => {
-            let items = objects().map(|object| object.node.clone()).collect::<Vec<_>>().into();
-            let list = [("apiVersion", Node::string("v1")), ("kind", Node::string("List")), ("items", items)];
-            report.result(&(yaml::to_json_indented(&list.into_iter().collect()) + "\n"));
+    let mut objects = Vec::new();
+    let mut status = Status::Done;
+    for Resource { object, .. } in rendered.iter().flat_map(|rendered| &rendered.resources) {
+        if let Some(error) = &object.history.duplicate {
+            report.error(error);
+            status = Status::Failed;
+        } else {
+            objects.push(object);
         }
-        _ => write_files(Path::new(&args.output), &objects().collect::<Vec<_>>())?,
     }
-    std::mem::forget(rendered);
-    Ok(if skipped == 0 { Status::Done } else { Status::Failed })
+    match args.output.to_str() {
+        Some("yaml") => {
+            report.result(&yaml::emit_stream(&objects.iter().map(|object| &object.node).collect::<Vec<_>>()))
+        }
+        Some("json") => report.result(&as_json_list(&objects)),
+        _ => write_files(Path::new(&args.output), &objects)?,
+    }
+    Ok(status)
+}
+
+fn as_json_list(objects: &[&Object]) -> String {
+    let items: Vec<Node> = objects.iter().map(|object| object.node.clone()).collect();
+    let list = [("apiVersion", Node::string("v1")), ("kind", Node::string("List")), ("items", items.into())];
+    yaml::to_json_indented(&list.into_iter().collect()) + "\n"
 }
 
 /// kustomize's name for an object's file, with nothing in it that a path would obey.
@@ -100,25 +104,27 @@ fn write_files(folder: &Path, objects: &[&Object]) -> Result<()> {
     std::fs::create_dir_all(folder)
         .map_err(|error| problem!("cannot make the folder {}: {error}", folder.display()))?;
     for (name, object) in files {
-        let (path, mut options) = (folder.join(name), std::fs::File::options());
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if object.is_secret() { 0o600 } else { 0o666 });
-        let written = options
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .open(&path)
-            .and_then(|mut file| file.write_all(yaml::emit(&object.node).as_bytes()));
-        written.map_err(|error| problem!("cannot write {}: {error}", path.display()))?;
+        let path = folder.join(name);
+        write_file(&path, object).map_err(|error| problem!("cannot write {}: {error}", path.display()))?;
     }
     Ok(())
 }
 
+fn write_file(path: &Path, object: &Object) -> std::io::Result<()> {
+    let mut options = std::fs::File::options();
+    options.write(true).create(true).truncate(true);
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if object.is_secret() { 0o600 } else { 0o666 });
+    options.open(path)?.write_all(yaml::emit(&object.node).as_bytes())
+}
+
 pub async fn vars(args: &VarsArgs, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, &args.source, &args.connection);
-    let mut request = run.request(false)?;
-    (request.substitution.allow_unset, request.substitution.lists_variables) = (true, true);
-    let rendered = render(&run, &mut Renderer::new(request, false)).await?;
+    let mut request = run.request(SearchScope::Repository)?;
+    request.substitution.allow_unset = true;
+    request.substitution.lists_variables = true;
+    let worker = run.worker()?;
+    let rendered = render(&run, &worker, worker.add(request).await).await?;
     introduce(&run, &rendered)?;
     report.result(&match args.output {
         Format::Text => report::variables::as_table(&rendered),

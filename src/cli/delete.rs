@@ -8,6 +8,7 @@ use super::args::{DeleteArgs, ReleaseArgs};
 use super::run::Run;
 use crate::cluster::ApplyOptions;
 use crate::diagnostic::{Result, problem};
+use crate::render::SearchScope;
 use crate::report::{self, Report, count};
 
 pub async fn delete(args: &DeleteArgs, report: &Rc<Report>) -> Result<Status> {
@@ -50,13 +51,13 @@ pub async fn release(args: &ReleaseArgs, report: &Rc<Report>) -> Result<Status> 
     let run = Run::new(report, &args.source, &args.connection);
     let mut session = run.session(&args.inventory, args.inventory.options(&args.source.render), false).await?;
     // The render only serves to list what we added. A hold must end even when the files are broken.
-    let rendered = run.render(run.request(true)?).await.ok();
+    let rendered = run.render(run.request(SearchScope::RepositoryAndCluster)?).await.ok();
     if rendered.is_some() {
-        session.open(rendered.as_ref()).await.err().iter().for_each(|error| report.notice(&error.message));
+        session.open(rendered.as_deref()).await.err().iter().for_each(|error| report.notice(&error.message));
     }
     let pick = args.source.render.kustomization.as_ref();
     let picked = pick.and_then(|pick| Some((pick.namespace.clone()?, pick.name.clone())));
-    let spec = picked.or_else(|| rendered?.spec.map(|spec| (spec.namespace.clone(), spec.name.clone())));
+    let spec = picked.or_else(|| rendered?.spec.as_ref().map(|spec| (spec.namespace.clone(), spec.name.clone())));
     if session.release(spec.as_ref(), pick.is_some()).await? == 0 {
         report.notice("no Flux Kustomization is held for this folder");
     }

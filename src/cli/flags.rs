@@ -10,7 +10,7 @@ use crate::diagnostic::Result;
 use crate::flux::layering::Layering;
 use crate::flux::{SourceKind, SourceRef, substitute};
 use crate::kustomize::{self, Duplicates};
-use crate::render::{Input, LocalSource, Pick, Request, SpecChoice, VariableFlags};
+use crate::render::{Input, LocalSource, Pick, Request, SearchScope, SpecChoice, VariableFlags};
 use crate::source::{File, Network, Reach};
 use crate::yaml::{Scalar, Text};
 
@@ -250,8 +250,7 @@ impl RenderFlags {
         self.set.iter().any(|pair| !pair.contains('=')).then_some("--set takes NAME=VALUE")
     }
 
-    /// `asks_cluster` is whether a Kustomization that the repository lacks is looked for there.
-    pub fn request(&self, path: &Path, asks_cluster: bool) -> Result<Request> {
+    pub fn request(&self, path: &Path, scope: SearchScope) -> Result<Request> {
         let is_stream = path == "-";
         let values = self
             .set
@@ -268,7 +267,7 @@ impl RenderFlags {
             spec: match &self.kustomization_file {
                 Some(file) => SpecChoice::File(file.clone()),
                 None if self.no_flux || is_stream && self.kustomization.is_none() => SpecChoice::None,
-                None => SpecChoice::Search { in_cluster: asks_cluster },
+                None => SpecChoice::Search(scope),
             },
             pick: self.kustomization.clone(),
             source_root: self.source_root.clone(),
@@ -302,7 +301,7 @@ impl RenderFlags {
             build_metadata: self.build_metadata.iter().map(Scalar::string).collect(),
             decrypt: self.decrypt,
             rehash: !self.no_rehash,
-            recursive: false,
+            recursion: None,
             roll_unhashed: self.roll_unhashed,
         })
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
@@ -9,9 +10,9 @@ use super::args::Source;
 use super::flags::{ConnectionArgs, InventoryFlags};
 use crate::cluster::{Api, ApplyOptions, ConnectionFlags, Session, Target};
 use crate::diagnostic::{Result, problem, show_paths_from};
-use crate::render::{Rendered, Renderer, Request};
+use crate::render::{Rendered, Request, Retention, SearchScope, UnitId, Worker};
 use crate::report::Report;
-use crate::source::{Loader, Reach};
+use crate::source::{Loader, Reach, Record};
 use crate::watch;
 
 pub struct Run<'a> {
@@ -55,17 +56,22 @@ impl<'a> Run<'a> {
         self.api.get_or_try_init(connect).await.cloned()
     }
 
-    pub fn request(&self, asks_cluster: bool) -> Result<Request> {
-        self.source.render.request(&self.source.path, asks_cluster)
+    pub fn request(&self, scope: SearchScope) -> Result<Request> {
+        self.source.render.request(&self.source.path, scope)
     }
 
-    /// Renders once. The renderer is leaked: the process is about to end, and freeing takes time.
-    pub async fn render(&self, request: Request) -> Result<Rendered> {
-        self.render_with(Box::leak(Box::new(Renderer::new(request, false)))).await
+    /// A worker for a command that renders once.
+    pub fn worker(&self) -> Result<Worker> {
+        Worker::start(Record::of_disk(), Retention::Discard)
     }
 
-    pub async fn render_with(&self, renderer: &mut Renderer) -> Result<Rendered> {
-        watch::render(renderer, async || self.api().await).await
+    pub async fn render(&self, request: Request) -> Result<Arc<Rendered>> {
+        let worker = self.worker()?;
+        self.render_with(&worker, worker.add(request).await).await
+    }
+
+    pub async fn render_with(&self, worker: &Worker, unit: UnitId) -> Result<Arc<Rendered>> {
+        watch::render(worker, unit, async || self.api().await).await
     }
 
     /// Shows a render's warnings, and fails for them if that was asked for.
@@ -75,8 +81,8 @@ impl<'a> Run<'a> {
     }
 
     /// Renders for a command that works on the cluster, and says what is about to be done where.
-    pub async fn render_for_cluster(&self) -> Result<Rendered> {
-        let request = self.request(true)?;
+    pub async fn render_for_cluster(&self) -> Result<Arc<Rendered>> {
+        let request = self.request(SearchScope::RepositoryAndCluster)?;
         self.api().await?;
         let rendered = self.render(request).await?;
         self.report.start(&rendered, None);

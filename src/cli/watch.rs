@@ -14,8 +14,9 @@ use super::settings::Settings;
 use super::terminal::{Keys, Signals};
 use crate::cluster::Destination;
 use crate::diagnostic::{Result, problem};
-use crate::render::Renderer;
+use crate::render::{Retention, SearchScope, Worker};
 use crate::report::{self, Report};
+use crate::source::Record;
 use crate::watch::{self, Command, Event, Watch};
 
 /// How long the way out may take when the cluster does not answer.
@@ -54,7 +55,9 @@ pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
         consents: args.yes,
         warnings_as_errors: args.source.render.warnings_as_errors,
     };
-    let mut watch = Watch::new(Renderer::new(run.request(true)?, true), &mut session, api, options, &tell);
+    let worker = Worker::start(Record::of_disk(), Retention::Keep)?;
+    let unit = worker.add(run.request(SearchScope::RepositoryAndCluster)?).await;
+    let mut watch = Watch::new(worker, unit, &mut session, api, options, &tell);
     let result = tokio::select! {
         biased;
         () = signals.next() => Ok(()),

@@ -18,9 +18,16 @@ use super::transform::Step;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::{Cached, Folder};
 
-#[derive(Default)]
+/// Whether results are kept for a later build.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Retention {
+    /// This is faster for a single build.
+    Discard,
+    Keep,
+}
+
 pub struct Cache {
-    pub(super) enabled: bool,
+    pub(super) retention: Retention,
     /// By the kustomizations that lead to a layer, on which its origins and cycles depend.
     pub(super) layers: FxHashMap<Vec<Folder>, LayerCache>,
     pub(super) finishing: Finishing,
@@ -43,9 +50,8 @@ pub(super) struct LayerCache {
 pub(super) type KeptFiles = FxHashMap<PathBuf, (Arc<[u8]>, Vec<Object>)>;
 
 impl Cache {
-    /// A cache that is used. The default one keeps nothing, which is faster for a single build.
-    pub fn enabled() -> Self {
-        Self { enabled: true, finishing: Finishing::new(true), ..Self::default() }
+    pub fn new(retention: Retention) -> Self {
+        Self { retention, layers: FxHashMap::default(), finishing: Finishing::new(retention), pass: 0 }
     }
 
     /// Forgets everything, as is needed when the options of the build change.
@@ -66,20 +72,20 @@ impl Cache {
 
 /// The results of one function of an object.
 pub struct Memo<T> {
-    enabled: bool,
+    retention: Retention,
     /// The object is held so that its address cannot pass to another.
     results: FxHashMap<usize, (Object, T, bool)>,
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self::new(false)
+        Self::new(Retention::Discard)
     }
 }
 
 impl<T> Memo<T> {
-    pub fn new(enabled: bool) -> Self {
-        Self { enabled, results: FxHashMap::default() }
+    pub fn new(retention: Retention) -> Self {
+        Self { retention, results: FxHashMap::default() }
     }
 
     pub fn clear(&mut self) {
@@ -98,7 +104,7 @@ impl<T> Memo<T> {
     }
 
     pub fn insert(&mut self, object: &Object, result: impl FnOnce() -> T) {
-        if self.enabled {
+        if self.retention == Retention::Keep {
             self.results.insert(object.address(), (object.clone(), result(), true));
         }
     }
@@ -107,7 +113,7 @@ impl<T> Memo<T> {
 impl<T: Clone> Memo<(Object, T)> {
     /// Changes `object` as `change` does, or as it did the last time.
     pub fn edit(&mut self, object: &mut Object, change: impl FnOnce(&mut Object) -> Result<T>) -> Result<T> {
-        if !self.enabled {
+        if self.retention == Retention::Discard {
             return change(object);
         }
         if let Some((changed, result)) = self.get(object) {

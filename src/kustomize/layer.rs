@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::FileRole;
 use super::Options;
-use super::cache::{Cache, KeptFiles, LayerCache};
+use super::cache::{Cache, KeptFiles, LayerCache, Retention};
 use super::field::config::{self, Config};
 use super::finish::vars;
 use super::generate::{Behavior, absorb};
@@ -113,7 +113,7 @@ impl<'a> Builder<'a> {
 
     /// Whether kept results are good here. Origins and custom schemas come from outside a layer.
     fn may_reuse(&self) -> bool {
-        self.cache.enabled && !self.tracks_origins && self.custom_schema.is_none()
+        self.cache.retention == Retention::Keep && !self.tracks_origins && self.custom_schema.is_none()
     }
 
     /// Runs `work` one level down, with that level's part of the cache.
@@ -214,7 +214,7 @@ impl<'a> Builder<'a> {
             (Some(path), Some(_)) => return Err(problem!("openapi takes a path or a version, not both").at(&path.mark)),
         };
         // What was kept before this point does not tell whether it used the built-in schema.
-        self.cache.enabled = false;
+        self.cache.retention = Retention::Discard;
         self.custom_schema = Some(Rc::new(schema));
         self.uncacheable += 1;
         Ok(())
@@ -398,21 +398,24 @@ impl<'a> Builder<'a> {
     }
 
     fn prepare_steps(&mut self, frame: &Frame<'_>, config: &Config) -> Result<Vec<Step>> {
-        let (kustomization, keeps_results) = (frame.kustomization, self.may_reuse());
+        let kustomization = frame.kustomization;
+        let retention = if self.may_reuse() { Retention::Keep } else { Retention::Discard };
         let file = frame.origin.as_ref().map(|origin| origin.join(&kustomization.file_name()));
         let builtin = self.with_site(frame.folder, |site| transform::from_fields(kustomization, config, site))?;
         let mut steps: Vec<Step> = builtin
             .into_iter()
-            .map(|(kind, transformer)| {
-                Step::new(transformer, file.as_ref().map(|file| file.builtin(kind)), keeps_results)
-            })
+            .map(|(kind, transformer)| Step::new(transformer, file.as_ref().map(|file| file.builtin(kind)), retention))
             .collect();
         for (entries, validates) in [(&kustomization.transformers, false), (&kustomization.validators, true)] {
             for config in self.plugin_configs(frame, entries)? {
                 let transformer = self.with_site(frame.folder, |site| plugin::transformer(&config, site))?;
                 steps.push(match validates {
-                    true => Step::new(transform::Transformer::Validator(Box::new(transformer), config), None, false),
-                    false => Step::new(transformer, plugin::origin(&config), keeps_results),
+                    true => Step::new(
+                        transform::Transformer::Validator(Box::new(transformer), config),
+                        None,
+                        Retention::Discard,
+                    ),
+                    false => Step::new(transformer, plugin::origin(&config), retention),
                 });
             }
         }

@@ -20,7 +20,7 @@ mod transform;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use cache::{Cache, Memo};
+pub use cache::{Cache, Memo, Retention};
 pub use field::config::{Config, pod_spec_path};
 pub use generate::{env_file, hash, wrapped_base64};
 pub use kustomization::{FILE_NAMES, Kustomization};

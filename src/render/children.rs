@@ -1,77 +1,64 @@
 //! The Flux Kustomizations among a render's objects, to be rendered in their turn.
 
-use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::find::root_of;
-use super::tree::Effective;
-use super::{Rendered, Resource};
+use super::effective::Effective;
+use super::rendered::{Rendered, Resource};
+use super::request::{LocalSource, Recursion};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::flux::{Placement, Spec, is_kustomization};
-use crate::source::Reach;
 
-/// A folder that stands for a Flux source.
-#[derive(Clone)]
-pub struct LocalSource {
-    /// `KIND/NAMESPACE/NAME`
-    pub source: String,
-    pub folder: PathBuf,
+#[derive(Default)]
+pub struct Children {
+    pub found: Vec<Effective>,
+    /// A warning for each one whose source is not at hand.
+    pub skipped: Vec<Diagnostic>,
 }
 
-pub struct Child(pub(super) Rc<Effective>);
-
-impl Child {
-    pub fn spec(&self) -> &Arc<Spec> {
-        &self.0.spec
-    }
-}
-
-/// The children of `rendered`, and a warning for each one whose source is not at hand.
 pub fn of(
     context: &Context,
     rendered: &Rendered,
     parent: Option<&Effective>,
-    sources: &[LocalSource],
-) -> Result<(Vec<Child>, Vec<Diagnostic>)> {
-    let Some(folder) = &rendered.folder else { return Ok(Default::default()) };
-    let (mut children, mut warnings) = (Vec::new(), Vec::new());
+    recursion: &Recursion,
+) -> Result<Children> {
+    let mut children = Children::default();
+    let Some(folder) = &rendered.folder else { return Ok(children) };
     for Resource { object, secret_values, .. } in &rendered.resources {
         if !is_kustomization(&object.node) {
             continue;
         }
         let spec = Spec::read(&object.node)?;
-        let own = spec.file().unwrap_or(folder).to_owned();
-        let files: Vec<PathBuf> = parent.iter().flat_map(|parent| parent.files.clone()).chain([own]).collect();
-        let written = Some(spec.node.text_at(&["sourceRef", "namespace"])).filter(|namespace| !namespace.is_empty());
-        let source = format!("{}/{}/{}", spec.source_kind, written.unwrap_or(&spec.namespace), spec.source_name);
-        let placement = match sources.iter().rfind(|local| local.source == source) {
-            Some(local) => {
-                let real = |path: PathBuf| {
-                    context.loader.open_folder(&path, Reach::Anywhere).map(|open| open.path.to_path_buf())
-                };
-                let folder =
-                    real(local.folder.join(spec.relative_path())).map_err(|error| error.at(&spec.path.mark))?;
-                Some(Placement { folder, source_root: real(local.folder.clone())? })
-            }
-            None => context.index.repository(&root_of(context, folder)?).place(&spec, &files[0]),
+        let file = spec.file().unwrap_or(folder);
+        let files = parent.map_or_else(|| vec![file.to_owned()], |parent| parent.files_of_child(file));
+        let source = source_of(&spec);
+        let placement = match recursion.local_sources.iter().rfind(|local| local.source == source) {
+            Some(local) => Some(place_in(context, local, &spec)?),
+            None => context.repository_of(folder)?.place(&spec, &files[0]),
         };
-        match placement {
-            Some(placement) => {
-                children.push(Child(Rc::new(Effective {
-                    spec: Arc::new(spec),
-                    placement,
-                    files,
-                    secrets: secret_values.clone(),
-                })));
-            }
-            None => warnings.push(
-                problem!("{spec} is not rendered, because its path is not in this repository")
-                    .at(&spec.path.mark)
-                    .help(format!("if its source is another one, give --local-sources {source}=DIR")),
-            ),
-        }
+        let Some(placement) = placement else {
+            let warning = problem!("{spec} is not rendered, because its path is not in this repository")
+                .at(&spec.path.mark)
+                .help(format!("if its source is another one, give --local-sources {source}=DIR"));
+            children.skipped.push(warning);
+            continue;
+        };
+        children.found.push(Effective { spec: Arc::new(spec), placement, files, secrets: secret_values.clone() });
     }
-    Ok((children, warnings))
+    Ok(children)
+}
+
+/// `KIND/NAMESPACE/NAME`
+fn source_of(spec: &Spec) -> String {
+    let namespace = match spec.node.text_at(&["sourceRef", "namespace"]) {
+        "" => &spec.namespace,
+        written => written,
+    };
+    format!("{}/{namespace}/{}", spec.source_kind, spec.source_name)
+}
+
+fn place_in(context: &Context, local: &LocalSource, spec: &Spec) -> Result<Placement> {
+    let folder =
+        context.real_folder(&local.folder.join(spec.relative_path())).map_err(|error| error.at(&spec.path.mark))?;
+    Ok(Placement { folder, source_root: context.real_folder(&local.folder)? })
 }

@@ -1,120 +1,89 @@
-//! What all stages of a render share, and how they ask for objects of a cluster.
-//!
-//! A render never talks to a cluster. When it needs an object it stops with a [`Query`]; its caller
-//! supplies the answer and runs it again, and the stages that had finished are not repeated.
+//! What the stages of one render share, and how a stage's result is kept for the next render.
 
-use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
+use super::query::{Answer, Answers, Attempt, Query, Stop};
 use super::request::Request;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::sops::Sops;
-use crate::flux::{Index, SourceKind};
-use crate::source::{Cached, Loader};
-use crate::yaml::{Node, Text};
+use crate::flux::{Index, Repository};
+use crate::kustomize::Retention;
+use crate::source::{Cached, Loader, Reach, Tracker};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Query {
-    /// With no namespace, that of the context.
-    Source {
-        kind: SourceKind,
-        namespace: Option<Text>,
-        name: Text,
-    },
-    Kustomization {
-        namespace: Text,
-        name: Text,
-    },
-    /// Those of all namespaces; none if Flux is not installed or they may not be listed.
-    Kustomizations,
-}
-
-impl std::fmt::Display for Query {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Source { kind, namespace: Some(namespace), name } => write!(f, "{} {namespace}/{name}", kind.name()),
-            Self::Source { kind, namespace: None, name } => write!(f, "{} {name}", kind.name()),
-            Self::Kustomization { namespace, name } => write!(f, "Flux Kustomization {namespace}/{name}"),
-            Self::Kustomizations => f.write_str("the Flux Kustomizations"),
-        }
-    }
-}
-
-/// The objects found, which may be none.
-pub type Answer = Arc<[Node]>;
-
-/// Why a render did not finish.
-pub enum Stop {
-    Needs(Vec<Query>),
-    Failed(Diagnostic),
-}
-
-impl From<Diagnostic> for Stop {
-    fn from(error: Diagnostic) -> Self {
-        Self::Failed(error)
-    }
-}
-
-pub type Attempt<T> = Result<T, Stop>;
-
-/// Turns a failure into a value, and lets a request for objects through.
-pub fn catch<T>(attempt: Attempt<T>) -> Attempt<Result<T, Diagnostic>> {
-    match attempt {
-        Ok(value) => Ok(Ok(value)),
-        Err(Stop::Failed(error)) => Ok(Err(error)),
-        Err(needs) => Err(needs),
-    }
-}
-
-pub struct Context {
-    pub request: Request,
+/// What all renders of a workspace share.
+pub struct Shared {
     pub loader: Loader,
     pub sops: Arc<Sops>,
-    pub answers: BTreeMap<Query, Answer>,
-    /// The queries of this pass, in order.
-    pub asked: RefCell<Vec<Query>>,
-    pub warnings: RefCell<Vec<Diagnostic>>,
     pub index: Index,
-    /// Set while the repository is searched for a source of variables, which must not start another
-    /// such search.
-    pub seeks_definition: Cell<bool>,
+    pub answers: Answers,
+    pub retention: Retention,
 }
 
-/// A stage's result, with all that it depended on.
-pub type Kept<T> = Cached<Stage<T>>;
+/// One attempt to render one unit.
+pub struct Context<'a> {
+    pub request: &'a Request,
+    pub loader: Loader,
+    pub sops: &'a Arc<Sops>,
+    pub index: &'a Index,
+    answers: &'a Answers,
+    retention: Retention,
+    asked: RefCell<Vec<Query>>,
+    warnings: RefCell<Vec<Diagnostic>>,
+}
 
-pub struct Stage<T> {
-    pub value: T,
-    answers: Vec<(Query, Answer)>,
+/// What a render depended on.
+pub struct Dependencies {
+    pub files: Tracker,
+    pub queries: BTreeSet<Query>,
+}
+
+/// A stage's result, kept until a file or an answer that it used changes.
+pub type Stage<T> = Cached<Finished<T>>;
+
+pub struct Finished<T> {
+    value: T,
+    answers: Answers,
     warnings: Vec<Diagnostic>,
 }
 
-impl Context {
-    pub fn new(request: Request) -> Self {
-        let loader = Loader::of_disk();
-        let index = Index::beside(&loader.tracker);
-        let (asked, warnings, seeks_definition) = Default::default();
+impl<'a> Context<'a> {
+    pub fn new(shared: &'a Shared, request: &'a Request) -> Self {
         Self {
             request,
-            loader,
-            sops: Arc::default(),
-            answers: BTreeMap::new(),
-            asked,
-            warnings,
-            index,
-            seeks_definition,
+            loader: shared.loader.for_render(request.network),
+            sops: &shared.sops,
+            index: &shared.index,
+            answers: &shared.answers,
+            retention: shared.retention,
+            asked: RefCell::default(),
+            warnings: RefCell::default(),
         }
+    }
+
+    pub fn into_dependencies(self) -> Dependencies {
+        Dependencies { files: self.loader.tracker, queries: self.asked.into_inner().into_iter().collect() }
     }
 
     pub fn warn(&self, warning: Diagnostic) {
         self.warnings.borrow_mut().push(warning);
     }
 
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        self.warnings.take()
+    }
+
     /// Stops unless all of `queries` have been answered, so that they are fetched together.
     pub fn require(&self, queries: impl IntoIterator<Item = Query>) -> Attempt<()> {
         let missing: Vec<Query> = queries.into_iter().filter(|query| !self.answers.contains_key(query)).collect();
-        if missing.is_empty() { Ok(()) } else { Err(Stop::Needs(missing)) }
+        if missing.is_empty() {
+            return Ok(());
+        }
+        self.asked.borrow_mut().extend_from_slice(&missing);
+        Err(Stop::Needs(missing))
     }
 
     pub fn ask(&self, query: &Query) -> Attempt<Answer> {
@@ -122,23 +91,56 @@ impl Context {
         self.answers.get(query).cloned().ok_or_else(|| Stop::Needs(vec![query.clone()]))
     }
 
-    /// `work`'s result, from `kept` if no file and no answer that it used has changed.
-    pub fn keeping<T: Clone>(&self, kept: &mut Kept<T>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
-        let holds =
-            |(query, answer): &(Query, Answer)| self.answers.get(query).is_some_and(|now| Arc::ptr_eq(now, answer));
-        kept.clear_if(|stage| !stage.answers.iter().all(holds));
-        let stage = kept.get_or_try(&self.loader.tracker, || {
-            let (asked, warned) = (self.asked.borrow().len(), self.warnings.borrow().len());
-            let value = work()?;
-            let asked = self.asked.borrow_mut().split_off(asked);
-            let answers = asked
-                .into_iter()
-                .filter_map(|query| Some((query.clone(), self.answers.get(&query)?.clone())))
-                .collect();
-            Ok::<_, Stop>(Stage { value, answers, warnings: self.warnings.borrow_mut().split_off(warned) })
-        })?;
-        self.asked.borrow_mut().extend(stage.answers.iter().map(|(query, _)| query.clone()));
-        self.warnings.borrow_mut().extend(stage.warnings.iter().cloned());
-        Ok(stage.value.clone())
+    /// The top of the repository that a real folder is in: `--source-root`, or else as it can be found.
+    pub fn root_of(&self, folder: &Path) -> Result<PathBuf> {
+        match &self.request.source_root {
+            Some(root) => self.real_folder(root),
+            None => Ok(self.index.root_of(folder)),
+        }
+    }
+
+    pub fn repository_of(&self, folder: &Path) -> Result<Rc<Repository>> {
+        Ok(self.index.repository(&self.root_of(folder)?))
+    }
+
+    /// The real path of a folder from the command line.
+    pub fn real_folder(&self, path: &Path) -> Result<PathBuf> {
+        Ok(self.loader.open_folder(path, Reach::Anywhere)?.path.to_path_buf())
+    }
+
+    /// Comes before a search, since nothing watches the folders that Kustomizations lead to. A
+    /// command that renders once has no use for it.
+    pub fn refresh_layout(&self) {
+        if self.retention == Retention::Keep {
+            self.index.refresh_layout();
+        }
+    }
+
+    /// What `work` gives, or gave the last time if nothing that it used has changed. Its reads,
+    /// queries and warnings count for this render either way.
+    pub fn run_stage<T: Clone>(&self, stage: &mut Stage<T>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+        stage.clear_if(|finished| !self.are_current(&finished.answers));
+        let finished = stage.get_or_try(&self.loader.tracker, || self.finish(work))?;
+        self.asked.borrow_mut().extend(finished.answers.keys().cloned());
+        self.warnings.borrow_mut().extend_from_slice(&finished.warnings);
+        Ok(finished.value.clone())
+    }
+
+    fn are_current(&self, answers: &Answers) -> bool {
+        answers.iter().all(|(query, then)| self.answers.get(query).is_some_and(|now| Arc::ptr_eq(now, then)))
+    }
+
+    /// Runs `work`, and moves what it asked and warned of into the result.
+    fn finish<T>(&self, work: impl FnOnce() -> Attempt<T>) -> Attempt<Finished<T>> {
+        let asked_before = self.asked.borrow().len();
+        let warned_before = self.warnings.borrow().len();
+        let value = work()?;
+        let mut answers = Answers::new();
+        for query in self.asked.borrow_mut().drain(asked_before..) {
+            if let Some(answer) = self.answers.get(&query) {
+                answers.insert(query, Arc::clone(answer));
+            }
+        }
+        Ok(Finished { value, answers, warnings: self.warnings.borrow_mut().split_off(warned_before) })
     }
 }

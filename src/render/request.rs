@@ -25,8 +25,8 @@ pub struct Request {
     /// Decrypt even when no spec asks for it.
     pub decrypt: bool,
     pub rehash: bool,
-    /// Whether the Flux Kustomizations among the objects are to be rendered next.
-    pub recursive: bool,
+    /// Given if the Flux Kustomizations among the objects are to be rendered next.
+    pub recursion: Option<Recursion>,
     pub roll_unhashed: bool,
 }
 
@@ -42,10 +42,28 @@ pub enum Input {
 pub enum SpecChoice {
     None,
     File(PathBuf),
-    /// The repository; then the cluster, if `in_cluster` or if one is asked for by name.
-    Search {
-        in_cluster: bool,
-    },
+    Search(SearchScope),
+}
+
+/// Where a Flux Kustomization is looked for, in order.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SearchScope {
+    /// One that is asked for by name is looked for in the cluster all the same.
+    Repository,
+    RepositoryAndCluster,
+}
+
+#[derive(Clone, Default)]
+pub struct Recursion {
+    pub local_sources: Vec<LocalSource>,
+}
+
+/// A folder that stands for a Flux source.
+#[derive(Clone)]
+pub struct LocalSource {
+    /// `KIND/NAMESPACE/NAME`
+    pub source: String,
+    pub folder: PathBuf,
 }
 
 /// `[NAMESPACE/]NAME[@PATH]`

@@ -28,6 +28,8 @@ pub use cached::Cached;
 pub use digest::short_digest;
 pub use files::{FileType, Kind, Listed};
 pub use loader::{File, Folder, Loader, Reach, Target};
+#[cfg(test)]
+pub use memory::Memory;
 pub use path::{clean, common_ancestor, shared_depth};
 pub use record::Record;
 pub use remote::{Network, cache_folder, is_loopback};

@@ -4,7 +4,6 @@ use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::memory::Memory;
 use super::watched_file::WatchedFile;
 use super::*;
 

@@ -8,6 +8,7 @@ mod objects;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub use event::{Cause, Command, Event, Trigger};
@@ -19,7 +20,7 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::cluster::{self, Api, Key, Rollouts, Session};
 use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::render::{Rendered, Renderer, Stop};
+use crate::render::{Rendered, Stop, UnitId, Worker};
 
 /// Nothing is deleted until the inputs have been quiet for this long.
 const PRUNE_DELAY: Duration = Duration::from_secs(3);
@@ -39,7 +40,8 @@ pub struct Options {
 }
 
 pub struct Watch<'a> {
-    renderer: Renderer,
+    worker: Worker,
+    unit: UnitId,
     session: &'a mut Session,
     api: Rc<Api>,
     options: Options,
@@ -66,16 +68,18 @@ enum Prune {
 }
 
 /// Renders, fetching from the cluster whatever the render turns out to need.
-pub async fn render(renderer: &mut Renderer, api: impl AsyncFn() -> Result<Rc<Api>>) -> Result<Rendered> {
+pub async fn render(worker: &Worker, unit: UnitId, api: impl AsyncFn() -> Result<Rc<Api>>) -> Result<Arc<Rendered>> {
     loop {
-        let queries = match renderer.render() {
+        let queries = match worker.render(unit).await {
             Ok(rendered) => return Ok(rendered),
             Err(Stop::Failed(error)) => return Err(error),
             Err(Stop::Needs(queries)) => queries,
         };
         let api = api().await.map_err(|error| error.while_doing(format!("cannot read {}", queries[0])))?;
         let answers = futures::future::try_join_all(queries.iter().map(|query| cluster::answer(&api, query))).await?;
-        queries.into_iter().zip(answers).for_each(|(query, answer)| renderer.answer(query, answer));
+        for (query, answer) in queries.into_iter().zip(answers) {
+            worker.answer(query, answer).await;
+        }
     }
 }
 
@@ -97,7 +101,8 @@ async fn until(time: Option<Instant>) {
 
 impl<'a> Watch<'a> {
     pub fn new(
-        renderer: Renderer,
+        worker: Worker,
+        unit: UnitId,
         session: &'a mut Session,
         api: Rc<Api>,
         options: Options,
@@ -107,7 +112,8 @@ impl<'a> Watch<'a> {
             (Files::new(options.poll), Objects::new(Rc::clone(&api)), Rc::new(Rollouts::new(Rc::clone(&api))));
         let due = Some(Trigger { cause: Cause::Start, ..Trigger::default() });
         Self {
-            renderer,
+            worker,
+            unit,
             session,
             api,
             options,
@@ -151,9 +157,9 @@ impl<'a> Watch<'a> {
         };
         tokio::select! {
             biased;
-            files = self.files.changed(self.renderer.disk()) => self.trigger(Cause::Change).files.extend(files),
+            files = self.files.changed(self.worker.record()) => self.trigger(Cause::Change).files.extend(files),
             Some((query, answer)) = self.objects.answers.recv() => {
-                if let Some(keys) = objects::update(&mut self.renderer, &query, answer) {
+                if let Some(keys) = objects::update(&self.worker, &query, answer).await {
                     self.trigger(Cause::Change).objects.push((query, keys));
                 }
             }
@@ -171,7 +177,7 @@ impl<'a> Watch<'a> {
         match (command, &self.prune) {
             (Command::ApplyAll, _) => {
                 self.session.forget_applied();
-                self.renderer.forget_programs();
+                self.worker.forget_programs().await;
                 self.is_paused = false;
                 self.trigger(Cause::Request);
             }
@@ -196,10 +202,10 @@ impl<'a> Watch<'a> {
         if self.prune != Prune::Done {
             self.prune = Prune::Owed;
         }
-        let rendered = render(&mut self.renderer, async || Ok(Rc::clone(&self.api))).await;
+        let rendered = render(&self.worker, self.unit, async || Ok(Rc::clone(&self.api))).await;
         // A render of files that changed under it may be of no state that they were ever in.
-        if self.files.has_news(self.renderer.disk()) {
-            let more = tokio::time::timeout(Duration::from_millis(200), self.files.changed(self.renderer.disk()))
+        if self.files.has_news(self.worker.record()) {
+            let more = tokio::time::timeout(Duration::from_millis(200), self.files.changed(self.worker.record()))
                 .await
                 .unwrap_or_default();
             if !more.is_empty() && trigger.restarts < MOST_RESTARTS {
@@ -214,7 +220,7 @@ impl<'a> Watch<'a> {
         (self.tell)(Event::Triggered(&trigger));
         let failures = self.retry.take().filter(|_| trigger.cause == Cause::Retry).map_or(0, |(_, failures)| failures);
         let outcome = self.apply(rendered, started).await;
-        self.follow_inputs();
+        self.follow_inputs().await;
 
         let backoff = |(first, longest): (Duration, Duration)| first.saturating_mul(1 << failures.min(10)).min(longest);
         let delay = match &outcome {
@@ -234,10 +240,11 @@ impl<'a> Watch<'a> {
     }
 
     /// Gives whether every object was applied.
-    async fn apply(&mut self, rendered: Result<Rendered>, started: Instant) -> Result<bool, Failure> {
+    async fn apply(&mut self, rendered: Result<Arc<Rendered>>, started: Instant) -> Result<bool, Failure> {
         let rendered = rendered.map_err(Failure::Render)?;
-        let files = self.renderer.disk().file_count();
-        (self.tell)(Event::Rendered { rendered: &rendered, files, followed: self.renderer.answers().keys().collect() });
+        let files = self.worker.record().file_count();
+        let answers = self.worker.answers().await;
+        (self.tell)(Event::Rendered { rendered: &rendered, files, followed: answers.keys().collect() });
         if self.options.warnings_as_errors {
             refuse_warnings(&rendered).map_err(Failure::Render)?;
         }
@@ -251,9 +258,9 @@ impl<'a> Watch<'a> {
         Ok(summary.failed == 0)
     }
 
-    fn follow_inputs(&mut self) {
-        self.objects.follow(&self.renderer);
-        let missed = self.files.follow(self.renderer.disk());
+    async fn follow_inputs(&mut self) {
+        self.objects.follow(&self.worker.answers().await);
+        let missed = self.files.follow(self.worker.record());
         if !missed.is_empty() {
             self.trigger(Cause::Change).files.extend(missed);
         }

@@ -7,7 +7,7 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::{JoinHandle, spawn_local};
 
 use crate::cluster::{self, Api};
-use crate::render::{Answer, Query, Renderer};
+use crate::render::{Answer, Answers, Query, Worker};
 use crate::yaml::Node;
 
 pub struct Objects {
@@ -23,12 +23,10 @@ impl Objects {
         Self { api, tasks: BTreeMap::new(), sender, answers }
     }
 
-    /// Watches exactly the objects that the renderer has answers for.
-    pub fn follow(&mut self, renderer: &Renderer) {
-        self.tasks
-            .extract_if(.., |query, _| !renderer.answers().contains_key(query))
-            .for_each(|(_, task)| task.abort());
-        for query in renderer.answers().keys() {
+    /// Watches exactly the objects that the renders have answers for.
+    pub fn follow(&mut self, answers: &Answers) {
+        self.tasks.extract_if(.., |query, _| !answers.contains_key(query)).for_each(|(_, task)| task.abort());
+        for query in answers.keys() {
             self.tasks.entry(query.clone()).or_insert_with(|| {
                 let (api, query, sender) = (Rc::clone(&self.api), query.clone(), self.sender.clone());
                 spawn_local(async move {
@@ -39,14 +37,15 @@ impl Objects {
     }
 }
 
-/// Gives the renderer an object's new state. If that is news, gives the keys of `data` that changed.
-pub fn update(renderer: &mut Renderer, query: &Query, answer: Answer) -> Option<Vec<String>> {
-    let before = renderer.answers().get(query).filter(|before| **before != answer)?;
+/// Gives the worker an object's new state. If that is news, gives the keys of `data` that changed.
+pub async fn update(worker: &Worker, query: &Query, answer: Answer) -> Option<Vec<String>> {
+    let answers = worker.answers().await;
+    let before = answers.get(query).filter(|before| **before != answer)?;
     let data =
         |answer: &Answer| answer.first().and_then(|object| object.get("data")).cloned().unwrap_or_else(Node::null);
     let (old, new) = (data(before), data(&answer));
     let names: BTreeSet<&str> = old.entries().iter().chain(new.entries()).map(|(key, _)| key.text.as_str()).collect();
     let changed = names.into_iter().filter(|name| old.get(name) != new.get(name)).map(str::to_owned).collect();
-    renderer.answer(query.clone(), answer);
+    worker.answer(query.clone(), answer).await;
     Some(changed)
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::references::Resolver;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::kustomize::cache::Memo;
+use crate::kustomize::cache::{Memo, Retention};
 use crate::kustomize::field::config::Config;
 use crate::kustomize::generate::hash;
 use crate::kustomize::kustomization::Kustomization;
@@ -62,11 +62,11 @@ struct BuildMetadata {
 }
 
 impl Finishing {
-    pub fn new(keeps_results: bool) -> Self {
+    pub fn new(retention: Retention) -> Self {
         Self {
-            hashed: Memo::new(keeps_results),
-            references: Resolver::new(keeps_results),
-            printed: Memo::new(keeps_results),
+            hashed: Memo::new(retention),
+            references: Resolver::new(retention),
+            printed: Memo::new(retention),
             ..Self::default()
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Result, problem};
-use crate::kustomize::cache::Memo;
+use crate::kustomize::cache::{Memo, Retention};
 use crate::kustomize::field::config::Config;
 use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
@@ -29,8 +29,8 @@ pub struct Resolver {
 }
 
 impl Resolver {
-    pub fn new(keeps_results: bool) -> Self {
-        Self { memo: Memo::new(keeps_results), context: None }
+    pub fn new(retention: Retention) -> Self {
+        Self { memo: Memo::new(retention), context: None }
     }
 
     pub fn resolve(&mut self, set: &ObjectSet, config: &Arc<Config>) -> Result<ObjectSet> {

@@ -21,7 +21,7 @@ pub use replicas::Replicas;
 pub use value_add::ValueAdd;
 
 use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::kustomize::cache::Memo;
+use crate::kustomize::cache::{Memo, Retention};
 use crate::kustomize::field::config::{Config, Section};
 use crate::kustomize::field::spec::FieldSpec;
 use crate::kustomize::finish::add_suffix;
@@ -58,8 +58,8 @@ pub struct Step {
 }
 
 impl Step {
-    pub fn new(transformer: Transformer, origin: Option<Arc<Origin>>, keeps_results: bool) -> Self {
-        Self { transformer, origin, results: Memo::new(keeps_results) }
+    pub fn new(transformer: Transformer, origin: Option<Arc<Origin>>, retention: Retention) -> Self {
+        Self { transformer, origin, results: Memo::new(retention) }
     }
 
     pub fn runs_a_program(&self) -> bool {

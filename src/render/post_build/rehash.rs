@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Result;
 use crate::kustomize::hash::{self, CONTENT_FIELDS, SUFFIX_LENGTH};
-use crate::kustomize::{Memo, Object};
+use crate::kustomize::{Memo, Object, Retention};
 use crate::yaml::{Scalar, Text};
 
 /// An object before and after decryption and substitution.
@@ -59,14 +59,13 @@ impl Change {
     }
 }
 
-#[derive(Default)]
 pub struct Rehasher {
     followed: Memo<(Vec<Rename>, Object)>,
 }
 
 impl Rehasher {
-    pub fn new(keeps_results: bool) -> Self {
-        Self { followed: Memo::new(keeps_results) }
+    pub fn new(retention: Retention) -> Self {
+        Self { followed: Memo::new(retention) }
     }
 
     pub fn rehash(&mut self, changes: &[&Change]) -> Result<Vec<Object>> {

@@ -1,9 +1,9 @@
 //! `--roll-unhashed`: a Pod template that uses a ConfigMap or a Secret with a fixed name gets a
 //! checksum of it, so that a change of content rolls the Pods all the same.
 
-use super::Resource;
 use crate::kustomize::hash::CONTENT_FIELDS;
 use crate::kustomize::pod_spec_path;
+use crate::render::rendered::Resource;
 use crate::yaml::{self, Node};
 
 const ANNOTATION: &str = "kustomize-watch/checksum";

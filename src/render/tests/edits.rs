@@ -1,13 +1,15 @@
 //! A render that reuses earlier work equals one from nothing.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use super::*;
-use crate::flux::layering::Layering;
-use crate::source::Network;
+use super::request;
+use crate::render::workspace::Workspace;
+use crate::render::{Rendered, Request, Retention, SpecChoice, Stop, UnitId, VariableFlags};
+use crate::source::Record;
 use crate::{seeded, yaml};
 
 const POD: &str = "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {a: b}}, spec: {containers: [{name: c, image: i, envFrom: [{configMapRef: {name: c}}]}]}}";
@@ -120,12 +122,14 @@ fn make(root: &Path, edit: &Edit) -> Vec<PathBuf> {
         Edit::Write(file, form) => {
             let (path, template, forms) = FILES[file];
             let path = root.join(path);
-            let new_folder = path.parent().filter(|folder| fs::create_dir(folder).is_ok()).map(Path::to_owned);
+            let folder = path.parent().unwrap().to_owned();
+            let is_new_folder = fs::create_dir(&folder).is_ok();
             fs::write(&path, template.replace('@', forms[form % forms.len()])).unwrap();
-            new_folder.into_iter().chain([path]).collect()
+            if is_new_folder { vec![folder, path] } else { vec![path] }
         }
         Edit::Delete(file) => {
-            Vec::from_iter(Some(root.join(FILES[file].0)).filter(|path| fs::remove_file(path).is_ok()))
+            let path = root.join(FILES[file].0);
+            if fs::remove_file(&path).is_ok() { vec![path] } else { Vec::new() }
         }
         Edit::Swap(one, other) => {
             for (from, to) in [(one, "swap"), (other, one), ("swap", other)] {
@@ -137,28 +141,19 @@ fn make(root: &Path, edit: &Edit) -> Vec<PathBuf> {
     }
 }
 
-fn request(root: &Path) -> Request {
-    Request {
-        input: Input::Folder(root.join("top")),
+fn workspace_of(root: &Path, record: Arc<Record>, retention: Retention) -> (Workspace, UnitId) {
+    let mut workspace = Workspace::new(record, retention);
+    let unit = workspace.add(Request {
         spec: SpecChoice::File(root.join("flux.yaml")),
-        pick: None,
-        source_root: None,
-        reach: None,
-        network: Network::Offline,
         variables: VariableFlags { env_files: vec![root.join("vars.env")], ..VariableFlags::default() },
-        kustomize: kustomize::Options::default(),
-        substitution: Default::default(),
-        layering: Layering::InPlace,
-        build_metadata: Vec::new(),
-        decrypt: false,
-        rehash: true,
-        recursive: false,
         roll_unhashed: true,
-    }
+        ..request(root.join("top"))
+    });
+    (workspace, unit)
 }
 
-fn outcome(renderer: &mut Renderer) -> Vec<String> {
-    match renderer.render() {
+fn outcome((workspace, unit): &mut (Workspace, UnitId)) -> Vec<String> {
+    match workspace.render(*unit).as_deref() {
         Ok(Rendered { resources, warnings, .. }) => {
             let objects =
                 resources.iter().map(|resource| format!("{}{:?}", yaml::emit(&resource.object.node), resource.uses));
@@ -176,12 +171,16 @@ proptest! {
     fn after_any_edits_the_cached_render_equals_a_cold_one(saves in edits()) {
         let folder = tempfile::tempdir().unwrap();
         let root = folder.path().canonicalize().unwrap();
-        (0..FILES.len()).for_each(|file| _ = make(&root, &Edit::Write(file, 0)));
-        let mut warm = Renderer::new(request(&root), true);
+        for file in 0..FILES.len() {
+            make(&root, &Edit::Write(file, 0));
+        }
+        let record = Record::of_disk();
+        let mut warm = workspace_of(&root, Arc::clone(&record), Retention::Keep);
         prop_assert_eq!(outcome(&mut warm).len(), 4);
         for save in saves {
-            warm.disk().refresh(&save.iter().flat_map(|edit| make(&root, edit)).collect::<Vec<_>>());
-            prop_assert_eq!(outcome(&mut warm), outcome(&mut Renderer::new(request(&root), false)));
+            record.refresh(&save.iter().flat_map(|edit| make(&root, edit)).collect::<Vec<_>>());
+            let mut cold = workspace_of(&root, Record::of_disk(), Retention::Discard);
+            prop_assert_eq!(outcome(&mut warm), outcome(&mut cold));
         }
     }
 }

@@ -1,0 +1,164 @@
+//! kustomize's part of a render: the folder's kustomization with the spec put into it, and its build.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::context::{Context, Stage};
+use super::effective::Effective;
+use super::query::Attempt;
+use super::request::SpecChoice;
+use super::{find, stream};
+use crate::diagnostic::{Diagnostic, Result, problem, shown};
+use crate::flux::{IgnoredFiles, SourceIgnore, layering};
+use crate::kustomize::{self, Built, Cache, Kustomization, Retention};
+use crate::source::{File, Folder, Inputs, Kind, Reach, clean};
+
+pub struct Build {
+    /// What the rest was made for.
+    basis: Basis,
+    top: Stage<Top>,
+    built: Stage<Rc<Built>>,
+    cache: Cache,
+    ignored: IgnoredFiles,
+}
+
+#[derive(Default)]
+struct Basis {
+    folder: PathBuf,
+    effective: Option<Rc<Effective>>,
+}
+
+/// The outermost kustomization.
+#[derive(Clone)]
+struct Top {
+    folder: Folder,
+    kustomization: Rc<Kustomization>,
+}
+
+impl Basis {
+    fn is_same(&self, other: &Basis) -> bool {
+        self.folder == other.folder
+            && self.effective.as_ref().map(Rc::as_ptr) == other.effective.as_ref().map(Rc::as_ptr)
+    }
+
+    fn decrypts(&self) -> bool {
+        self.effective.as_ref().is_some_and(|effective| effective.spec.decrypts)
+    }
+}
+
+impl Build {
+    pub fn new(retention: Retention) -> Self {
+        Self {
+            basis: Basis::default(),
+            top: Stage::default(),
+            built: Stage::default(),
+            cache: Cache::new(retention),
+            ignored: IgnoredFiles::default(),
+        }
+    }
+
+    /// The layers that run no program stay in the cache.
+    pub fn forget_result(&mut self) {
+        self.built.clear();
+    }
+
+    pub fn stream(&mut self, context: &Context, file: &File) -> Attempt<Rc<Built>> {
+        context.run_stage(&mut self.built, || Ok(Rc::new(stream::read(file, context.request.kustomize.duplicates)?)))
+    }
+
+    /// Builds a real folder.
+    pub fn folder(
+        &mut self,
+        context: &Context,
+        folder: &Path,
+        effective: Option<&Rc<Effective>>,
+    ) -> Attempt<Rc<Built>> {
+        self.rebase(Basis { folder: folder.to_owned(), effective: effective.cloned() });
+        let effective = effective.map(Rc::as_ref);
+        let top = context.run_stage(&mut self.top, || {
+            self.built.clear();
+            self.ignored = IgnoredFiles::default();
+            Ok(read_top(context, folder, effective)?)
+        })?;
+        context.run_stage(&mut self.built, || {
+            let mut options = context.request.kustomize.clone();
+            if context.request.decrypt || self.basis.decrypts() {
+                options.decryptor = Some(Arc::clone(context.sops) as _);
+            }
+            let loader = &context.loader;
+            let (built, inputs) = loader
+                .tracker
+                .track(|| kustomize::build(loader, &options, &mut self.cache, &top.folder, &top.kustomization));
+            let built = built?;
+            if let Some(effective) = effective {
+                warn_of_ignored(context, effective, &inputs, &mut self.ignored);
+            }
+            Ok(Rc::new(built))
+        })
+    }
+
+    fn rebase(&mut self, basis: Basis) {
+        if !basis.is_same(&self.basis) {
+            self.top.clear();
+        }
+        if basis.decrypts() != self.basis.decrypts() {
+            self.cache.clear();
+        }
+        self.basis = basis;
+    }
+}
+
+fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> Result<Top> {
+    let Context { loader, request, .. } = context;
+    let reach = match (&request.reach, effective) {
+        (Some(given), _) => given.clone(),
+        (None, Some(effective)) => Reach::Source(effective.placement.source_root.as_path().into()),
+        (None, None) => Reach::OwnFolder,
+    };
+    let folder = Folder { path: folder.into(), reach };
+    let mut kustomization = match effective {
+        Some(effective) => {
+            let own = layering::own_or_scanned(loader, &folder)?;
+            layering::with_spec(loader, &folder, own, &effective.spec, request.layering)?
+        }
+        None if Kustomization::exists_in(loader, &folder.path) => Kustomization::read(loader, &folder)?,
+        None => plain_manifests(context, &folder)?,
+    };
+    if !request.build_metadata.is_empty() {
+        kustomization.build_metadata = request.build_metadata.clone();
+    }
+    Ok(Top { folder, kustomization: Rc::new(kustomization) })
+}
+
+/// A folder that has no kustomization and no spec, scanned as Flux would scan it. One that holds
+/// Flux Kustomizations or other kustomizations is more likely the wrong folder than a wish for all.
+fn plain_manifests(context: &Context, folder: &Folder) -> Result<Kustomization> {
+    let error = problem!("{} has no kustomization.yaml", shown(&folder.path));
+    if matches!(context.request.spec, SpecChoice::None) {
+        return Err(error);
+    }
+    let wants_all = context.request.recursion.is_some();
+    let leads = find::leads(context, &folder.path)?;
+    if !wants_all && !leads.is_empty() {
+        return Err(leads.into_iter().fold(error, Diagnostic::help));
+    }
+    let scanned = layering::own_or_scanned(&context.loader, folder).map_err(|why| why.while_doing(&error.message))?;
+    let mut entries = scanned.resources.iter().map(|entry| clean(&folder.path.join(&entry.text)));
+    if !wants_all && let Some(inner) = entries.find(|path| context.loader.tracker.kind(path) == Kind::Folder) {
+        return Err(error.help(format!("there is one in {}", shown(&inner))));
+    }
+    if scanned.resources.is_empty() {
+        return Err(error.help("it has no other YAML file either"));
+    }
+    Ok(scanned)
+}
+
+/// Flux builds from an archive that lacks the files that `.sourceignore` names.
+fn warn_of_ignored(context: &Context, effective: &Effective, inputs: &Inputs, ignored: &mut IgnoredFiles) {
+    let mut ignore = SourceIgnore::new(&context.loader, &effective.placement.source_root);
+    for file in ignored.among(inputs, &mut ignore) {
+        let warning = problem!("{} is left out of Flux's source, so Flux cannot build this", shown(file));
+        context.warn(warning.help("take it back in with a line that starts with ! in .sourceignore"));
+    }
+}

@@ -1,0 +1,201 @@
+//! From built objects to final ones: decrypt, substitute, rehash, and Flux's common metadata. Then
+//! the `checks` look at the result.
+
+mod checks;
+mod checksum;
+mod duplicates;
+mod prepare;
+mod rehash;
+mod uses;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use prepare::{Prepared, prepare};
+pub use rehash::stem;
+use rehash::{Change, Rehasher};
+use rustc_hash::FxHashMap;
+use uses::{Reference, Targets};
+
+use super::context::Context;
+use super::rendered::{Resource, VariableUse};
+use crate::diagnostic::Result;
+use crate::flux::{Spec, Variables};
+use crate::kustomize::{Built, Config, Memo, Object, Retention};
+use crate::yaml::{self, Node, Text};
+
+/// The results for single objects, kept so that a change of one file or one variable redoes only
+/// the objects that it touches.
+pub struct PostBuild {
+    /// What all of the kept results depend on.
+    basis: Option<Basis>,
+    prepared: Memo<Rc<Prepared>>,
+    rehasher: Rehasher,
+    finished: Memo<(Object, Rc<[Reference]>)>,
+}
+
+#[derive(PartialEq)]
+struct Basis {
+    spec: Option<Node>,
+    config: Arc<Config>,
+    variable_names: Vec<Text>,
+}
+
+pub struct Output {
+    pub resources: Vec<Resource>,
+    pub uses: BTreeMap<Text, VariableUse>,
+}
+
+impl PostBuild {
+    pub fn new(retention: Retention) -> Self {
+        Self {
+            basis: None,
+            prepared: Memo::new(retention),
+            rehasher: Rehasher::new(retention),
+            finished: Memo::new(retention),
+        }
+    }
+
+    pub fn run(
+        &mut self,
+        context: &Context,
+        built: &Built,
+        spec: Option<&Spec>,
+        variables: &Variables,
+    ) -> Result<Output> {
+        self.rebase(Basis {
+            spec: spec.map(|spec| spec.node.clone()),
+            config: Arc::clone(&built.config),
+            variable_names: variables.iter().map(|(name, _)| name.clone()).collect(),
+        });
+        let mut prepared = self.prepare_all(context, built, spec, variables)?;
+        let changes: Vec<&Change> = prepared.iter().map(|prepared| &prepared.change).collect();
+        let mut objects = if context.request.rehash {
+            self.rehasher.rehash(&changes)?
+        } else {
+            changes.iter().map(|change| change.now.clone()).collect()
+        };
+        let mut references = self.finish_all(&mut objects, spec, &built.config)?;
+
+        let copies = duplicates::find(&mut objects, context.request.kustomize.duplicates)?;
+        let mut by_link = FxHashMap::default();
+        for (position, change) in changes.iter().enumerate() {
+            if let Some(key) = &change.key {
+                by_link.insert(key.clone(), copies.position_after_removal(position));
+            }
+        }
+        copies.remove_from(&mut objects);
+        copies.remove_from(&mut references);
+        copies.remove_from(&mut prepared);
+
+        let targets = Targets::new(&objects);
+        for warning in checks::run(&checks::Finished { objects: &objects, references: &references, targets: &targets })
+        {
+            context.warn(warning);
+        }
+        let mut resources = Vec::with_capacity(objects.len());
+        for (position, (object, prepared)) in objects.iter().zip(&prepared).enumerate() {
+            let linked = prepared.change.links.iter().filter_map(|key| by_link.get(key).copied());
+            let mut uses: Vec<usize> = linked.filter(|used| *used != position).collect();
+            for used in references[position].iter().filter_map(|reference| targets.find(object, reference)) {
+                if !uses.contains(&used) {
+                    uses.push(used);
+                }
+            }
+            resources.push(Resource {
+                object: object.clone(),
+                uses,
+                is_encrypted: prepared.is_encrypted,
+                secret_values: prepared.secret_values.clone(),
+            });
+        }
+        if context.request.roll_unhashed {
+            checksum::add_checksums(&mut resources);
+        }
+        Ok(Output { resources, uses: variable_uses(&prepared) })
+    }
+
+    fn rebase(&mut self, basis: Basis) {
+        if self.basis.as_ref() != Some(&basis) {
+            self.prepared.clear();
+            self.finished.clear();
+            self.basis = Some(basis);
+        }
+    }
+
+    fn prepare_all(
+        &mut self,
+        context: &Context,
+        built: &Built,
+        spec: Option<&Spec>,
+        variables: &Variables,
+    ) -> Result<Vec<Rc<Prepared>>> {
+        let mut all = Vec::with_capacity(built.objects.len());
+        for object in &built.objects {
+            let prepared = match self.prepared.get(object) {
+                Some(known) if known.holds_for(variables) => Rc::clone(known),
+                _ => {
+                    let prepared = Rc::new(prepare(context, object, spec, variables)?);
+                    self.prepared.insert(object, || Rc::clone(&prepared));
+                    prepared
+                }
+            };
+            for warning in &prepared.warnings {
+                context.warn(warning.clone());
+            }
+            all.push(prepared);
+        }
+        self.prepared.sweep();
+        Ok(all)
+    }
+
+    /// Adds `commonMetadata`, which Flux does last of all, and gives each object's references.
+    fn finish_all(
+        &mut self,
+        objects: &mut [Object],
+        spec: Option<&Spec>,
+        config: &Config,
+    ) -> Result<Vec<Rc<[Reference]>>> {
+        let mut references = Vec::with_capacity(objects.len());
+        for object in objects {
+            references.push(self.finished.edit(object, |object| {
+                if let Some(spec) = spec {
+                    add_common_metadata(object, spec);
+                }
+                Ok(uses::references(object, config).into())
+            })?);
+        }
+        self.finished.sweep();
+        Ok(references)
+    }
+}
+
+fn add_common_metadata(object: &mut Object, spec: &Spec) {
+    for (field, pairs) in [("labels", &spec.common_metadata.labels), ("annotations", &spec.common_metadata.annotations)]
+    {
+        if pairs.is_empty() {
+            continue;
+        }
+        let mut node = object.node.clone();
+        let map = node.make_map().map_at("metadata").map_at(field);
+        for (key, value) in pairs {
+            map.insert(key, value.clone());
+        }
+        object.set_node(yaml::sorted(&node));
+    }
+}
+
+fn variable_uses(objects: &[Rc<Prepared>]) -> BTreeMap<Text, VariableUse> {
+    let mut uses: BTreeMap<Text, VariableUse> = BTreeMap::new();
+    for (position, prepared) in objects.iter().enumerate() {
+        for used in prepared.uses() {
+            let entry = uses.entry(used.name.clone()).or_default();
+            entry.is_required |= !used.has_default;
+            if entry.users.last() != Some(&position) {
+                entry.users.push(position);
+            }
+        }
+    }
+    uses
+}

@@ -1,0 +1,67 @@
+//! How a render asks for objects of a cluster.
+//!
+//! A render never talks to a cluster. When it needs an object it stops with a [`Query`]; its caller
+//! supplies the answer and runs it again, and the stages that had finished are not repeated.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::flux::SourceKind;
+use crate::yaml::{Node, Text};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Query {
+    /// With no namespace, that of the context.
+    Source {
+        kind: SourceKind,
+        namespace: Option<Text>,
+        name: Text,
+    },
+    Kustomization {
+        namespace: Text,
+        name: Text,
+    },
+    /// Those of all namespaces; none if Flux is not installed or they may not be listed.
+    Kustomizations,
+}
+
+impl std::fmt::Display for Query {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Source { kind, namespace: Some(namespace), name } => write!(f, "{} {namespace}/{name}", kind.name()),
+            Self::Source { kind, namespace: None, name } => write!(f, "{} {name}", kind.name()),
+            Self::Kustomization { namespace, name } => write!(f, "Flux Kustomization {namespace}/{name}"),
+            Self::Kustomizations => f.write_str("the Flux Kustomizations"),
+        }
+    }
+}
+
+/// The objects found, which may be none.
+pub type Answer = Arc<[Node]>;
+
+pub type Answers = BTreeMap<Query, Answer>;
+
+/// Why a render did not finish.
+#[derive(Debug)]
+pub enum Stop {
+    Needs(Vec<Query>),
+    Failed(Diagnostic),
+}
+
+impl From<Diagnostic> for Stop {
+    fn from(error: Diagnostic) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub type Attempt<T> = Result<T, Stop>;
+
+/// Turns a failure into a value, and lets a request for objects through.
+pub fn catch<T>(attempt: Attempt<T>) -> Attempt<Result<T, Diagnostic>> {
+    match attempt {
+        Ok(value) => Ok(Ok(value)),
+        Err(Stop::Failed(error)) => Ok(Err(error)),
+        Err(needs) => Err(needs),
+    }
+}

@@ -1,0 +1,32 @@
+//! Tests of whole renders, and what they share.
+
+mod edits;
+mod workspace;
+
+use std::path::PathBuf;
+
+use super::request::{Input, Request, SearchScope, SpecChoice, VariableFlags};
+use crate::flux::layering::Layering;
+use crate::kustomize;
+use crate::source::Network;
+
+/// What `build --offline FOLDER` asks for.
+fn request(folder: PathBuf) -> Request {
+    Request {
+        input: Input::Folder(folder),
+        spec: SpecChoice::Search(SearchScope::Repository),
+        pick: None,
+        source_root: None,
+        reach: None,
+        network: Network::Offline,
+        variables: VariableFlags::default(),
+        kustomize: kustomize::Options::default(),
+        substitution: Default::default(),
+        layering: Layering::InPlace,
+        build_metadata: Vec::new(),
+        decrypt: false,
+        rehash: true,
+        recursion: None,
+        roll_unhashed: false,
+    }
+}
