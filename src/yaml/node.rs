@@ -234,6 +234,10 @@ impl Node {
         }
     }
 
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Node::Scalar(_))
+    }
+
     pub fn is_null(&self) -> bool {
         matches!(self, Node::Scalar(scalar) if scalar.tag == Tag::Null)
     }
@@ -279,6 +283,15 @@ impl Node {
         }
     }
 
+    /// The mapping at `path`. Whatever is missing or is no mapping on the way is made one.
+    pub fn make_map_at(&mut self, path: &[&str]) -> &mut Map {
+        let mut map = self.make_map();
+        for key in path {
+            map = map.map_at(key);
+        }
+        map
+    }
+
     /// A scalar's source text; empty for a collection.
     pub fn text(&self) -> &str {
         self.as_scalar().map_or("", |scalar| &scalar.text)
@@ -315,7 +328,26 @@ impl Node {
 
     /// The text at `path`; empty when it is missing, null or a collection.
     pub fn text_at(&self, path: &[&str]) -> &str {
-        self.at(path).filter(|node| !node.is_null()).map_or("", Node::text)
+        match self.at(path) {
+            Some(node) if !node.is_null() => node.text(),
+            _ => "",
+        }
+    }
+
+    /// The items of the list at `path`; none if no list is there.
+    pub fn items_at(&self, path: &[&str]) -> &[Node] {
+        self.at(path).map_or(&[], Node::items)
+    }
+
+    /// The entries of the mapping at `path`; none if no mapping is there.
+    pub fn entries_at(&self, path: &[&str]) -> &[(Scalar, Node)] {
+        self.at(path).map_or(&[], Node::entries)
+    }
+
+    /// Takes out the value at `path`, if there is one.
+    pub fn remove_at(&mut self, path: &[&str]) -> Option<Node> {
+        let (key, parent) = path.split_last()?;
+        self.at_mut(parent)?.as_map_mut()?.remove(key)
     }
 
     /// Whether any scalar value, at any depth, passes `test`.
