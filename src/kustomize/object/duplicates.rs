@@ -1,4 +1,5 @@
-//! Objects that are defined twice.
+//! Objects that are defined twice. kustomize always refuses them, and `--duplicates` offers two
+//! ways to go on.
 
 use super::Object;
 use crate::diagnostic::{Diagnostic, Result, problem};
@@ -17,14 +18,15 @@ pub enum Duplicates {
 impl Duplicates {
     /// Succeeds if `copy` may be dropped.
     pub fn settle(self, first: &mut Object, copy: &Object) -> Result<()> {
-        let content = |object: &Object| yaml::normalize(&object.node, Dialect::Manifest).unwrap_or(object.node.clone());
-        let place = difference(&content(first), &content(copy));
-        let error = match &place {
-            Some(path) => twice(first, copy).help(format!("the two differ at {}", path.trim_start_matches('.'))),
-            None => twice(first, copy).help("the two are the same: remove one, or pass --duplicates identical"),
+        let difference = first_difference(&content(first), &content(copy));
+        let error = match &difference {
+            Some(path) => {
+                defined_twice(first, copy).help(format!("the two differ at {}", path.trim_start_matches('.')))
+            }
+            None => defined_twice(first, copy).help("the two are the same: remove one, or pass --duplicates identical"),
         };
         match self {
-            Self::Identical if place.is_none() => Ok(()),
+            Self::Identical if difference.is_none() => Ok(()),
             Self::Skip => {
                 first.history_mut().duplicate = Some(error.help("every copy is left out"));
                 Ok(())
@@ -34,23 +36,43 @@ impl Duplicates {
     }
 }
 
-pub fn twice(first: &Object, second: &Object) -> Diagnostic {
+pub fn defined_twice(first: &Object, second: &Object) -> Diagnostic {
     problem!("{} is defined twice", second.id).at(&second.mark).also("first", &first.mark)
 }
 
-/// The path of the first field in which two values differ.
-fn difference(one: &Node, other: &Node) -> Option<String> {
-    let below = |step: String, one: Option<&Node>, other: Option<&Node>| match one.zip(other) {
-        Some((one, other)) => difference(one, other).map(|rest| step + &rest),
-        None => Some(step),
-    };
+/// The object in a form where quoting and the order of keys do not count.
+fn content(object: &Object) -> Node {
+    yaml::normalize(&object.node, Dialect::Manifest).unwrap_or(object.node.clone())
+}
+
+/// The path of the first field in which two values differ, such as `.spec.ports[0]`.
+fn first_difference(one: &Node, other: &Node) -> Option<String> {
     match (one, other) {
         (Node::Map(_), Node::Map(_)) => {
-            let mut keys = one.entries().iter().chain(other.entries()).map(|(key, _)| &key.text);
-            keys.find_map(|key| below(format!(".{key}"), one.get(key), other.get(key)))
+            for (key, _) in one.entries().iter().chain(other.entries()) {
+                if let Some(rest) = child_difference(one.get(&key.text), other.get(&key.text)) {
+                    return Some(format!(".{}{rest}", key.text));
+                }
+            }
+            None
         }
-        (Node::Seq(one), Node::Seq(other)) => (0..one.items().len().max(other.items().len()))
-            .find_map(|index| below(format!("[{index}]"), one.items().get(index), other.items().get(index))),
-        _ => (one != other).then(String::new),
+        (Node::Seq(one), Node::Seq(other)) => {
+            for index in 0..one.items().len().max(other.items().len()) {
+                if let Some(rest) = child_difference(one.items().get(index), other.items().get(index)) {
+                    return Some(format!("[{index}]{rest}"));
+                }
+            }
+            None
+        }
+        _ if one == other => None,
+        _ => Some(String::new()),
+    }
+}
+
+/// As [`first_difference`], for a child that one side may lack.
+fn child_difference(one: Option<&Node>, other: Option<&Node>) -> Option<String> {
+    match (one, other) {
+        (Some(one), Some(other)) => first_difference(one, other),
+        _ => Some(String::new()),
     }
 }

@@ -1,4 +1,4 @@
-//! How objects are told apart.
+//! How objects are told apart: by group, version, kind, namespace and name.
 
 use crate::diagnostic::Result;
 use crate::yaml::Text;
@@ -51,9 +51,10 @@ impl Gvk {
         }
     }
 
+    /// Whether `other` passes this as a filter.
     pub fn selects(&self, other: &Gvk) -> bool {
-        let part = |filter: &Text, value: &Text| filter.is_empty() || filter == value;
-        part(&self.kind, &other.kind) && part(&self.group, &other.group) && part(&self.version, &other.version)
+        let passes = |filter: &Text, value: &Text| filter.is_empty() || filter == value;
+        passes(&self.kind, &other.kind) && passes(&self.group, &other.group) && passes(&self.version, &other.version)
     }
 
     pub fn is_core(&self, kind: &str) -> bool {

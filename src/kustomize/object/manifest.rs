@@ -15,7 +15,8 @@ pub fn read_manifests(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<No
     // their items come after the file's other objects.
     if let [only] = documents.as_slice()
         && matches!(only.text_at(&["kind"]), "List" | "ResourceList")
-        && let Some(items) = only.get("items").filter(|_| !file.text().contains("\n---"))
+        && !file.text().contains("\n---")
+        && let Some(items) = only.get("items")
     {
         documents = items.items().to_vec();
     }
@@ -26,7 +27,11 @@ pub fn read_manifests(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<No
             continue;
         }
         check_identity(&node)?;
-        match node.get("items").filter(|_| node.text_at(&["kind"]).ends_with("List")) {
+        if !node.text_at(&["kind"]).ends_with("List") {
+            objects.push(node);
+            continue;
+        }
+        match node.get("items") {
             None => objects.push(node),
             Some(items) if items.is_null() => {}
             Some(items @ Node::Seq(_)) => waiting.extend(yaml::normalize(items, dialect)?.items().iter().cloned()),
@@ -39,12 +44,12 @@ pub fn read_manifests(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<No
 /// kustomize cuts a file at its `---` lines before it parses, and refuses one that goes on.
 fn refuse_content_on_separators(file: &Arc<SourceFile>) -> Result<()> {
     let text = file.text();
-    let goes_on = |(index, _): &(usize, &str)| {
-        let line = text[index + 4..].split_once('\n').map_or("", |(line, _)| line).trim();
-        !line.is_empty() && !line.starts_with('#')
-    };
-    match text.match_indices("\n---").find(goes_on) {
-        None => Ok(()),
-        Some((index, _)) => Err(problem!("only a comment may follow --- on its line").at(&file.mark(index + 1))),
+    for (index, separator) in text.match_indices("\n---") {
+        let Some((rest_of_line, _)) = text[index + separator.len()..].split_once('\n') else { continue };
+        let rest_of_line = rest_of_line.trim();
+        if !rest_of_line.is_empty() && !rest_of_line.starts_with('#') {
+            return Err(problem!("only a comment may follow --- on its line").at(&file.mark(index + 1)));
+        }
     }
+    Ok(())
 }

@@ -4,17 +4,19 @@
 pub mod duplicates;
 pub mod id;
 pub mod manifest;
+mod metadata;
 pub mod origin;
 pub mod set;
 
 use std::sync::Arc;
 
 use self::id::{Gvk, Id};
+pub use self::metadata::{flatten_labels_and_annotations, flatten_metadata, quoted_string, restore_field};
 use self::origin::Origin;
 use crate::diagnostic::{Diagnostic, Mark, Result, problem};
 use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::patch::schema::Schema;
-use crate::yaml::{Dialect, Links, Map, Node, Scalar, Style, Tag, Text, resolve};
+use crate::yaml::{Links, Node, Scalar, Text};
 
 /// Shared until it is changed: two objects that are the same in memory are certainly equal.
 #[derive(Clone, Debug)]
@@ -29,6 +31,7 @@ pub struct Parts {
     pub history: History,
     /// The `vars` that take their value from this object.
     pub var_names: Vec<Text>,
+    /// How many groups [`Object::new_group`] has given out.
     label_groups: u32,
 }
 
@@ -68,25 +71,49 @@ impl std::ops::Deref for Object {
 /// Who a node says it is.
 pub fn identify(node: &Node, schema: &Schema) -> Id {
     let gvk = Gvk::new(node.text_at(&["apiVersion"]), node.text_at(&["kind"]));
-    let (name, namespace) = (node.text_at(&["metadata", "name"]), node.text_at(&["metadata", "namespace"]));
+    let name = node.text_at(&["metadata", "name"]);
+    let namespace = node.text_at(&["metadata", "namespace"]);
     Id { cluster_scoped: schema.is_cluster_scoped(&gvk), gvk, name: name.into(), namespace: namespace.into() }
 }
 
 /// Refuses a document that lacks what every object needs.
 pub fn check_identity(node: &Node) -> Result<()> {
+    if node.as_map().is_none() {
+        return Err(problem!("expected an object, found {}", node.describe()).secret(true).at(node.mark()));
+    }
     let kind = node.text_at(&["kind"]);
-    let error = match node {
-        Node::Map(_) if kind.is_empty() => problem!("the object has no kind"),
-        Node::Map(_) if kind.ends_with("List") || !node.text_at(&["metadata", "name"]).is_empty() => return Ok(()),
-        Node::Map(_) => problem!("the {kind} has no metadata.name"),
-        other => problem!("expected an object, found {}", other.describe()).secret(true),
-    };
-    Err(error.at(node.mark()))
+    if kind.is_empty() {
+        return Err(problem!("the object has no kind").at(node.mark()));
+    }
+    if !kind.ends_with("List") && node.text_at(&["metadata", "name"]).is_empty() {
+        return Err(problem!("the {kind} has no metadata.name").at(node.mark()));
+    }
+    Ok(())
+}
+
+impl Parts {
+    /// Brings the identity and the shared labels in line with a changed node.
+    fn update_after_change(&mut self) {
+        // A deleted object keeps the identity that it had.
+        if self.node.is_nothing() {
+            return;
+        }
+        let mut id = identify(&self.node, Schema::builtin());
+        if id.gvk == self.id.gvk {
+            // The scope may have come from a custom schema, which is not at hand here.
+            id.cluster_scoped = self.id.cluster_scoped;
+        }
+        self.id = id;
+        if self.label_groups > 0 {
+            settle_groups(&mut self.node);
+        }
+    }
 }
 
 impl Object {
     pub fn new(node: Node, schema: &Schema) -> Self {
-        let (id, mark) = (identify(&node, schema), node.mark().cloned());
+        let id = identify(&node, schema);
+        let mark = node.mark().cloned();
         Self(Arc::new(Parts { node, id, mark, history: History::default(), var_names: Vec::new(), label_groups: 0 }))
     }
 
@@ -98,22 +125,20 @@ impl Object {
     /// Changes the content. Errors come back naming this object.
     pub fn edit<T>(&mut self, change: impl FnOnce(&mut Node) -> Result<T>) -> Result<T> {
         let parts = Arc::make_mut(&mut self.0);
-        let result = change(&mut parts.node);
-        if result.is_ok() && !parts.node.is_nothing() {
-            let id = identify(&parts.node, Schema::builtin());
-            let cluster_scoped = if id.gvk == parts.id.gvk { parts.id.cluster_scoped } else { id.cluster_scoped };
-            parts.id = Id { cluster_scoped, ..id };
-            if parts.label_groups > 0 {
-                settle_groups(&mut parts.node);
+        match change(&mut parts.node) {
+            Ok(result) => {
+                parts.update_after_change();
+                Ok(result)
             }
+            Err(error) => Err(self.blame(error)),
         }
-        result.map_err(|error| self.blame(error))
     }
 
     /// Puts other content in the place of the present one.
     pub fn set_node(&mut self, node: Node) {
-        // This change cannot fail.
-        let _ = self.edit(|old| Ok(std::mem::replace(old, node)));
+        let parts = Arc::make_mut(&mut self.0);
+        parts.node = node;
+        parts.update_after_change();
     }
 
     /// Calls `change` on each node that the specs for this kind lead to.
@@ -188,7 +213,9 @@ fn settle_groups(node: &mut Node) {
     let group_of = |scalar: &Scalar| scalar.links.as_ref().and_then(|links| links.group);
     let mut written: Vec<Scalar> = Vec::new();
     node.for_each_value(&mut |scalar| {
-        written.extend(scalar.links.as_ref().filter(|links| links.rewritten).map(|_| scalar.clone()))
+        if scalar.links.as_ref().is_some_and(|links| links.rewritten) {
+            written.push(scalar.clone());
+        }
     });
     if written.is_empty() {
         return;
@@ -196,43 +223,9 @@ fn settle_groups(node: &mut Node) {
     node.edit_linked(&mut |scalar| {
         if let Some(last) = written.iter().rfind(|other| group_of(other) == group_of(scalar)) {
             *scalar = last.clone();
-            scalar.links.iter_mut().for_each(|links| Arc::make_mut(links).rewritten = false);
+            if let Some(links) = &mut scalar.links {
+                Arc::make_mut(links).rewritten = false;
+            }
         }
     });
-}
-
-/// Rewrites `labels` or `annotations` as strings with their source text, and drops it when empty.
-/// kustomize does so whenever it handles one of them as a whole.
-pub fn flatten_metadata(node: &mut Node, field: &str) {
-    let Some(found) = node.at(&["metadata", field]) else { return };
-    let is_string = |scalar: &Scalar| scalar.tag == Tag::Str && scalar.style != Style::Folded;
-    let is_flat = |(key, value): &(Scalar, Node)| is_string(key) && value.as_scalar().is_some_and(is_string);
-    let mut keys: Vec<&Text> = found.entries().iter().map(|(key, _)| &key.text).collect();
-    keys.sort();
-    keys.dedup();
-    if !keys.is_empty() && keys.len() == found.entries().len() && found.entries().iter().all(is_flat) {
-        return;
-    }
-    let mut flat = Map::default();
-    for (key, value) in found.entries() {
-        let links = value.as_scalar().and_then(|scalar| scalar.links.clone());
-        flat.insert(&key.text, Scalar { links, ..quoted_string(value.text()).at(value.mark()) });
-    }
-    let metadata = node.make_map().map_at("metadata");
-    if flat.is_empty() {
-        metadata.remove(field);
-    } else {
-        metadata.insert(field, flat);
-    }
-}
-
-/// A string as kustomize adds it to a tree: in quotes when it looks like something else. The quotes
-/// matter, because they outlast a patch that puts a number there.
-pub fn quoted_string(text: &str) -> Scalar {
-    let style = match text {
-        _ if text.contains('\n') => Style::Literal,
-        _ if !text.is_empty() && resolve(text, Dialect::Config) != Tag::Str => Style::DoubleQuoted,
-        _ => Style::Plain,
-    };
-    Scalar { style, ..Scalar::string(text) }
 }

@@ -20,13 +20,12 @@ pub struct Origin {
 impl Origin {
     /// The origin of an entry of the kustomization that has this origin.
     pub fn join(&self, entry: &str) -> Self {
-        let (mut origin, path) = match RepoUrl::parse(entry) {
-            Some(url) => (Self { repository: url.repository, reference: url.reference, ..Self::default() }, url.path),
-            None if self.path.is_empty() => (self.clone(), entry.to_owned()),
-            None => (self.clone(), format!("{}/{entry}", self.path)),
-        };
-        origin.path = clean(Path::new(&path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        origin
+        if let Some(url) = RepoUrl::parse(entry) {
+            let path = clean_slash_path(&url.path);
+            return Self { path, repository: url.repository, reference: url.reference, configured_by: None };
+        }
+        let path = if self.path.is_empty() { entry.to_owned() } else { format!("{}/{entry}", self.path) };
+        Self { path: clean_slash_path(&path), ..self.clone() }
     }
 
     /// The origin of what the plugin `by`, configured in this file, does.
@@ -39,38 +38,40 @@ impl Origin {
         self.configuring(&Id { gvk: Gvk::new("builtin", kind), ..Id::default() })
     }
 
+    /// The value of the origin annotation.
     pub fn annotation(&self) -> String {
         yaml::emit_unfolded(&self.to_node())
     }
 
+    /// The value of the transformations annotation.
     pub fn list_annotation(origins: &[Arc<Origin>]) -> String {
-        yaml::emit_unfolded(&origins.iter().map(|origin| origin.to_node()).collect::<Vec<_>>().into())
+        let items: Vec<Node> = origins.iter().map(|origin| origin.to_node()).collect();
+        yaml::emit_unfolded(&items.into())
     }
 
     fn to_node(&self) -> Node {
-        let given = |fields: &[(&str, &str)]| {
-            fields
-                .iter()
-                .filter(|(_, text)| !text.is_empty())
-                .map(|(key, text)| (*key, Node::string(*text)))
-                .collect::<Node>()
+        let Some(plugin) = &self.configured_by else {
+            return without_empty(&[("path", &self.path), ("repo", &self.repository), ("ref", &self.reference)]);
         };
-        let (path, configured_in) = if self.configured_by.is_some() { ("", &*self.path) } else { (&*self.path, "") };
-        let mut node = given(&[
-            ("path", path),
-            ("repo", &self.repository),
-            ("ref", &self.reference),
-            ("configuredIn", configured_in),
+        let mut node =
+            without_empty(&[("repo", &self.repository), ("ref", &self.reference), ("configuredIn", &self.path)]);
+        let configured_by = without_empty(&[
+            ("apiVersion", &plugin.gvk.api_version()),
+            ("kind", &plugin.gvk.kind),
+            ("name", &plugin.name),
+            ("namespace", &plugin.namespace),
         ]);
-        if let Some(by) = &self.configured_by {
-            let by = given(&[
-                ("apiVersion", &by.gvk.api_version()),
-                ("kind", &by.gvk.kind),
-                ("name", &by.name),
-                ("namespace", &by.namespace),
-            ]);
-            node.make_map().insert("configuredBy", by);
-        }
+        node.make_map().insert("configuredBy", configured_by);
         node
     }
+}
+
+/// A mapping of the fields that have a value.
+fn without_empty(fields: &[(&str, &str)]) -> Node {
+    fields.iter().filter(|(_, text)| !text.is_empty()).map(|(key, text)| (*key, Node::string(*text))).collect()
+}
+
+/// `path` without `.` and `..` where they can go, and with forward slashes on every platform.
+pub fn clean_slash_path(path: &str) -> String {
+    clean(Path::new(path)).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }

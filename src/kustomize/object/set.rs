@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 
 use super::Object;
-use super::duplicates::{Duplicates, twice};
+use super::duplicates::{Duplicates, defined_twice};
 use super::id::Id;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::Text;
 
 #[derive(Clone, Default)]
@@ -37,17 +37,17 @@ impl ObjectSet {
 
     /// The objects that have, or once had, `name`, with their positions.
     pub fn named(&self, name: &str) -> impl Iterator<Item = (usize, &Object)> + use<'_> {
-        let index = self.by_name.get_or_init(|| {
-            let mut index = FxHashMap::with_capacity_and_hasher(self.objects.len(), Default::default());
-            self.objects.iter().enumerate().for_each(|(position, object)| add_to_index(&mut index, position, object));
-            index
-        });
+        let index = self.by_name.get_or_init(|| self.make_index());
+        let positions = index.get(name).map(Vec::as_slice).unwrap_or_default();
+        positions.iter().map(|&position| (position, &self.objects[position])).filter(|(_, object)| !object.is_deleted())
+    }
+
+    fn make_index(&self) -> FxHashMap<Text, Vec<usize>> {
+        let mut index = FxHashMap::with_capacity_and_hasher(self.objects.len(), Default::default());
+        for (position, object) in self.objects.iter().enumerate() {
+            add_to_index(&mut index, position, object);
+        }
         index
-            .get(name)
-            .into_iter()
-            .flatten()
-            .map(|&position| (position, &self.objects[position]))
-            .filter(|(_, object)| !object.is_deleted())
     }
 
     /// The positions of the objects that have, or once had, `id`.
@@ -59,8 +59,8 @@ impl ObjectSet {
     }
 
     pub fn push(&mut self, object: Object, duplicates: Duplicates) -> Result<()> {
-        let first = self.named(&object.id.name).find(|(_, known)| known.id.same(&object.id)).map(|(first, _)| first);
-        if let Some(first) = first {
+        let same = self.named(&object.id.name).find(|(_, known)| known.id.same(&object.id));
+        if let Some((first, _)) = same {
             return duplicates.settle(&mut self.objects[first], &object);
         }
         if let Some(index) = self.by_name.get_mut() {
@@ -73,16 +73,30 @@ impl ObjectSet {
     /// Changes the object at `position`.
     pub fn edit<T>(&mut self, position: usize, change: impl FnOnce(&mut Object) -> T) -> T {
         let object = &mut self.objects[position];
-        let name = object.id.name.clone();
+        let old_name = object.id.name.clone();
         let result = change(object);
-        if let Some(index) = self.by_name.get_mut().filter(|_| object.id.name != name) {
+        if object.id.name != old_name
+            && let Some(index) = self.by_name.get_mut()
+        {
             add_to_index(index, position, object);
         }
         result
     }
 
     pub fn edit_all(&mut self, mut change: impl FnMut(&mut Object) -> Result<()>) -> Result<()> {
-        (0..self.objects.len()).try_for_each(|position| self.edit(position, &mut change))
+        for position in 0..self.objects.len() {
+            self.edit(position, &mut change)?;
+        }
+        Ok(())
+    }
+
+    /// Adds to `error` where each of the objects at `positions` was defined.
+    pub fn point_out(&self, positions: &[usize], mut error: Diagnostic) -> Diagnostic {
+        for &position in positions {
+            let object = &self.objects[position];
+            error = error.also(object.id.to_string(), &object.mark);
+        }
+        error
     }
 
     pub fn drop_deleted(&mut self) {
@@ -97,7 +111,7 @@ impl ObjectSet {
         let mut seen = FxHashMap::with_capacity_and_hasher(self.objects.len(), Default::default());
         for object in self.objects.iter().filter(|object| !object.is_deleted()) {
             if let Some(first) = seen.insert(object.id.essence(), object) {
-                return Err(twice(first, object));
+                return Err(defined_twice(first, object));
             }
         }
         Ok(())
