@@ -4,7 +4,13 @@ use crate::diagnostic::{Result, problem};
 use crate::yaml::Node;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct LabelSelector(Vec<(String, Test)>);
+pub struct LabelSelector(Vec<Requirement>);
+
+#[derive(Clone, Debug, PartialEq)]
+struct Requirement {
+    key: String,
+    test: Test,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Test {
@@ -18,60 +24,97 @@ enum Test {
 
 const SYMBOLS: [char; 7] = ['=', '!', '(', ')', ',', '>', '<'];
 
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let mut rest = text;
-    std::iter::from_fn(move || {
-        rest = rest.trim_start_matches([' ', '\t', '\r', '\n']);
-        let length = match rest.find(|c| SYMBOLS.contains(&c) || matches!(c, ' ' | '\t' | '\r' | '\n')) {
-            Some(0) if rest.starts_with("==") || rest.starts_with("!=") => 2,
-            Some(0) => 1,
-            end => end.unwrap_or(rest.len()),
+const SPACES: [char; 4] = [' ', '\t', '\r', '\n'];
+
+fn tokens(text: &str) -> Vec<&str> {
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start_matches(SPACES);
+    while !rest.is_empty() {
+        let length = if rest.starts_with("==") || rest.starts_with("!=") {
+            2
+        } else if rest.starts_with(SYMBOLS) {
+            1
+        } else {
+            rest.find(|c| SYMBOLS.contains(&c) || SPACES.contains(&c)).unwrap_or(rest.len())
         };
-        let (token, after) = rest.split_at(length);
-        rest = after;
-        (!token.is_empty()).then_some(token)
-    })
+        tokens.push(&rest[..length]);
+        rest = rest[length..].trim_start_matches(SPACES);
+    }
+    tokens
+}
+
+/// Cuts at each comma that is not between parentheses.
+fn split_requirements<'a>(tokens: &'a [&'a str]) -> Vec<&'a [&'a str]> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut in_list = false;
+    for (index, token) in tokens.iter().enumerate() {
+        match *token {
+            "(" => in_list = true,
+            ")" => in_list = false,
+            "," if !in_list => {
+                parts.push(&tokens[start..index]);
+                start = index + 1;
+            }
+            _ => {}
+        }
+    }
+    parts.push(&tokens[start..]);
+    parts
 }
 
 fn is_value(text: &str) -> bool {
-    let is_edge = |c: char| c.is_ascii_alphanumeric();
-    text.is_empty()
-        || text.len() <= 63
-            && text.starts_with(is_edge)
-            && text.ends_with(is_edge)
-            && text.chars().all(|c| is_edge(c) || "-_.".contains(c))
+    if text.is_empty() {
+        return true;
+    }
+    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
+    text.len() <= 63
+        && text.starts_with(is_alphanumeric)
+        && text.ends_with(is_alphanumeric)
+        && text.chars().all(|c| is_alphanumeric(c) || "-_.".contains(c))
 }
 
+/// A name, perhaps after a DNS subdomain and a slash.
 fn is_key(text: &str) -> bool {
-    let is_host_part = |part: &str| {
-        !part.is_empty()
-            && !part.starts_with('-')
-            && !part.ends_with('-')
-            && part.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
-    };
-    let (prefix, name) = text.split_once('/').unwrap_or(("none", text));
-    prefix.len() <= 253 && prefix.split('.').all(is_host_part) && !name.is_empty() && is_value(name)
+    let is_name = |name: &str| !name.is_empty() && is_value(name);
+    match text.split_once('/') {
+        Some((prefix, name)) => prefix.len() <= 253 && prefix.split('.').all(is_dns_label) && is_name(name),
+        None => is_name(text),
+    }
+}
+
+fn is_dns_label(text: &str) -> bool {
+    !text.is_empty()
+        && !text.starts_with('-')
+        && !text.ends_with('-')
+        && text.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
 }
 
 impl LabelSelector {
     pub fn parse(text: &str) -> Result<Self> {
-        let tokens: Vec<&str> = tokens(text).collect();
-        let mut in_list = false;
-        let parts = tokens.split(|token| {
-            in_list = *token == "(" || in_list && *token != ")";
-            *token == "," && !in_list
-        });
-        let requirements: Option<Vec<_>> = parts.filter(|_| !tokens.is_empty()).map(requirement).collect();
-        let error = || {
-            problem!("{text:?} is not a valid selector")
-                .help("write key, !key, key=value, key!=value or key in (a,b), joined by commas")
-        };
-        requirements.map(Self).ok_or_else(error)
+        let tokens = tokens(text);
+        if tokens.is_empty() {
+            return Ok(Self::default());
+        }
+        let mut requirements = Vec::new();
+        for part in split_requirements(&tokens) {
+            let Some(requirement) = requirement(part) else {
+                return Err(problem!("{text:?} is not a valid selector")
+                    .help("write key, !key, key=value, key!=value or key in (a,b), joined by commas"));
+            };
+            requirements.push(requirement);
+        }
+        Ok(Self(requirements))
+    }
+
+    /// Whether it asks for nothing, and so matches every object.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// `labels` is a mapping, or anything else for none.
     pub fn matches(&self, labels: Option<&Node>) -> bool {
-        self.0.iter().all(|(key, test)| {
+        self.0.iter().all(|Requirement { key, test }| {
             let value = labels.and_then(|labels| labels.get(key)).map(Node::text);
             let among = |values: &[String]| values.iter().any(|known| Some(known.as_str()) == value);
             let number = || value.and_then(|value| value.parse::<i64>().ok());
@@ -87,7 +130,7 @@ impl LabelSelector {
     }
 }
 
-fn requirement(tokens: &[&str]) -> Option<(String, Test)> {
+fn requirement(tokens: &[&str]) -> Option<Requirement> {
     let value = |tokens: &[&str]| match tokens {
         [] => Some(String::new()),
         [value] if is_value(value) => Some((*value).to_owned()),
@@ -105,5 +148,8 @@ fn requirement(tokens: &[&str]) -> Option<(String, Test)> {
         [key, "<", rest @ ..] => (key, Test::Below(value(rest)?.parse().ok()?)),
         _ => return None,
     };
-    is_key(key).then(|| ((*key).to_owned(), test))
+    if !is_key(key) {
+        return None;
+    }
+    Some(Requirement { key: (*key).to_owned(), test })
 }

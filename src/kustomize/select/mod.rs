@@ -1,4 +1,6 @@
-//! The `target` of a patch, and the `select` and `reject` of a replacement.
+//! Choosing objects: the `target` of a patch, and the `select` and `reject` of a replacement.
+//!
+//! Both are written as a [`Selector`], but they treat an object's earlier names differently.
 
 pub mod labels;
 pub mod pattern;
@@ -34,7 +36,9 @@ decode_fields!(Selector, |fields| Selector {
 /// A [`Selector`] ready for use.
 #[derive(Clone)]
 pub struct Matcher {
-    gvk: [Pattern; 3],
+    group: Pattern,
+    version: Pattern,
+    kind: Pattern,
     name: Pattern,
     namespace: Pattern,
     /// kustomize parses these two only when an object has passed the other tests.
@@ -47,7 +51,9 @@ impl Selector {
         let pattern = |text| Pattern::new(text).map_err(|error| error.at(&self.mark));
         let selector = |text| LabelSelector::parse(text).map_err(|error| error.at(&self.mark));
         Ok(Matcher {
-            gvk: [pattern(&self.gvk.group)?, pattern(&self.gvk.version)?, pattern(&self.gvk.kind)?],
+            group: pattern(&self.gvk.group)?,
+            version: pattern(&self.gvk.version)?,
+            kind: pattern(&self.gvk.kind)?,
             name: pattern(&self.name)?,
             namespace: pattern(&self.namespace)?,
             labels: selector(&self.labels),
@@ -87,15 +93,12 @@ impl std::fmt::Display for Selector {
 
 impl Matcher {
     fn matches_kind(&self, gvk: &Gvk) -> bool {
-        let [group, version, kind] = &self.gvk;
-        kind.matches(&gvk.kind) && group.matches(&gvk.group) && version.matches(&gvk.version)
+        self.kind.matches(&gvk.kind) && self.group.matches(&gvk.group) && self.version.matches(&gvk.version)
     }
 
     pub fn matches_metadata(&self, object: &Object) -> Result<bool> {
         let matches = |selector: &Result<LabelSelector>, field| match selector {
-            Ok(selector) => {
-                Ok(*selector == LabelSelector::default() || selector.matches(object.node.at(&["metadata", field])))
-            }
+            Ok(selector) => Ok(selector.is_empty() || selector.matches(object.node.at(&["metadata", field]))),
             Err(error) => Err(error.clone()),
         };
         Ok(matches(&self.labels, "labels")? && matches(&self.annotations, "annotations")?)
@@ -111,11 +114,12 @@ impl Matcher {
 
     /// As a patch matches: the present kind, and the first or the present name and namespace.
     pub fn matches(&self, object: &Object) -> Result<bool> {
-        let either = |test: &dyn Fn(&Id) -> bool| test(&object.id) || test(object.original_id());
-        Ok(self.matches_kind(&object.id.gvk)
-            && either(&|id| self.name.matches(&id.name))
-            && either(&|id| self.namespace.matches(id.scope()))
-            && self.matches_metadata(object)?)
+        let present = &object.id;
+        let original = object.original_id();
+        let matches_id = self.matches_kind(&present.gvk)
+            && (self.name.matches(&present.name) || self.name.matches(&original.name))
+            && (self.namespace.matches(present.scope()) || self.namespace.matches(original.scope()));
+        Ok(matches_id && self.matches_metadata(object)?)
     }
 
     /// The positions of the objects that could match, from the index when the name is exact.
@@ -126,10 +130,14 @@ impl Matcher {
         }
     }
 
+    /// The positions of the objects that a patch would match.
     pub fn select(&self, set: &ObjectSet) -> Result<Vec<usize>> {
-        let check = |position: usize| {
-            self.matches(&set.objects()[position]).map(|matches| matches.then_some(position)).transpose()
-        };
-        self.candidates(set).into_iter().filter_map(check).collect()
+        let mut positions = Vec::new();
+        for position in self.candidates(set) {
+            if self.matches(&set.objects()[position])? {
+                positions.push(position);
+            }
+        }
+        Ok(positions)
     }
 }

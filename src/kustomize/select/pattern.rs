@@ -20,10 +20,19 @@ pub fn is_simple(pattern: &str) -> bool {
 /// What is left of `text` after a simple pattern has matched its start.
 pub fn strip_simple<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
     let mut rest = text.chars();
-    pattern
-        .chars()
-        .all(|wanted| rest.next().is_some_and(|found| found == wanted || wanted == '.' && found != '\n'))
-        .then_some(rest.as_str())
+    for wanted in pattern.chars() {
+        let found = rest.next()?;
+        let matches = if wanted == '.' { found != '\n' } else { found == wanted };
+        if !matches {
+            return None;
+        }
+    }
+    Some(rest.as_str())
+}
+
+/// Whether a simple pattern matches anywhere in `text`.
+pub fn contains_simple(pattern: &str, text: &str) -> bool {
+    pattern.is_empty() || text.char_indices().any(|(start, _)| strip_simple(pattern, &text[start..]).is_some())
 }
 
 /// Compiles `pattern` between two pieces of our own.
@@ -39,17 +48,21 @@ fn escape_braces(pattern: &str) -> String {
     let mut escaped = String::with_capacity(pattern.len());
     let mut after_backslash = false;
     for (index, c) in pattern.char_indices() {
-        if c == '{' && !after_backslash && !escaped.ends_with("\\p") && !escaped.ends_with("\\x") {
-            let inside = pattern[index + 1..].split_once('}').map_or("", |(inside, _)| inside);
-            let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
-            if least.is_empty() || !least.bytes().chain(most.bytes()).all(|byte| byte.is_ascii_digit()) {
-                escaped.push('\\');
-            }
+        let belongs_to_escape = after_backslash || escaped.ends_with("\\p") || escaped.ends_with("\\x");
+        if c == '{' && !belongs_to_escape && !is_repetition(&pattern[index + 1..]) {
+            escaped.push('\\');
         }
         after_backslash = c == '\\' && !after_backslash;
         escaped.push(c);
     }
     escaped
+}
+
+/// Whether the text after an opening brace starts with `2}`, `2,}` or `2,5}`.
+fn is_repetition(after_brace: &str) -> bool {
+    let Some((inside, _)) = after_brace.split_once('}') else { return false };
+    let (least, most) = inside.split_once(',').unwrap_or((inside, ""));
+    !least.is_empty() && least.bytes().chain(most.bytes()).all(|byte| byte.is_ascii_digit())
 }
 
 impl Pattern {
@@ -63,11 +76,8 @@ impl Pattern {
 
     pub fn matches(&self, text: &str) -> bool {
         match self {
-            Self::Simple(pattern) => {
-                pattern.is_empty()
-                    || pattern == text
-                    || pattern.contains('.') && strip_simple(pattern, text) == Some("")
-            }
+            Self::Simple(pattern) if pattern.is_empty() || pattern == text => true,
+            Self::Simple(pattern) => pattern.contains('.') && strip_simple(pattern, text) == Some(""),
             Self::Regex(regex) => regex.is_match(text),
         }
     }
