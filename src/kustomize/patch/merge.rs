@@ -3,18 +3,21 @@
 //! It goes through the whole object and not only the patched part, so it also drops empty values
 //! and repeated list items there. Items that the patch names move to the front of their list.
 
+use super::merge_keys::MergeKeys;
 use super::schema::{Position, Schema};
 use crate::diagnostic::{Result, SourceFile, problem};
 use crate::kustomize::object::id::Gvk;
-use crate::yaml::{Dialect, Map, Node, Scalar, Seq, Style, Tag, Text, parse_one, resolve};
+use crate::yaml::{Dialect, Map, Node, Scalar, Style, Tag, Text, parse_one, resolve};
 
 const DIRECTIVE: &str = "$patch";
 
 /// `target` with `patch` merged in; `None` when the patch deletes it.
 pub fn merge(target: &Node, patch: &Node, schema: &Schema) -> Result<Option<Node>> {
-    Ok(Merger { schema }.node(Some(target), Some(patch), None)?.into_node(Some(target)))
+    let outcome = Merger { schema }.node(Some(target), Some(patch), None)?;
+    Ok(outcome.into_node(Some(target)))
 }
 
+/// What a merge does to one node of the target. A node that is kept stays shared.
 enum Outcome {
     Kept,
     Removed,
@@ -50,6 +53,7 @@ fn directive(holder: Option<&Node>) -> Result<Directive> {
     }
 }
 
+/// Walks the target and the patch side by side. Either may have nothing at a given place.
 struct Merger<'a> {
     schema: &'a Schema,
 }
@@ -59,16 +63,20 @@ impl<'a> Merger<'a> {
         if patch.is_some_and(Node::is_null) {
             return Ok(Outcome::Removed);
         }
-        match (target.filter(|target| !target.is_null()), patch) {
+        let non_null_target = target.filter(|target| !target.is_null());
+        match (non_null_target, patch) {
             // A null that is spelt out stays, and a key with nothing after it goes.
             (None, None) if target.is_some_and(|null| !null.text().is_empty()) => Ok(Outcome::Kept),
             (None, None) => Ok(Outcome::Removed),
-            (Some(Node::Scalar(old)), None) => {
-                Ok(quoted(old).map_or(Outcome::Kept, |new| Outcome::Changed(new.into())))
-            }
+            (Some(Node::Scalar(old)), None) => match with_quotes_added(old) {
+                Some(quoted) => Ok(Outcome::Changed(quoted.into())),
+                None => Ok(Outcome::Kept),
+            },
             (None | Some(Node::Scalar(_)), Some(Node::Scalar(new))) => {
-                let mut scalar =
-                    target.and_then(Node::as_scalar).cloned().or_else(|| quoted(new)).unwrap_or_else(|| new.clone());
+                let mut scalar = match target {
+                    Some(Node::Scalar(old)) => old.clone(),
+                    _ => with_quotes_added(new).unwrap_or_else(|| new.clone()),
+                };
                 scalar.overwrite(new);
                 Ok(Outcome::Changed(scalar.into()))
             }
@@ -82,77 +90,98 @@ impl<'a> Merger<'a> {
         }
     }
 
+    /// An object of a known kind is recognised wherever it is embedded.
+    fn position_by_kind(&self, node: Option<&Node>) -> Option<Position<'a>> {
+        let node = node?;
+        self.schema.root(&Gvk::new(node.get("apiVersion")?.text(), node.get("kind")?.text()))
+    }
+
     fn map(&self, target: Option<&Node>, patch: Option<&Node>, position: Option<Position<'a>>) -> Result<Outcome> {
-        // An object of a known kind is recognised wherever it is embedded.
-        let position = position.or_else(|| {
-            let kind_of = |node: &Node| Some(Gvk::new(node.get("apiVersion")?.text(), node.get("kind")?.text()));
-            [target, patch].into_iter().flatten().find_map(|node| self.schema.root(&kind_of(node)?))
-        });
+        let position = position.or_else(|| self.position_by_kind(target)).or_else(|| self.position_by_kind(patch));
         let target = match directive(patch)? {
             Directive::Delete => return Ok(Outcome::Removed),
             Directive::Replace => None,
             Directive::Merge => target.and_then(Node::as_map),
         };
         let patch = patch.and_then(Node::as_map);
-        let inner = |key: &Scalar| position.and_then(|position| position.field(&key.text));
+        let mut changed = match target {
+            Some(target) => self.existing_fields(target, patch, position)?,
+            None => Some(Vec::new()),
+        };
+        if let Some(patch) = patch {
+            for (index, (key, value)) in patch.entries().iter().enumerate() {
+                // Of two equal keys in the patch, only the first is added to a mapping that exists.
+                let is_new = target
+                    .is_none_or(|target| target.get(&key.text).is_none() && patch.position(&key.text) == Some(index));
+                if key.text == DIRECTIVE || !is_new {
+                    continue;
+                }
+                let outcome = self.node(None, Some(value), field_position(position, key))?;
+                let entries = changed.get_or_insert_with(|| target.map(Map::entries).unwrap_or_default().to_vec());
+                if let Some(value) = outcome.into_node(None) {
+                    entries.push((key.clone(), value));
+                }
+            }
+        }
+        match (changed, target.or(patch)) {
+            (Some(entries), Some(model)) => Ok(Outcome::Changed(model.with_entries(entries).into())),
+            _ => Ok(Outcome::Kept),
+        }
+    }
 
-        let old = target.map_or(&[][..], Map::entries);
-        let mut changed: Option<Vec<(Scalar, Node)>> = target.is_none().then(Vec::new);
-        for (index, (key, value)) in old.iter().enumerate() {
-            let new = patch.filter(|_| key.text != DIRECTIVE).and_then(|patch| patch.get(&key.text));
-            let outcome = self.node(
-                Some(value),
-                new,
-                if value.as_scalar().is_some() && new.is_none() { None } else { inner(key) },
-            )?;
-            if changed.is_some() || !matches!(outcome, Outcome::Kept) {
-                let entries = changed.get_or_insert_with(|| old[..index].to_vec());
-                entries.extend(outcome.into_node(Some(value)).map(|value| (key.clone(), value)));
+    /// The target's own fields after the merge; `None` if all of them are kept.
+    fn existing_fields(
+        &self,
+        target: &Map,
+        patch: Option<&Map>,
+        position: Option<Position<'a>>,
+    ) -> Result<Option<Vec<(Scalar, Node)>>> {
+        let mut changed = None;
+        for (index, (key, old)) in target.entries().iter().enumerate() {
+            let new = match patch {
+                Some(patch) if key.text != DIRECTIVE => patch.get(&key.text),
+                _ => None,
+            };
+            // Most fields are scalars that the patch leaves alone, and those need no look-up.
+            let inner = if old.is_scalar() && new.is_none() { None } else { field_position(position, key) };
+            let outcome = self.node(Some(old), new, inner)?;
+            if changed.is_none() && matches!(outcome, Outcome::Kept) {
+                continue;
+            }
+            let entries = changed.get_or_insert_with(|| target.entries()[..index].to_vec());
+            if let Some(value) = outcome.into_node(Some(old)) {
+                entries.push((key.clone(), value));
             }
         }
-        for (index, (key, value)) in patch.map_or(&[][..], Map::entries).iter().enumerate() {
-            let is_first = target.is_none() || patch.and_then(|patch| patch.position(&key.text)) == Some(index);
-            if key.text != DIRECTIVE && is_first && target.is_none_or(|target| target.get(&key.text).is_none()) {
-                let added = self.node(None, Some(value), inner(key))?.into_node(None);
-                changed.get_or_insert_with(|| old.to_vec()).extend(added.map(|value| (key.clone(), value)));
-            }
-        }
-        Ok(match (changed, target.or(patch)) {
-            (Some(entries), Some(model)) => Outcome::Changed(model.with_entries(entries).into()),
-            _ => Outcome::Kept,
-        })
+        Ok(changed)
     }
 
     fn list(&self, target: Option<&Node>, patch: Option<&Node>, position: Option<Position<'a>>) -> Result<Outcome> {
         let Some(keys) = position.and_then(Position::merge_keys) else {
+            // A list that the schema does not say to merge is replaced whole.
             return Ok(patch.cloned().map_or(Outcome::Kept, Outcome::Changed));
         };
-        let mut new = patch.map_or(&[][..], Node::items).to_vec();
+        let mut new = patch.map(Node::items).unwrap_or_default().to_vec();
         let mut old = target.map(|target| target.items().to_vec());
-        // An item that is only a directive speaks for the whole list, if there is a list to patch.
-        let holder = new
-            .iter()
-            .find(|item| item.get(DIRECTIVE).is_some())
-            .filter(|item| item.entries().len() == 1 && old.is_some());
-        if let Some(holder) = holder.cloned() {
-            match directive(Some(&holder))? {
+        if old.is_some() {
+            match take_list_directive(&mut new)? {
                 Directive::Delete => return Ok(Outcome::Removed),
                 Directive::Replace => old = None,
                 Directive::Merge => {}
             }
-            new.retain(|item| item.text_at(&[DIRECTIVE]) != holder.text_at(&[DIRECTIVE]));
         }
-        let items = match keys {
-            [] => join_scalars(&new, &old.unwrap_or_default())?,
-            _ => self.join_by_key(old, new, keys, position.and_then(Position::item))?,
+        let items = if keys.is_empty() {
+            join_scalars(&new, &old.unwrap_or_default())?
+        } else {
+            self.join_by_key(old, new, keys, position.and_then(Position::item))?
         };
-        let is_kept = |target: &&Node| {
-            target.items().len() == items.len() && target.items().iter().zip(&items).all(|(a, b)| a.is_shared_with(b))
-        };
-        Ok(match (target.filter(is_kept), target.or(patch)) {
-            (None, Some(Node::Seq(model))) => Outcome::Changed(Seq::with_items(model, items).into()),
-            _ => Outcome::Kept,
-        })
+        if target.is_some_and(|target| are_shared(target.items(), &items)) {
+            return Ok(Outcome::Kept);
+        }
+        match target.or(patch) {
+            Some(Node::Seq(model)) => Ok(Outcome::Changed(model.with_items(items).into())),
+            _ => Ok(Outcome::Kept),
+        }
     }
 
     /// Merges the items that have the same keys, then lays the target's own items over the result.
@@ -166,102 +195,77 @@ impl<'a> Merger<'a> {
         keys: &[Text],
         position: Option<Position<'a>>,
     ) -> Result<Vec<Node>> {
-        let is_fresh = old.is_none();
+        // With no list to patch, the patch's items stand in for the target's.
+        let is_new_list = old.is_none();
         let mut old = old.unwrap_or_else(|| std::mem::take(&mut new));
-        let (keys, identities) = identities(new.iter().chain(&old), keys);
+        let (keys, identities) = MergeKeys::of_items(new.iter().chain(&old), keys);
         let mut joined: Vec<Node> = Vec::with_capacity(identities.len());
         for identity in &identities {
-            let given = || keys.iter().zip(identity).filter(|(_, value)| !value.is_empty());
-            let is_it = |item: &Node| {
-                given().next().is_some()
-                    && given().all(|(key, value)| item.get(key).is_some_and(|found| found.text() == value))
+            let old_index = old.iter().position(|item| keys.identifies(item, identity));
+            let target = old_index.map(|index| &old[index]);
+            let patch = new.iter().find(|item| keys.identifies(item, identity));
+            let merged = if is_new_list {
+                self.node(None, target, position)?.into_node(None)
+            } else {
+                self.node(target, patch, position)?.into_node(target)
             };
-            let (at, patch) = (old.iter().position(is_it), new.iter().find(|item| is_it(item)));
-            let target = at.map(|at| &old[at]);
-            let merged = match is_fresh {
-                true => self.node(None, target, position)?.into_node(None),
-                false => self.node(target, patch, position)?.into_node(target),
+            let Some(merged) = merged.filter(|merged| !merged.is_nothing()) else {
+                old.retain(|item| !item.is_nothing() && !keys.has_values(item, identity));
+                continue;
             };
-            match merged.filter(|merged| !merged.is_nothing()) {
-                None => old.retain(|item| !item.is_nothing() && !has_values(item, &keys, identity)),
-                Some(merged) => {
-                    if let Some(at) = at.filter(|_| !matches!(directive(patch), Ok(Directive::Replace))) {
-                        old[at] = merged.clone();
-                    }
-                    put(&mut joined, merged, &keys, identity);
-                }
+            let replaces = matches!(directive(patch), Ok(Directive::Replace));
+            if !replaces && let Some(index) = old_index {
+                old[index] = merged.clone();
             }
+            keys.replace_or_push(&mut joined, merged, identity);
         }
-        for item in old.into_iter().filter(|item| !item.is_null()) {
-            if item.as_map().is_none() {
-                return Err(
-                    problem!("this list is merged by {}, so its items must be mappings", keys[0]).at(item.mark())
-                );
-            }
-            let values: Vec<Text> = keys.iter().filter_map(|key| Some(item.get(key)?.text().into())).collect();
-            if values.is_empty() {
-                // kustomize loses every item before one that has no key.
-                joined.clear();
-            } else if keys.len() > 1 {
-                joined.retain(|other| !has_values(other, &keys, &values));
-            }
-            put(&mut joined, item, &keys, &values);
-        }
+        lay_over(&mut joined, old, &keys)?;
         Ok(joined)
     }
 }
 
-/// The keys that any item has, and the distinct values of those keys, in order.
-fn identities<'n>(items: impl Iterator<Item = &'n Node>, keys: &[Text]) -> (Vec<Text>, Vec<Vec<Text>>) {
-    let mut rows: Vec<Vec<Text>> = Vec::new();
-    for row in items.map(|item| keys.iter().map(|key| item.text_at(&[key]).into()).collect()) {
-        if !rows.contains(&row) {
-            rows.push(row);
+/// The second step of [`Merger::join_by_key`].
+fn lay_over(joined: &mut Vec<Node>, own_items: Vec<Node>, keys: &MergeKeys) -> Result<()> {
+    for item in own_items.into_iter().filter(|item| !item.is_null()) {
+        if item.as_map().is_none() {
+            let key = &keys.names()[0];
+            return Err(problem!("this list is merged by {key}, so its items must be mappings").at(item.mark()));
         }
-    }
-    // A port with no protocol takes that of another item with its number.
-    for first in (0..rows.len()).filter(|_| keys.len() > 1) {
-        let row = rows[first].clone();
-        for second in 0..rows.len() {
-            let pairs = || row.iter().zip(&rows[second]);
-            if pairs().any(|(a, b)| a == b) && pairs().all(|(a, b)| a == b || a.is_empty() || b.is_empty()) {
-                rows[first] = pairs().map(|(a, b)| a.max(b).clone()).collect();
-                rows[second] = rows[first].clone();
-            }
+        let values = keys.values_of(&item);
+        if values.is_empty() {
+            // kustomize loses every item before one that has no key.
+            joined.clear();
+        } else if keys.names().len() > 1 {
+            joined.retain(|other| !keys.has_values(other, &values));
         }
+        keys.replace_or_push(joined, item, &values);
     }
-    let is_used = |column: &usize| rows.iter().any(|row| !row[*column].is_empty());
-    let used: Vec<usize> = (0..keys.len()).filter(is_used).collect();
-    if used.is_empty() || used.len() == keys.len() {
-        return (keys.to_vec(), rows);
-    }
-    let pick = |row: &[Text]| used.iter().map(|&column| row[column].clone()).collect::<Vec<_>>();
-    (pick(keys), rows.iter().map(|row| pick(row)).collect())
+    Ok(())
 }
 
-/// Whether an item has these values for the first keys. An empty value only asks for the key.
-fn has_values(item: &Node, keys: &[Text], values: &[Text]) -> bool {
-    !values.is_empty()
-        && keys
-            .iter()
-            .zip(values)
-            .all(|(key, value)| item.get(key).is_some_and(|found| value.is_empty() || found.text() == value))
+fn field_position<'a>(parent: Option<Position<'a>>, key: &Scalar) -> Option<Position<'a>> {
+    parent?.field(&key.text)
 }
 
-/// Puts `item` in the place of those that have `values`, or else at the end.
-fn put(items: &mut Vec<Node>, item: Node, keys: &[Text], values: &[Text]) {
-    let mut matching = items.iter_mut().filter(|other| has_values(other, keys, values)).peekable();
-    if matching.peek().is_none() {
-        items.push(item);
-    } else {
-        matching.for_each(|other| *other = item.clone());
-    }
+/// An item that is only a directive speaks for the whole list, if no item before it has one.
+/// Takes out every item with that directive.
+fn take_list_directive(items: &mut Vec<Node>) -> Result<Directive> {
+    let holder = match items.iter().find(|item| item.get(DIRECTIVE).is_some()) {
+        Some(first) if first.entries().len() == 1 => first.clone(),
+        _ => return Ok(Directive::Merge),
+    };
+    items.retain(|item| item.text_at(&[DIRECTIVE]) != holder.text_at(&[DIRECTIVE]));
+    directive(Some(&holder))
+}
+
+fn are_shared(old: &[Node], new: &[Node]) -> bool {
+    old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.is_shared_with(new))
 }
 
 fn join_scalars(new: &[Node], old: &[Node]) -> Result<Vec<Node>> {
     let mut joined: Vec<Node> = Vec::new();
     for item in new.iter().chain(old).filter(|item| !item.is_nothing()) {
-        if item.as_scalar().is_none() {
+        if !item.is_scalar() {
             return Err(
                 problem!("this list is merged by value, so its items cannot be {}", item.describe()).at(item.mark())
             );
@@ -276,21 +280,25 @@ fn join_scalars(new: &[Node], old: &[Node]) -> Result<Vec<Node>> {
 
 /// A merge puts quotes on each text in its way that YAML 1.1 would read as something else. They
 /// make a string of what a replacement wrote there, and of what a later patch writes.
-fn quoted(scalar: &Scalar) -> Option<Scalar> {
+fn with_quotes_added(scalar: &Scalar) -> Option<Scalar> {
     let is_bare_text =
         matches!(scalar.tag, Tag::Str | Tag::Open) && scalar.style == Style::Plain && !scalar.text.is_empty();
-    (is_bare_text && reads_as_other(&scalar.text)).then(|| Scalar { style: Style::DoubleQuoted, ..scalar.clone() })
+    if is_bare_text && reads_as_non_string(&scalar.text) {
+        Some(Scalar { style: Style::DoubleQuoted, ..scalar.clone() })
+    } else {
+        None
+    }
 }
 
-fn reads_as_other(text: &str) -> bool {
+fn reads_as_non_string(text: &str) -> bool {
     // Such a text is without quotes only where it has been written over a plain one.
     let has_syntax = text.contains(": ")
         || text.ends_with([':', '-'])
         || text.contains("- ")
         || text.starts_with(['[', '{', '#', '?', '&', ' ']);
-    match has_syntax && !text.contains('\n') {
-        true => parse_one(&SourceFile::embedded(text, None), Dialect::Config)
-            .is_ok_and(|read| read.describe() != "a string"),
-        false => !matches!(resolve(text, Dialect::Config), Tag::Str | Tag::Timestamp),
+    if has_syntax && !text.contains('\n') {
+        let read = parse_one(&SourceFile::embedded(text, None), Dialect::Config);
+        return read.is_ok_and(|node| node.describe() != "a string");
     }
+    !matches!(resolve(text, Dialect::Config), Tag::Str | Tag::Timestamp)
 }

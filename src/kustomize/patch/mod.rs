@@ -2,4 +2,5 @@
 
 pub mod json;
 pub mod merge;
+mod merge_keys;
 pub mod schema;
