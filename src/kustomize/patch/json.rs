@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Result, SourceFile, problem};
+use crate::diagnostic::{Diagnostic, Result, SourceFile, problem, suggestion};
 use crate::yaml::decode::read_config;
 use crate::yaml::{self, Dialect, Node, Scalar, Tag};
 
@@ -21,11 +21,14 @@ impl JsonPatch {
             let error = problem!("a patch that starts with [ must be strict JSON").at(document.mark());
             return Err(error.help("quote every key and string, or write the list with dashes"));
         }
-        let is_list = document.is_null() || matches!(document, Node::Seq(_));
-        match document.items().iter().find(|item| item.as_map().is_none()).or((!is_list).then_some(&document)) {
-            None => Ok(Self { operations: document.items().to_vec() }),
-            Some(other) => Err(problem!("expected a list of operations, each with op and path").at(other.mark())),
+        let malformed = |node: &Node| problem!("expected a list of operations, each with op and path").at(node.mark());
+        if !document.is_null() && !matches!(document, Node::Seq(_)) {
+            return Err(malformed(&document));
         }
+        if let Some(item) = document.items().iter().find(|item| item.as_map().is_none()) {
+            return Err(malformed(item));
+        }
+        Ok(Self { operations: document.items().to_vec() })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -35,43 +38,37 @@ impl JsonPatch {
     pub fn apply(&self, node: &mut Node) -> Result<()> {
         let mut document = yaml::normalize(node, Dialect::Manifest)?;
         for operation in &self.operations {
-            apply(&mut document, operation)
-                .map_err(|error| error.at(operation.get("path").unwrap_or(operation).mark()))?;
+            let mark = operation.get("path").unwrap_or(operation).mark();
+            apply_operation(&mut document, operation).map_err(|error| error.at(mark))?;
             // Only these can make the object much larger or deeper than the patch itself.
-            if operation.get("from").is_some()
-                || operation.get("value").is_some_and(|value| value.as_scalar().is_none())
-            {
+            let adds_a_collection = operation.get("value").is_some_and(|value| !value.is_scalar());
+            if adds_a_collection || operation.get("from").is_some() {
                 yaml::check_size(&document).map_err(|error| error.at(operation.mark()))?;
             }
         }
         if document.as_map().is_none() {
             return Err(problem!("the patch turns the object into {}", document.describe()));
         }
-        *node = rewritten(&document).unwrap_or(document);
+        *node = read_back(&document).unwrap_or(document);
         Ok(())
     }
 }
 
-fn apply(document: &mut Node, operation: &Node) -> Result<()> {
-    let pointer = |field: &str| match operation.get(field) {
-        Some(Node::Scalar(pointer)) if pointer.tag == Tag::Str => Ok(pointer.text.as_str()),
+fn apply_operation(document: &mut Node, operation: &Node) -> Result<()> {
+    let string_field = |field: &str| match operation.get(field) {
+        Some(Node::Scalar(scalar)) if scalar.tag == Tag::Str => Ok(scalar.text.as_str()),
         _ => Err(problem!("the operation has no {field}")),
     };
-    let value = || operation.get("value").cloned().unwrap_or_else(Node::null);
-    let (name, path) = (pointer("op")?, pointer("path")?);
+    let name = string_field("op")?;
+    let path = string_field("path")?;
+    let value = operation.get("value").cloned().unwrap_or_else(Node::null);
     let outcome = match name {
-        "replace" if path.is_empty() => {
-            *document = value();
-            Ok(())
-        }
-        "test" if path.is_empty() => check(*document == value()),
-        "add" => Slot::find(document, path).and_then(|slot| slot.add(value())),
-        "remove" => Slot::find(document, path).and_then(Slot::remove).map(drop),
-        "replace" => Slot::find(document, path).and_then(|slot| slot.set(value())),
-        "test" => Slot::find(document, path).and_then(|slot| check(slot.get()? == value())),
-        "move" | "copy" => Slot::find(document, pointer("from")?)
-            .and_then(|slot| if name == "move" { slot.remove() } else { slot.get() })
-            .and_then(|value| Slot::find(document, path)?.add(value)),
+        "add" => add(document, path, value),
+        "remove" => remove(document, path).map(drop),
+        "replace" => replace(document, path, value),
+        "test" => test(document, path, &value),
+        "move" => remove(document, string_field("from")?).and_then(|moved| add(document, path, moved)),
+        "copy" => get(document, string_field("from")?).and_then(|copied| add(document, path, copied)),
         _ => {
             return Err(
                 problem!("unknown operation {name}").help("it is one of add, remove, replace, move, copy and test")
@@ -81,8 +78,54 @@ fn apply(document: &mut Node, operation: &Node) -> Result<()> {
     outcome.map_err(|error| error.while_doing(format!("cannot {name} {path}")))
 }
 
-fn check(holds: bool) -> Result<()> {
-    if holds { Ok(()) } else { Err(problem!("the object has another value there")) }
+fn get(document: &mut Node, path: &str) -> Result<Node> {
+    let slot = Slot::find(document, path)?;
+    match &slot.parent {
+        Node::Map(map) => Ok(map.get(&slot.key).cloned().unwrap_or_else(Node::null)),
+        list => Ok(list.items()[slot.position()?].clone()),
+    }
+}
+
+fn add(document: &mut Node, path: &str, value: Node) -> Result<()> {
+    let slot = Slot::find(document, path)?;
+    let length = slot.parent.items().len();
+    let index = if slot.key == "-" { Ok(length) } else { slot.index(length + 1) };
+    match slot.parent {
+        Node::Seq(seq) => seq.items_mut().insert(index?, value),
+        other => other.make_map().insert(&slot.key, value),
+    }
+    Ok(())
+}
+
+fn remove(document: &mut Node, path: &str) -> Result<Node> {
+    let slot = Slot::find(document, path)?;
+    let position = slot.position()?;
+    match slot.parent {
+        Node::Seq(seq) => Ok(seq.items_mut().remove(position)),
+        other => Ok(other.make_map().entries_mut().remove(position).1),
+    }
+}
+
+fn replace(document: &mut Node, path: &str, value: Node) -> Result<()> {
+    if path.is_empty() {
+        *document = value;
+        return Ok(());
+    }
+    let slot = Slot::find(document, path)?;
+    let position = slot.position();
+    match slot.parent {
+        Node::Seq(seq) => seq.items_mut()[position?] = value,
+        other => other.make_map().insert(&slot.key, value),
+    }
+    Ok(())
+}
+
+fn test(document: &mut Node, path: &str, value: &Node) -> Result<()> {
+    let is_equal = if path.is_empty() { document == value } else { get(document, path)? == *value };
+    if !is_equal {
+        return Err(problem!("the object has another value there"));
+    }
+    Ok(())
 }
 
 /// A key or an index of a collection, which may be vacant.
@@ -96,26 +139,32 @@ impl<'a> Slot<'a> {
         // Whatever stands before the first slash is passed over.
         let mut keys = pointer.split('/').skip(1).map(|key| key.replace("~1", "/").replace("~0", "~"));
         let key = keys.next().ok_or_else(|| problem!("a path starts with /"))?;
-        keys.try_fold(Slot { parent: document, key }, |slot, key| Ok(Slot { parent: slot.enter()?, key }))
+        let mut slot = Slot { parent: document, key };
+        for key in keys {
+            slot = Slot { parent: slot.enter()?, key };
+        }
+        Ok(slot)
     }
 
     fn missing(&self) -> Diagnostic {
-        let keys = self.parent.entries().iter().map(|(key, _)| key.text.as_str());
-        match &self.parent {
-            Node::Seq(seq) => problem!("the list has {} items, and none at {}", seq.items().len(), self.key),
-            _ => {
-                problem!("the object has no {} there", self.key).help_if(crate::diagnostic::suggestion(&self.key, keys))
-            }
+        if let Node::Seq(seq) = &self.parent {
+            return problem!("the list has {} items, and none at {}", seq.items().len(), self.key);
         }
+        let keys = self.parent.entries().iter().map(|(key, _)| key.text.as_str());
+        problem!("the object has no {} there", self.key).help_if(suggestion(&self.key, keys))
     }
 
     /// The index that the key stands for in a list of `length`.
     fn index(&self, length: usize) -> Result<usize> {
-        let index =
-            self.key.parse::<isize>().ok().and_then(|index| {
-                if index < 0 { length.checked_add_signed(index) } else { Some(index.unsigned_abs()) }
-            });
-        index.filter(|index| *index < length).ok_or_else(|| self.missing())
+        let index = match self.key.parse::<isize>() {
+            Ok(from_end @ ..0) => length.checked_add_signed(from_end),
+            Ok(from_start) => Some(from_start.unsigned_abs()),
+            Err(_) => None,
+        };
+        match index {
+            Some(index) if index < length => Ok(index),
+            _ => Err(self.missing()),
+        }
     }
 
     fn position(&self) -> Result<usize> {
@@ -137,75 +186,47 @@ impl<'a> Slot<'a> {
             collection => Ok(collection),
         }
     }
-
-    fn get(self) -> Result<Node> {
-        match &self.parent {
-            Node::Map(map) => Ok(map.get(&self.key).cloned().unwrap_or_else(Node::null)),
-            list => Ok(list.items()[self.position()?].clone()),
-        }
-    }
-
-    fn set(self, value: Node) -> Result<()> {
-        let position = self.position();
-        match self.parent {
-            Node::Seq(seq) => seq.items_mut()[position?] = value,
-            other => other.make_map().insert(&self.key, value),
-        }
-        Ok(())
-    }
-
-    fn add(self, value: Node) -> Result<()> {
-        let length = self.parent.items().len();
-        let index = if self.key == "-" { Ok(length) } else { self.index(length + 1) };
-        match self.parent {
-            Node::Seq(seq) => seq.items_mut().insert(index?, value),
-            other => other.make_map().insert(&self.key, value),
-        }
-        Ok(())
-    }
-
-    fn remove(self) -> Result<Node> {
-        let position = self.position()?;
-        Ok(match self.parent {
-            Node::Seq(seq) => seq.items_mut().remove(position),
-            other => other.make_map().entries_mut().remove(position).1,
-        })
-    }
 }
 
 /// The tree as kustomize reads it back from the patched JSON; `None` if that is no change.
 /// Every number has been a float, the quoting is the writer's own, and no node is shared.
-fn rewritten(node: &Node) -> Option<Node> {
+fn read_back(node: &Node) -> Option<Node> {
     match node {
-        Node::Scalar(scalar) => {
-            let new = match scalar.tag {
-                Tag::Str => Scalar { style: yaml::natural_style(&scalar.text), ..Scalar::string(scalar.text.clone()) },
-                Tag::Int | Tag::Float if scalar.tag == Tag::Float || scalar.text.len() > 6 => {
-                    let text = yaml::float_text(scalar.text.parse().ok()?);
-                    Scalar::new(&text, yaml::resolve(&text, Dialect::Manifest))
-                }
-                _ => Scalar::new(scalar.text.clone(), scalar.tag),
-            };
-            (new.style != scalar.style || new.text != scalar.text || scalar.links.is_some())
-                .then(|| new.at(node.mark()).into())
-        }
+        Node::Scalar(scalar) => read_back_scalar(scalar).map(Node::from),
         Node::Seq(seq) => {
             let mut copy: Option<yaml::Seq> = None;
-            for (index, item) in
-                seq.items().iter().enumerate().filter_map(|(index, item)| Some((index, rewritten(item)?)))
-            {
-                copy.get_or_insert_with(|| seq.clone()).items_mut()[index] = item;
+            for (index, item) in seq.items().iter().enumerate() {
+                if let Some(item) = read_back(item) {
+                    copy.get_or_insert_with(|| seq.clone()).items_mut()[index] = item;
+                }
             }
             copy.map(Node::from)
         }
         Node::Map(map) => {
             let mut copy: Option<yaml::Map> = None;
-            for (index, value) in
-                map.entries().iter().enumerate().filter_map(|(index, (_, value))| Some((index, rewritten(value)?)))
-            {
-                copy.get_or_insert_with(|| map.clone()).entries_mut()[index].1 = value;
+            for (index, (_, value)) in map.entries().iter().enumerate() {
+                if let Some(value) = read_back(value) {
+                    copy.get_or_insert_with(|| map.clone()).entries_mut()[index].1 = value;
+                }
             }
             copy.map(Node::from)
         }
     }
+}
+
+fn read_back_scalar(old: &Scalar) -> Option<Scalar> {
+    // As a float, an integer of up to six digits is written as it was.
+    let may_be_respelt = old.tag == Tag::Float || (old.tag == Tag::Int && old.text.len() > 6);
+    let new = if old.tag == Tag::Str {
+        Scalar { style: yaml::natural_style(&old.text), ..Scalar::string(old.text.clone()) }
+    } else if may_be_respelt {
+        let text = yaml::float_text(old.text.parse().ok()?);
+        Scalar::new(&text, yaml::resolve(&text, Dialect::Manifest))
+    } else {
+        Scalar::new(old.text.clone(), old.tag)
+    };
+    if new.style == old.style && new.text == old.text && old.links.is_none() {
+        return None;
+    }
+    Some(new.at(old.mark.as_ref()))
 }
