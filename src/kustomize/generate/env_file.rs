@@ -16,9 +16,10 @@ pub fn read(file: &Arc<SourceFile>) -> Vec<(Scalar, Scalar)> {
         let line = line.strip_suffix('\r').unwrap_or(line);
         let (key, value) = line.split_once('=').unwrap_or((line, ""));
         if !key.is_empty() && !key.starts_with('#') {
-            let start = end - indented.len();
-            let at = |text, offset| Scalar::string(text).at(Some(&file.mark(offset)));
-            pairs.push((at(key, start), at(value, start + line.len() - value.len())));
+            let key_offset = end - indented.len();
+            let value_offset = key_offset + line.len() - value.len();
+            let string_at = |text, offset| Scalar::string(text).at(Some(&file.mark(offset)));
+            pairs.push((string_at(key, key_offset), string_at(value, value_offset)));
         }
     }
     pairs

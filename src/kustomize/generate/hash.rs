@@ -10,7 +10,17 @@ pub const SUFFIX_LENGTH: usize = 10;
 /// The fields of an object that its suffix depends on.
 pub const CONTENT_FIELDS: [&str; 4] = ["data", "binaryData", "stringData", "type"];
 
+/// Hexadecimal, without the digits and vowels that could spell words.
+const DIGITS: &[u8; 16] = b"gh2k456789mbcdtf";
+
 pub fn suffix(object: &Node) -> Result<String> {
+    let digest = Sha256::digest(yaml::to_json(&hashed_content(object)?));
+    let nibbles = digest.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    Ok(nibbles.take(SUFFIX_LENGTH).map(|nibble| char::from(DIGITS[usize::from(nibble)])).collect())
+}
+
+/// The document whose JSON is hashed.
+fn hashed_content(object: &Node) -> Result<Node> {
     let kind = object.text_at(&["kind"]);
     let (always, when_present): (&[&str], _) = match kind {
         "ConfigMap" => (&["data"], "binaryData"),
@@ -19,17 +29,25 @@ pub fn suffix(object: &Node) -> Result<String> {
     };
     // kustomize means to hash the name too, but always finds it empty.
     let mut hashed = vec![("kind", Node::string(kind)), ("name", Node::string(""))];
-    for field in always.iter().chain([&when_present]) {
+    for field in always {
         let value = match object.get(field) {
-            Some(map @ Node::Map(_)) => yaml::normalize(map, Dialect::Manifest)?,
-            Some(Node::Seq(_)) => Node::null(),
-            _ if *field == when_present => continue,
-            other => Node::string(other.map_or("", Node::text)),
+            Some(value) => hashed_value(value)?,
+            None => Node::string(""),
         };
         hashed.push((field, value));
     }
-    let digest = Sha256::digest(yaml::to_json(&hashed.into_iter().collect()));
-    // Hexadecimal, without the digits and vowels that could spell words.
-    let digit = |nibble: u8| char::from(b"gh2k456789mbcdtf"[usize::from(nibble)]);
-    Ok(digest.iter().flat_map(|byte| [byte >> 4, byte & 15]).take(SUFFIX_LENGTH).map(digit).collect())
+    if let Some(value) = object.get(when_present)
+        && !value.is_scalar()
+    {
+        hashed.push((when_present, hashed_value(value)?));
+    }
+    Ok(Node::from_iter(hashed))
+}
+
+fn hashed_value(value: &Node) -> Result<Node> {
+    match value {
+        Node::Map(_) => yaml::normalize(value, Dialect::Manifest),
+        Node::Seq(_) => Ok(Node::null()),
+        Node::Scalar(scalar) => Ok(Node::string(scalar.text.clone())),
+    }
 }
