@@ -13,19 +13,29 @@ use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::Gvk;
 use crate::kustomize::object::set::ObjectSet;
-use crate::yaml::{Node, Scalar, Tag, Text};
+use crate::yaml::{Map, Node, Scalar, Tag, Text};
 
 /// For each original namespace, the namespaces that its objects are in now; `None` for no namespace.
 type Moves = FxHashMap<Text, FxHashSet<Option<Text>>>;
 
-/// The names that a referrer looked up, and the objects that have had each.
-type Lookups = Vec<(Text, Vec<Object>)>;
+/// A name that a referrer looked up, and the objects that have had it.
+struct Lookup {
+    name: Text,
+    objects: Vec<Object>,
+}
 
 #[derive(Default)]
 pub struct Resolver {
-    memo: Memo<(Object, Arc<Lookups>)>,
-    /// What else the kept results depend on.
-    context: Option<(Arc<Config>, Moves)>,
+    /// Each referrer with its references updated, and the lookups that this rests on.
+    memo: Memo<(Object, Arc<Vec<Lookup>>)>,
+    context: Option<Context>,
+}
+
+/// What the kept results depend on, besides their lookups.
+#[derive(PartialEq)]
+struct Context {
+    config: Arc<Config>,
+    moves: Moves,
 }
 
 impl Resolver {
@@ -34,66 +44,108 @@ impl Resolver {
     }
 
     pub fn resolve(&mut self, set: &ObjectSet, config: &Arc<Config>) -> Result<ObjectSet> {
-        let mut moves = Moves::default();
-        for object in set.objects().iter().filter(|object| !object.original_id().cluster_scoped) {
-            let now = (!object.id.cluster_scoped).then(|| object.id.scope().into());
-            moves.entry(object.original_id().scope().into()).or_default().insert(now);
-        }
-        if !self.context.as_ref().is_some_and(|known| known.0 == *config && known.1 == moves) {
+        let context = Context { config: Arc::clone(config), moves: namespace_moves(set) };
+        if self.context.as_ref() != Some(&context) {
             self.memo.clear();
         }
-        let (_, moves) = self.context.insert((Arc::clone(config), moves));
-        let mut fields_by_kind: FxHashMap<&Gvk, Vec<(&Gvk, &FieldSpec)>> = FxHashMap::default();
-        let resolve_one = |referrer: &'_ Object, fields: &[(&Gvk, &FieldSpec)], memo: &mut Memo<_>| {
-            let holds = |(name, known): &(Text, Vec<Object>)| {
-                set.named(name).map(|(_, object)| object.address()).eq(known.iter().map(Object::address))
-            };
-            if memo.get(referrer).is_some_and(|(_, lookups): &(Object, Arc<Lookups>)| !lookups.iter().all(holds)) {
-                memo.forget(referrer);
-            }
-            let mut object = referrer.clone();
-            memo.edit(&mut object, |object| {
-                Search { set, moves, referrer, lookups: Vec::new() }.follow(object, fields)
-            })?;
-            Ok(object)
-        };
-        let resolved = set.objects().iter().map(|referrer| {
-            let gvk = &referrer.original_id().gvk;
-            let fields = fields_by_kind.entry(gvk).or_insert_with(|| config.reference_fields(gvk).collect());
-            if fields.is_empty() { Ok(referrer.clone()) } else { resolve_one(referrer, fields, &mut self.memo) }
-        });
-        let resolved = resolved.collect();
+        let resolved = self.resolve_all(set, &context);
         self.memo.sweep();
+        self.context = Some(context);
         resolved
+    }
+
+    fn resolve_all(&mut self, set: &ObjectSet, context: &Context) -> Result<ObjectSet> {
+        let mut fields_by_kind: FxHashMap<&Gvk, Vec<Field<'_>>> = FxHashMap::default();
+        let mut resolved = Vec::with_capacity(set.objects().len());
+        for referrer in set.objects() {
+            let gvk = &referrer.original_id().gvk;
+            let fields = fields_by_kind.entry(gvk).or_insert_with(|| Field::all_of(gvk, &context.config));
+            let mut object = referrer.clone();
+            if !fields.is_empty() {
+                self.forget_if_stale(referrer, set);
+                let search = Search { set, moves: &context.moves, referrer, lookups: Vec::new() };
+                self.memo.edit(&mut object, |object| search.follow(object, fields))?;
+            }
+            resolved.push(object);
+        }
+        Ok(ObjectSet::from_iter(resolved))
+    }
+
+    fn forget_if_stale(&mut self, referrer: &Object, set: &ObjectSet) {
+        let Some((_, lookups)) = self.memo.get(referrer) else { return };
+        if !lookups.iter().all(|lookup| lookup.holds_in(set)) {
+            self.memo.forget(referrer);
+        }
     }
 }
 
-struct Search<'a> {
-    set: &'a ObjectSet,
-    moves: &'a Moves,
-    referrer: &'a Object,
-    lookups: Lookups,
+impl Lookup {
+    /// Whether the name still leads to the very same objects.
+    fn holds_in(&self, set: &ObjectSet) -> bool {
+        let present = set.named(&self.name).map(|(_, object)| object.address());
+        present.eq(self.objects.iter().map(Object::address))
+    }
+}
+
+fn namespace_moves(set: &ObjectSet) -> Moves {
+    let mut moves = Moves::default();
+    for object in set.objects().iter().filter(|object| !object.original_id().cluster_scoped) {
+        let now = if object.id.cluster_scoped { None } else { Some(object.id.scope().into()) };
+        moves.entry(object.original_id().scope().into()).or_default().insert(now);
+    }
+    moves
 }
 
 /// One field that may hold a reference.
 struct Field<'a> {
+    spec: &'a FieldSpec,
+    /// The kind that it names.
     target: &'a Gvk,
     is_role_ref: bool,
 }
 
+impl<'a> Field<'a> {
+    fn all_of(referrer: &'a Gvk, config: &'a Config) -> Vec<Self> {
+        let fields = config.reference_fields(referrer);
+        fields.map(|(target, spec)| Self { spec, target, is_role_ref: spec.path.ends_with("roleRef/name") }).collect()
+    }
+}
+
+/// How a reference is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Form<'a> {
+    Name,
+    /// A mapping with `name`. It is given the object's namespace too, whether or not it has one.
+    Mapping {
+        namespace: Option<&'a str>,
+    },
+}
+
+/// Whether an object with no prefix, or no suffix, agrees with one that has some.
+#[derive(Clone, Copy, PartialEq)]
+enum NoAffix {
+    AgreesWithAny,
+    AgreesWithNone,
+}
+
+/// The work on one referrer.
+struct Search<'a> {
+    set: &'a ObjectSet,
+    moves: &'a Moves,
+    referrer: &'a Object,
+    lookups: Vec<Lookup>,
+}
+
 impl<'a> Search<'a> {
-    fn follow(mut self, object: &mut Object, fields: &[(&Gvk, &FieldSpec)]) -> Result<Arc<Lookups>> {
-        if let Some(blank) = self.account_namespaces().find(|namespace| namespace.describe() != "a string") {
-            return Err(object.blame(problem!("the namespace of a subject is {}", blank.describe()).at(blank.mark())));
+    /// Updates the references in `object`, which is a copy of the referrer.
+    fn follow(mut self, object: &mut Object, fields: &[Field<'_>]) -> Result<Arc<Vec<Lookup>>> {
+        if let Some(wrong) = self.account_namespaces().find(|namespace| namespace.describe() != "a string") {
+            return Err(object.blame(problem!("the namespace of a subject is {}", wrong.describe()).at(wrong.mark())));
         }
         let mut node = object.node.clone();
-        for (target, spec) in fields {
-            let field = Field { target, is_role_ref: spec.path.ends_with("roleRef/name") };
-            spec.visit(&mut node, Create::Nothing, &mut |found| match found {
-                Node::Seq(seq) => seq.items_mut().iter_mut().try_for_each(|item| self.update(item, &field)),
-                one => self.update(one, &field),
-            })
-            .map_err(|error| object.blame(error))?;
+        for field in fields {
+            let result = field.spec.visit(&mut node, Create::Nothing, &mut |found| self.update_all(found, field));
+            result.map_err(|error| object.blame(error))?;
         }
         if !node.is_shared_with(&object.node) {
             object.set_node(node);
@@ -101,38 +153,47 @@ impl<'a> Search<'a> {
         Ok(Arc::new(self.lookups))
     }
 
+    /// A field holds one reference, or a list of them.
+    fn update_all(&mut self, node: &mut Node, field: &Field<'_>) -> Result<()> {
+        let references = match node {
+            Node::Seq(seq) => seq.items_mut().as_mut_slice(),
+            one => std::slice::from_mut(one),
+        };
+        for reference in references {
+            self.update(reference, field).map_err(|error| error.at(reference.mark()))?;
+        }
+        Ok(())
+    }
+
     /// Updates a name, or a mapping with `name` and perhaps `namespace`.
-    fn update(&mut self, node: &mut Node, field: &Field<'_>) -> Result<()> {
-        let mark = node.mark().cloned();
-        match node {
-            Node::Scalar(name) if name.tag == Tag::Null => {}
+    fn update(&mut self, reference: &mut Node, field: &Field<'_>) -> Result<()> {
+        match reference {
+            Node::Scalar(name) if name.tag == Tag::Null => Ok(()),
             Node::Scalar(name) => {
-                if let Some(found) = self.find(&name.text, None, field, false).map_err(|error| error.at(&mark))? {
+                if let Some(found) = self.find(&name.text, Form::Name, field)? {
                     point_at(name, found);
                 }
+                Ok(())
             }
-            Node::Map(map) => {
-                let name = map
-                    .get("name")
-                    .ok_or_else(|| problem!("a reference to a {} has no name", field.target.kind).at(&mark))?;
-                let namespace = map.get("namespace").map(Node::text);
-                let Some(found) = self.find(name.text(), namespace, field, true).map_err(|error| error.at(&mark))?
-                else {
-                    return Ok(());
-                };
-                if let Some(Node::Scalar(name)) = map.get_mut("name") {
-                    point_at(name, found);
-                }
-                if !found.id.namespace.is_empty() {
-                    let namespace = Scalar::new(found.id.namespace.clone(), Tag::Open);
-                    match map.get_mut("namespace") {
-                        Some(Node::Scalar(old)) => old.overwrite(&namespace),
-                        _ => map.insert("namespace", namespace),
-                    }
-                }
-            }
-            Node::Seq(_) => {
-                return Err(problem!("expected the name of a {}, found a list", field.target.kind).at(&mark));
+            Node::Map(map) => self.update_mapping(map, field),
+            Node::Seq(_) => Err(problem!("expected the name of a {}, found a list", field.target.kind)),
+        }
+    }
+
+    fn update_mapping(&mut self, map: &mut Map, field: &Field<'_>) -> Result<()> {
+        let Some(name) = map.get("name") else {
+            return Err(problem!("a reference to a {} has no name", field.target.kind));
+        };
+        let form = Form::Mapping { namespace: map.get("namespace").map(Node::text) };
+        let Some(found) = self.find(name.text(), form, field)? else { return Ok(()) };
+        if let Some(Node::Scalar(name)) = map.get_mut("name") {
+            point_at(name, found);
+        }
+        if !found.id.namespace.is_empty() {
+            let namespace = Scalar::new(found.id.namespace.clone(), Tag::Open);
+            match map.get_mut("namespace") {
+                Some(Node::Scalar(old)) => old.overwrite(&namespace),
+                _ => map.insert("namespace", namespace),
             }
         }
         Ok(())
@@ -140,67 +201,80 @@ impl<'a> Search<'a> {
 
     /// Whether the referrer can see into a namespace: its own, and those of a RoleBinding's accounts.
     fn sees(&self, namespace: Option<&str>) -> bool {
+        let Some(namespace) = namespace else { return true };
         let id = &self.referrer.id;
-        id.cluster_scoped
-            || namespace.is_none_or(|namespace| {
-                namespace == id.scope() || self.account_namespaces().any(|named| named.text() == namespace)
-            })
+        id.cluster_scoped || namespace == id.scope() || self.account_namespaces().any(|named| named.text() == namespace)
     }
 
+    /// The `namespace` of each ServiceAccount among a RoleBinding's subjects.
     fn account_namespaces(&self) -> impl Iterator<Item = &'a Node> {
-        let subjects = self
-            .referrer
-            .node
-            .get("subjects")
-            .filter(|_| self.referrer.id.gvk.kind == "RoleBinding")
-            .map_or(&[][..], Node::items);
+        let is_role_binding = self.referrer.id.gvk.kind == "RoleBinding";
+        let subjects = if is_role_binding { self.referrer.node.items_at(&["subjects"]) } else { &[] };
         subjects
             .iter()
             .filter(|subject| subject.text_at(&["kind"]) == "ServiceAccount")
             .filter_map(|subject| subject.get("namespace"))
     }
 
-    fn find(
-        &mut self,
-        name: &str,
-        namespace: Option<&str>,
-        field: &Field<'_>,
-        sets_namespace: bool,
-    ) -> Result<Option<&'a Object>> {
-        let mut found: Vec<&Object> = self.set.named(name).map(|(_, object)| object).collect();
-        if !self.lookups.iter().any(|(known, _)| known == name) {
-            self.lookups.push((name.into(), found.iter().copied().cloned().collect()));
-        }
-        let role = self.role_kind().filter(|_| field.is_role_ref);
-        // A namespace in the reference is an original one if any object in sight started there.
-        let is_original = |namespace: &str| {
-            self.moves.get(namespace).is_some_and(|now| now.iter().any(|now| self.sees(now.as_deref())))
-        };
-        let referrer = &self.referrer.id;
+    /// The object that a reference means, if it means one that may have been renamed.
+    fn find(&mut self, name: &str, form: Form<'_>, field: &Field<'_>) -> Result<Option<&'a Object>> {
+        let mut found = self.look_up(name);
         found.retain(|object| {
-            let (id, earlier) = (&object.id, &object.history.earlier_ids);
-            let was = |kind: &Gvk| earlier.iter().any(|id| kind.selects(&id.gvk));
-            let is_near = referrer.cluster_scoped || id.cluster_scoped || id.scope() == referrer.scope();
-            earlier.iter().any(|id| id.name == name)
-                && was(field.target)
-                && role.as_ref().is_none_or(was)
-                && (is_near || id.gvk.kind == "ServiceAccount" && self.sees(Some(&id.namespace)))
-                && namespace.is_none_or(|namespace| {
-                    namespace == if is_original(namespace) { object.original_id() } else { id }.scope()
-                })
+            was_called(object, name) && was_of_kind(object, field.target) && self.can_refer_to(object)
         });
-        for lenient in [true, false] {
+        if field.is_role_ref
+            && let Some(role) = self.role_kind()
+        {
+            found.retain(|object| was_of_kind(object, &role));
+        }
+        if let Form::Mapping { namespace: Some(namespace) } = form {
+            found.retain(|object| self.is_in(object, namespace));
+        }
+        for no_affix in [NoAffix::AgreesWithAny, NoAffix::AgreesWithNone] {
             if found.len() > 1 {
-                found.retain(|object| self.has_same_affixes(object, lenient));
+                found.retain(|object| self.has_same_affixes(object, no_affix));
             }
         }
-        let differs =
-            |a: &Object, b: &Object| a.id.name != b.id.name || sets_namespace && a.id.namespace != b.id.namespace;
-        if found.iter().any(|object| differs(object, found[0])) {
-            let error = problem!("the name {name} could mean any of {} objects", found.len());
-            return Err(found.iter().fold(error, |error, object| error.also(object.id.to_string(), &object.mark)));
+        let Some(&first) = found.first() else { return Ok(None) };
+        // Several objects are no trouble if each would give the reference the same text.
+        let writes_namespace = form != Form::Name;
+        let differs = |other: &Object| {
+            other.id.name != first.id.name || (writes_namespace && other.id.namespace != first.id.namespace)
+        };
+        if found.iter().any(|object| differs(object)) {
+            let mut error = problem!("the name {name} could mean any of {} objects", found.len());
+            for object in found {
+                error = error.also(object.id.to_string(), &object.mark);
+            }
+            return Err(error);
         }
-        Ok(found.first().copied())
+        Ok(Some(first))
+    }
+
+    /// The objects that have had `name`. The answer is noted, because the result depends on it.
+    fn look_up(&mut self, name: &str) -> Vec<&'a Object> {
+        let found: Vec<&Object> = self.set.named(name).map(|(_, object)| object).collect();
+        if !self.lookups.iter().any(|lookup| lookup.name == name) {
+            self.lookups.push(Lookup { name: name.into(), objects: found.iter().copied().cloned().collect() });
+        }
+        found
+    }
+
+    fn can_refer_to(&self, object: &Object) -> bool {
+        let referrer = &self.referrer.id;
+        let id = &object.id;
+        if referrer.cluster_scoped || id.cluster_scoped || id.scope() == referrer.scope() {
+            return true;
+        }
+        id.gvk.kind == "ServiceAccount" && self.sees(Some(&id.namespace))
+    }
+
+    /// A namespace in a reference is an original one if any object in sight started there.
+    fn is_in(&self, object: &Object, namespace: &str) -> bool {
+        let is_original =
+            self.moves.get(namespace).is_some_and(|places| places.iter().any(|now| self.sees(now.as_deref())));
+        let id = if is_original { object.original_id() } else { &object.id };
+        id.scope() == namespace
     }
 
     fn role_kind(&self) -> Option<Gvk> {
@@ -212,16 +286,25 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Whether the object went through the same last overlays as the referrer. When `lenient`,
-    /// having no prefix, or no suffix, agrees with anything.
-    fn has_same_affixes(&self, object: &Object, lenient: bool) -> bool {
-        let agree = |a: &[Text], b: &[Text]| match a.is_empty() || b.is_empty() {
-            true => lenient || a.len() == b.len(),
-            false => a.ends_with(b) || b.ends_with(a),
+    /// Whether the object went through the same last overlays as the referrer.
+    fn has_same_affixes(&self, object: &Object, no_affix: NoAffix) -> bool {
+        let agree = |a: &[Text], b: &[Text]| {
+            if a.is_empty() != b.is_empty() {
+                return no_affix == NoAffix::AgreesWithAny;
+            }
+            a.ends_with(b) || b.ends_with(a)
         };
-        let (ours, theirs) = (&self.referrer.history, &object.history);
-        agree(&ours.prefixes, &theirs.prefixes) && agree(&ours.suffixes, &theirs.suffixes)
+        let referrer = &self.referrer.history;
+        agree(&referrer.prefixes, &object.history.prefixes) && agree(&referrer.suffixes, &object.history.suffixes)
     }
+}
+
+fn was_called(object: &Object, name: &str) -> bool {
+    object.history.earlier_ids.iter().any(|id| id.name == name)
+}
+
+fn was_of_kind(object: &Object, kind: &Gvk) -> bool {
+    object.history.earlier_ids.iter().any(|id| kind.selects(&id.gvk))
 }
 
 fn point_at(name: &mut Scalar, object: &Object) {
