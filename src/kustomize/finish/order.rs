@@ -1,6 +1,8 @@
 //! The order of the output: `sortOptions`, and kustomize's ranking of kinds.
 
-use std::cmp::Ordering;
+use std::cmp::{Ordering, Reverse};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Mark, Result, problem};
 use crate::kustomize::object::Object;
@@ -54,9 +56,16 @@ decode_fields!(SortOptions, |fields| SortOptions {
 });
 decode_fields!(Ranking, |fields| Ranking { first: fields.get("orderFirst")?, last: fields.get("orderLast")? });
 
+/// The kinds of `first` in their order, then all others as one, then those of `last`.
 fn rank(kind: &str, first: &[impl AsRef<str>], last: &[impl AsRef<str>]) -> usize {
-    let late = last.iter().rposition(|known| known.as_ref() == kind).map(|index| first.len() + 1 + index);
-    late.or_else(|| first.iter().rposition(|known| known.as_ref() == kind)).unwrap_or(first.len())
+    if let Some(index) = last.iter().rposition(|known| known.as_ref() == kind) {
+        return first.len() + 1 + index;
+    }
+    first.iter().rposition(|known| known.as_ref() == kind).unwrap_or(first.len())
+}
+
+fn default_rank(gvk: &Gvk) -> usize {
+    rank(&gvk.kind, &FIRST, &LAST)
 }
 
 /// `text`, unless it is empty.
@@ -77,34 +86,41 @@ pub fn compare_kinds(a: &Gvk, b: &Gvk) -> Ordering {
     if a == b {
         return Ordering::Equal;
     }
-    rank(&a.kind, &FIRST, &LAST).cmp(&rank(&b.kind, &FIRST, &LAST)).then_with(|| kind_text(a).cmp(kind_text(b)))
+    default_rank(a).cmp(&default_rank(b)).then_with(|| kind_text(a).cmp(kind_text(b)))
 }
 
 pub fn sort(objects: &mut [Object], options: Option<&SortOptions>) -> Result<()> {
-    let ranking = match options.map(|options| (options.order.as_str(), options)) {
-        None => None,
-        Some(("legacy", options)) => options.ranking.as_ref(),
-        Some(("fifo", SortOptions { ranking: None, .. })) => return Ok(()),
-        Some(("fifo", options)) => return Err(problem!("legacySortOptions needs order: legacy").at(&options.mark)),
-        Some((_, options)) => return Err(problem!("sortOptions.order is either fifo or legacy").at(&options.mark)),
-    };
-    let mut kinds: Vec<Gvk> = objects
-        .iter()
-        .map(|object| &object.id.gvk)
-        .collect::<rustc_hash::FxHashSet<_>>()
-        .into_iter()
-        .cloned()
-        .collect();
-    // The core Namespace goes before any other kind of that name, in the place of the first.
-    let namespace =
-        kinds.iter().filter(|gvk| gvk.kind == "Namespace").map(|gvk| kind_text(gvk).collect::<Vec<_>>()).min();
-    kinds.sort_by_cached_key(|gvk| {
-        let rank = ranking
-            .map_or_else(|| rank(&gvk.kind, &FIRST, &LAST), |ranking| rank(&gvk.kind, &ranking.first, &ranking.last));
-        let text = namespace.clone().filter(|_| gvk.is_core("Namespace")).unwrap_or_else(|| kind_text(gvk).collect());
-        (rank, text, !gvk.group.is_empty(), std::cmp::Reverse(gvk.version.clone()))
-    });
-    let places: rustc_hash::FxHashMap<Gvk, usize> = kinds.into_iter().zip(0..).collect();
+    let mut ranking = None;
+    if let Some(options) = options {
+        match options.order.as_str() {
+            "legacy" => ranking = options.ranking.as_ref(),
+            "fifo" if options.ranking.is_none() => return Ok(()),
+            "fifo" => return Err(problem!("legacySortOptions needs order: legacy").at(&options.mark)),
+            _ => return Err(problem!("sortOptions.order is either fifo or legacy").at(&options.mark)),
+        }
+    }
+    let places = places_of_kinds(objects, ranking);
     objects.sort_by_cached_key(|object| (places[&object.id.gvk], name_text(&object.id)));
     Ok(())
+}
+
+/// Where each kind of these objects comes in the output, from 0.
+fn places_of_kinds(objects: &[Object], ranking: Option<&Ranking>) -> FxHashMap<Gvk, usize> {
+    let distinct: FxHashSet<&Gvk> = objects.iter().map(|object| &object.id.gvk).collect();
+    let mut kinds: Vec<Gvk> = distinct.into_iter().cloned().collect();
+    let text_of = |gvk: &Gvk| kind_text(gvk).collect::<Vec<u8>>();
+    // The core Namespace goes before any other kind of that name, in the place of the first.
+    let first_namespace = kinds.iter().filter(|gvk| gvk.kind == "Namespace").map(text_of).min();
+    kinds.sort_by_cached_key(|gvk| {
+        let rank = match ranking {
+            Some(ranking) => rank(&gvk.kind, &ranking.first, &ranking.last),
+            None => default_rank(gvk),
+        };
+        let text = match &first_namespace {
+            Some(text) if gvk.is_core("Namespace") => text.clone(),
+            _ => text_of(gvk),
+        };
+        (rank, text, !gvk.group.is_empty(), Reverse(gvk.version.clone()))
+    });
+    kinds.into_iter().zip(0..).collect()
 }

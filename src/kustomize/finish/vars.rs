@@ -6,6 +6,7 @@ use crate::diagnostic::{Diagnostic, Mark, Result, problem};
 use crate::kustomize::field::config::{Config, Section};
 use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::field::spec::Create;
+use crate::kustomize::object::Object;
 use crate::kustomize::object::id::{Gvk, Id};
 use crate::kustomize::object::set::ObjectSet;
 use crate::yaml::decode::decode_fields;
@@ -34,8 +35,12 @@ decode_fields!(Var, |fields| Var {
 decode_fields!(FieldRef, |fields| FieldRef(fields.get("fieldPath")?));
 decode_fields!(ObjectRef, |fields| {
     let mut gvk = Gvk::read(fields)?;
-    match fields.get::<Text>("apiVersion")?.split('/').collect::<Vec<_>>()[..] {
-        [group, version] => (gvk.group, gvk.version) = (group.into(), version.into()),
+    let api_version: Text = fields.get("apiVersion")?;
+    match api_version.split('/').collect::<Vec<_>>()[..] {
+        [group, version] => {
+            gvk.group = group.into();
+            gvk.version = version.into();
+        }
         [version] if !version.is_empty() => gvk.version = version.into(),
         _ => {}
     }
@@ -46,15 +51,12 @@ decode_fields!(ObjectRef, |fields| {
 pub fn bind(vars: &[Var], set: &mut ObjectSet) -> Result<()> {
     for var in vars {
         let wanted = &var.object.0;
-        let is_it = |id: &Id| {
+        let is_wanted = |id: &Id| {
             if wanted.namespace.is_empty() { id.name == wanted.name && id.gvk == wanted.gvk } else { id.same(wanted) }
         };
-        match set
-            .named(&wanted.name)
-            .filter(|(_, object)| object.ids().any(is_it))
-            .map(|(position, _)| position)
-            .collect::<Vec<_>>()[..]
-        {
+        let found = set.named(&wanted.name).filter(|(_, object)| object.ids().any(is_wanted));
+        let positions: Vec<usize> = found.map(|(position, _)| position).collect();
+        match positions[..] {
             [] => {}
             [position] => set.edit(position, |object| object.var_names_mut().push(var.name.clone())),
             _ => {
@@ -67,6 +69,7 @@ pub fn bind(vars: &[Var], set: &mut ObjectSet) -> Result<()> {
     Ok(())
 }
 
+/// Adds `more` to a layer's vars, whose names must be unique in the whole build.
 pub fn add(known: &mut Vec<Var>, more: &[Var]) -> Result<()> {
     for var in more {
         if let Some(first) = known.iter().find(|first| first.name == var.name) {
@@ -82,92 +85,126 @@ struct Value {
     used: bool,
 }
 
+/// Replaces the vars in the fields of `varReference`, and warns of each var that is not used.
 pub fn expand(vars: &[Var], set: &mut ObjectSet, config: &Config, warnings: &mut Vec<Diagnostic>) -> Result<()> {
     if vars.is_empty() {
         return Ok(());
     }
     let mut values = BTreeMap::new();
     for var in vars {
-        values.extend(
-            value_of(var, set)
-                .map_err(|error| error.at(&var.mark))?
-                .map(|scalar| (var.name.clone(), Value { scalar, used: false })),
-        );
-    }
-    set.edit_all(|object| {
-        if !object.node.any_value(&mut |scalar| scalar.text.contains('$')) {
-            return Ok(());
+        if let Some(scalar) = value_of(var, set).map_err(|error| error.at(&var.mark))? {
+            values.insert(var.name.clone(), Value { scalar, used: false });
         }
-        let gvk = object.id.gvk.clone();
-        let mut specs = config[Section::VarReference].iter().filter(|spec| spec.gvk.selects(&gvk));
-        object.edit(|node| {
-            specs.try_for_each(|spec| spec.visit(node, Create::Nothing, &mut |found| expand_field(found, &mut values)))
-        })
-    })?;
-    let unused = vars.iter().filter(|var| values.get(&var.name).is_none_or(|value| !value.used));
-    warnings.extend(unused.map(|var| problem!("the var {} replaces nothing", var.name).at(&var.mark)));
+    }
+    set.edit_all(|object| expand_object(object, config, &mut values))?;
+    for var in vars {
+        let is_used = values.get(&var.name).is_some_and(|value| value.used);
+        if !is_used {
+            warnings.push(problem!("the var {} replaces nothing", var.name).at(&var.mark));
+        }
+    }
     Ok(())
 }
 
 /// `None` for a mapping or a list, which kustomize leaves unreplaced.
 fn value_of(var: &Var, set: &ObjectSet) -> Result<Option<Scalar>> {
-    let object = set.objects().iter().find(|object| object.var_names.contains(&var.name));
-    let object =
-        object.ok_or_else(|| problem!("the var {} refers to {}, which is not in the build", var.name, var.object.0))?;
+    let Some(object) = set.objects().iter().find(|object| object.var_names.contains(&var.name)) else {
+        return Err(problem!("the var {} refers to {}, which is not in the build", var.name, var.object.0));
+    };
     let path = if var.field.0.is_empty() { "metadata.name" } else { &var.field.0 };
-    let mut steps = Vec::new();
-    for part in path::split(path) {
-        // Here an index may also be written name[0].
-        match part
-            .strip_suffix(']')
-            .and_then(|rest| rest.rsplit_once('['))
-            .and_then(|(name, index)| Some((name, index.parse().ok()?)))
-        {
-            Some((name, index)) => steps.extend([Step::Field(name.to_owned()), Step::Index(index)]),
-            None => steps.push(Step::parse(&part)?),
-        }
-    }
-    let found = path::get(&object.node, &steps)?
-        .ok_or_else(|| problem!("{} has no {path} for the var {}", object.id, var.name))?;
+    let Some(found) = path::get(&object.node, &parse_path(path)?)? else {
+        return Err(problem!("{} has no {path} for the var {}", object.id, var.name));
+    };
     let Some(scalar) = found.as_scalar() else { return Ok(None) };
-    let typed = match (scalar.tag, scalar.text.parse::<i64>()) {
-        (Tag::Int, Ok(decimal)) => Scalar::new(decimal.to_string(), Tag::Int),
-        (Tag::Int, Err(_)) => return Err(problem!("the var {} is an integer that is not decimal", var.name)),
-        (Tag::Float | Tag::Bool, _) => Scalar::new(
-            normalize(&Scalar::new(scalar.text.clone(), scalar.tag).into(), Dialect::Manifest)?.text(),
-            scalar.tag,
-        ),
+    let typed = match scalar.tag {
+        Tag::Int => {
+            let Ok(decimal) = scalar.text.parse::<i64>() else {
+                return Err(problem!("the var {} is an integer that is not decimal", var.name));
+            };
+            Scalar::new(decimal.to_string(), Tag::Int)
+        }
+        Tag::Float | Tag::Bool => {
+            let normal = normalize(&Scalar::new(scalar.text.clone(), scalar.tag).into(), Dialect::Manifest)?;
+            Scalar::new(normal.text(), scalar.tag)
+        }
         _ => Scalar::string(scalar.text.clone()),
     };
     Ok(Some(Scalar { links: scalar.links.clone(), ..typed }))
 }
 
-fn expand_field(node: &mut Node, values: &mut BTreeMap<Text, Value>) -> Result<()> {
-    let is_string = |node: &Node| node.as_scalar().is_some_and(|scalar| matches!(scalar.tag, Tag::Str | Tag::Open));
-    if let Some(other) = node.items().iter().find(|item| !is_string(item)) {
-        return Err(
-            problem!("expected a string in a list that vars may stand in, found {}", other.describe()).at(other.mark())
-        );
-    }
-    let mut expand = |node: &mut Node| {
-        if let (true, Node::Scalar(scalar)) = (is_string(node), node) {
-            expand_scalar(scalar, values);
+/// In a var's path an index may also be written `name[0]`.
+fn parse_path(path: &str) -> Result<Vec<Step>> {
+    let mut steps = Vec::new();
+    for part in path::split(path) {
+        if let Some(unclosed) = part.strip_suffix(']')
+            && let Some((name, index)) = unclosed.rsplit_once('[')
+            && let Ok(index) = index.parse()
+        {
+            steps.push(Step::Field(name.to_owned()));
+            steps.push(Step::Index(index));
+        } else {
+            steps.push(Step::parse(&part)?);
         }
-    };
+    }
+    Ok(steps)
+}
+
+fn expand_object(object: &mut Object, config: &Config, values: &mut BTreeMap<Text, Value>) -> Result<()> {
+    if !object.node.any_value(&mut |scalar| scalar.text.contains('$')) {
+        return Ok(());
+    }
+    let gvk = object.id.gvk.clone();
+    object.edit(|node| {
+        for spec in config[Section::VarReference].iter().filter(|spec| spec.gvk.selects(&gvk)) {
+            spec.visit(node, Create::Nothing, &mut |field| expand_field(field, values))?;
+        }
+        Ok(())
+    })
+}
+
+/// A field that vars may stand in is a string, a list of strings, or a mapping.
+fn expand_field(node: &mut Node, values: &mut BTreeMap<Text, Value>) -> Result<()> {
     match node {
-        Node::Scalar(_) => expand(node),
-        Node::Seq(seq) => seq.items_mut().iter_mut().for_each(expand),
-        Node::Map(map) => map.entries_mut().iter_mut().for_each(|(_, value)| expand(value)),
+        Node::Scalar(_) => expand_string(node, values),
+        Node::Seq(seq) => {
+            for item in seq.items_mut() {
+                if !item.as_scalar().is_some_and(is_string) {
+                    return Err(problem!(
+                        "expected a string in a list that vars may stand in, found {}",
+                        item.describe()
+                    )
+                    .at(item.mark()));
+                }
+                expand_string(item, values);
+            }
+        }
+        Node::Map(map) => {
+            for (_, value) in map.entries_mut() {
+                expand_string(value, values);
+            }
+        }
     }
     Ok(())
 }
 
-fn expand_scalar(scalar: &mut Scalar, values: &mut BTreeMap<Text, Value>) {
-    let (mut text, mut tag, mut names) = (String::new(), Tag::Str, scalar.linked_names().to_vec());
+fn is_string(scalar: &Scalar) -> bool {
+    matches!(scalar.tag, Tag::Str | Tag::Open)
+}
+
+/// Anything but a string is left alone.
+fn expand_string(node: &mut Node, values: &mut BTreeMap<Text, Value>) {
+    let Node::Scalar(scalar) = node else { return };
+    if !is_string(scalar) {
+        return;
+    }
+    let mut text = String::new();
+    let mut tag = Tag::Str;
+    let mut names = scalar.linked_names().to_vec();
     let mut rest = scalar.text.as_str();
     while let Some((before, after)) = rest.split_once('$') {
         text += before;
         let Some((name, after_name)) = after.strip_prefix('(').and_then(|inside| inside.split_once(')')) else {
+            // `$$` stands for one `$`.
             text.push('$');
             rest = after.strip_prefix('$').unwrap_or(after);
             continue;
@@ -190,7 +227,8 @@ fn expand_scalar(scalar: &mut Scalar, values: &mut BTreeMap<Text, Value>) {
     if text != scalar.text {
         scalar.rewrite(text);
     }
-    (scalar.tag, scalar.style) = (tag, Style::Plain);
+    scalar.tag = tag;
+    scalar.style = Style::Plain;
     if !names.is_empty() {
         scalar.link_names(names);
     }
