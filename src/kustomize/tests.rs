@@ -38,8 +38,9 @@ proptest! {
         let Ok(steps) = path::parse(&path) else { return Ok(()) };
         let mut node = from_json(&json!({"a": {"a": null}, "list": [{"name": "a"}, "a", []]}));
         let _ = path::get(&node, &steps);
-        let (blank, mut changed) = (Node::null(), 0);
-        let count = path::visit(&mut node, &steps, creates.then_some(&blank), &mut |_| {
+        let blank = if creates { Some(Node::null()) } else { None };
+let mut changed = 0;
+        let count = path::visit(&mut node, &steps, blank.as_ref(), &mut |_| {
             changed += 1;
             Ok(())
         });

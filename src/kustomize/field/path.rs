@@ -1,10 +1,15 @@
 //! The dotted paths of `replacements` and `vars`, such as `spec.containers.[name=app].env.0.value`.
+//!
+//! kustomize follows them in two ways. The path of a source picks one node ([`get`]); that of a
+//! target matches any number, and may create them ([`visit`]).
+
+use regex::Regex;
 
 use super::spec::split_path;
 use crate::diagnostic::{Diagnostic, Result, SourceFile, problem};
 use crate::kustomize::select::pattern;
 use crate::limits;
-use crate::yaml::{Dialect, Node, Scalar, Style, Tag, parse_one};
+use crate::yaml::{Dialect, Map, Node, Scalar, Style, Tag, parse_one};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
@@ -25,7 +30,9 @@ pub fn split(path: &str) -> Vec<String> {
     let mut pieces = split_path(path, '.').into_iter();
     while let Some(mut part) = pieces.next() {
         if part.starts_with('[') && !part.ends_with(']') {
-            while let Some(piece) = (!part.ends_with(']')).then(|| pieces.next()).flatten() {
+            while !part.ends_with(']')
+                && let Some(piece) = pieces.next()
+            {
                 part = format!("{part}.{piece}");
             }
             if !part.contains('=') {
@@ -40,18 +47,19 @@ pub fn split(path: &str) -> Vec<String> {
 impl Step {
     pub fn parse(part: &str) -> Result<Self> {
         if let Some(inside) = part.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-            let error = || {
-                problem!("{part} selects no item")
-                    .help("write [field=value]; brackets around a key are only for one that has a dot")
+            let Some((field, value)) = inside.split_once('=') else {
+                return Err(problem!("{part} selects no item")
+                    .help("write [field=value]; brackets around a key are only for one that has a dot"));
             };
-            let (field, value) = inside.split_once('=').ok_or_else(error)?;
             return Ok(Step::Item { field: field.to_owned(), value: value.to_owned() });
         }
-        Ok(match part.parse() {
-            Ok(index) => Step::Index(index),
-            Err(_) if part == "*" => Step::Every,
-            Err(_) => Step::Field(part.to_owned()),
-        })
+        if part == "*" {
+            return Ok(Step::Every);
+        }
+        match part.parse() {
+            Ok(index) => Ok(Step::Index(index)),
+            Err(_) => Ok(Step::Field(part.to_owned())),
+        }
     }
 }
 
@@ -68,18 +76,25 @@ fn expected(what: &str, node: &Node) -> Diagnostic {
 
 /// The position among `node`'s children that a step of a source path picks.
 fn pick(node: &Node, step: &Step) -> Result<Option<usize>> {
-    Ok(match (step, node) {
-        (Step::Every, _) => return Err(problem!("a source is one value, so its path cannot have *")),
-        _ if node.is_null() => None,
-        (Step::Field(name), Node::Seq(seq)) if name == "-" => seq.items().len().checked_sub(1),
-        (Step::Field(name), Node::Map(map)) => map.position(name.trim()),
-        (Step::Field(name), _) => return Err(expected(&format!("a mapping with {name}"), node)),
-        (Step::Index(index), Node::Seq(seq)) => Some(*index).filter(|index| *index < seq.items().len()),
-        (Step::Item { field, value }, Node::Seq(seq)) => seq.items().iter().position(|item| {
-            if field.is_empty() { Some(item) } else { item.get(field) }.is_some_and(|found| found.text() == value)
-        }),
-        (Step::Index(_) | Step::Item { .. }, _) => return Err(expected("a list", node)),
-    })
+    match (step, node) {
+        (Step::Every, _) => Err(problem!("a source is one value, so its path cannot have *")),
+        _ if node.is_null() => Ok(None),
+        (Step::Field(name), Node::Seq(seq)) if name == "-" => Ok(seq.items().len().checked_sub(1)),
+        (Step::Field(name), Node::Map(map)) => Ok(map.position(name.trim())),
+        (Step::Field(name), _) => Err(expected(&format!("a mapping with {name}"), node)),
+        (Step::Index(index), Node::Seq(seq)) if *index < seq.items().len() => Ok(Some(*index)),
+        (Step::Index(_), Node::Seq(_)) => Ok(None),
+        (Step::Item { field, value }, Node::Seq(seq)) => {
+            let has_value = |item| compared_part(item, field).is_some_and(|found| found.text() == value);
+            Ok(seq.items().iter().position(has_value))
+        }
+        (Step::Index(_) | Step::Item { .. }, _) => Err(expected("a list", node)),
+    }
+}
+
+/// What `[field=value]` looks at in an item.
+fn compared_part<'a>(item: &'a Node, field: &str) -> Option<&'a Node> {
+    if field.is_empty() { Some(item) } else { item.get(field) }
 }
 
 fn is_blank(step: &Step) -> bool {
@@ -90,17 +105,24 @@ fn is_blank(step: &Step) -> bool {
 pub fn get<'a>(mut node: &'a Node, steps: &[Step]) -> Result<Option<&'a Node>> {
     for step in steps.iter().filter(|step| !is_blank(step)) {
         let Some(position) = pick(node, step)? else { return Ok(None) };
-        node = node.items().get(position).unwrap_or_else(|| &node.entries()[position].1);
+        node = match node {
+            Node::Seq(seq) => &seq.items()[position],
+            map => &map.entries()[position].1,
+        };
     }
     Ok(Some(node))
 }
 
 /// As [`get`], for a change.
-pub fn get_mut<'a>(node: &'a mut Node, steps: &[Step]) -> Option<&'a mut Node> {
-    steps.iter().filter(|step| !is_blank(step)).try_fold(node, |node, step| match (pick(node, step).ok()??, node) {
-        (position, Node::Seq(seq)) => seq.items_mut().get_mut(position),
-        (position, other) => Some(&mut other.as_map_mut()?.entries_mut()[position].1),
-    })
+pub fn get_mut<'a>(mut node: &'a mut Node, steps: &[Step]) -> Option<&'a mut Node> {
+    for step in steps.iter().filter(|step| !is_blank(step)) {
+        let Ok(Some(position)) = pick(node, step) else { return None };
+        node = match node {
+            Node::Seq(seq) => &mut seq.items_mut()[position],
+            map => &mut map.as_map_mut()?.entries_mut()[position].1,
+        };
+    }
+    Some(node)
 }
 
 /// Calls `change` on every node that a target path matches, and counts them. With `blank`, what is
@@ -111,62 +133,108 @@ pub fn visit(
     blank: Option<&Node>,
     change: &mut dyn FnMut(&mut Node) -> Result<()>,
 ) -> Result<usize> {
-    let Some((step, rest)) = steps.split_first() else { return change(node).map(|()| 1) };
-    let made = blank.map(|blank| match rest.first() {
+    Visitor { blank, change }.node(node, steps)
+}
+
+/// Each method follows one kind of step, goes on with the `rest`, and counts the nodes reached.
+struct Visitor<'a> {
+    blank: Option<&'a Node>,
+    change: &'a mut dyn FnMut(&mut Node) -> Result<()>,
+}
+
+impl Visitor<'_> {
+    fn node(&mut self, node: &mut Node, steps: &[Step]) -> Result<usize> {
+        let Some((step, rest)) = steps.split_first() else {
+            (self.change)(node)?;
+            return Ok(1);
+        };
+        if node.is_null() {
+            // kustomize reports success for what it makes below a null, and then drops it.
+            let would_create = self.blank.is_some() && *step != Step::Every;
+            return Ok(usize::from(would_create));
+        }
+        match (step, node) {
+            (Step::Field(name), Node::Map(map)) => self.field(map, name, rest),
+            (Step::Field(name), other) => Err(expected(&format!("a mapping with {name}"), other)),
+            (Step::Index(index), Node::Seq(seq)) => self.index(seq.items_mut(), *index, rest),
+            (Step::Item { field, value }, Node::Seq(seq)) => {
+                self.matching_items(seq.items_mut(), &ItemPattern::new(field, value)?, rest)
+            }
+            (Step::Every, Node::Seq(seq)) => seq.items_mut().iter_mut().map(|item| self.node(item, rest)).sum(),
+            (_, other) => Err(expected("a list", other)),
+        }
+    }
+
+    fn field(&mut self, map: &mut Map, name: &str, rest: &[Step]) -> Result<usize> {
+        let child = match self.blank {
+            Some(blank) => Some(map.get_or_insert_with(name, || new_child(blank, rest))),
+            None => map.get_mut(name),
+        };
+        match child {
+            Some(Node::Scalar(text)) if !rest.is_empty() => visit_copy(text, rest, self.blank),
+            Some(child) => self.node(child, rest),
+            None => Ok(0),
+        }
+    }
+
+    fn index(&mut self, items: &mut Vec<Node>, index: usize, rest: &[Step]) -> Result<usize> {
+        let length = items.len();
+        if index == length
+            && let Some(blank) = self.blank
+        {
+            items.push(new_child(blank, rest));
+        }
+        let Some(item) = items.get_mut(index) else {
+            return Err(problem!("the list has {length} items, and none at {index}"));
+        };
+        self.node(item, rest)
+    }
+
+    fn matching_items(&mut self, items: &mut Vec<Node>, pattern: &ItemPattern<'_>, rest: &[Step]) -> Result<usize> {
+        // `[=value]` picks a scalar, and ends the path.
+        let rest = if pattern.field.is_empty() { &[] } else { rest };
+        if self.blank.is_some() && !items.iter().any(|item| pattern.matches(item)) {
+            items.push(pattern.new_item());
+        }
+        items.iter_mut().filter(|item| pattern.matches(item)).map(|item| self.node(item, rest)).sum()
+    }
+}
+
+/// What to put in a missing place so that `rest` can be followed from it.
+fn new_child(blank: &Node, rest: &[Step]) -> Node {
+    match rest.first() {
         None => blank.clone(),
         Some(Step::Index(_) | Step::Item { .. }) => Node::empty_seq(),
         Some(Step::Field(_) | Step::Every) => Node::empty_map(),
-    });
-    if node.is_null() {
-        // kustomize reports success for what it makes below a null, and then drops it.
-        return Ok(usize::from(blank.is_some() && *step != Step::Every));
     }
-    let items = match (step, node) {
-        (Step::Field(name), Node::Map(map)) => {
-            let child = match made {
-                Some(made) => Some(map.get_or_insert_with(name, || made)),
-                None => map.get_mut(name),
-            };
-            return match child {
-                Some(Node::Scalar(text)) if !rest.is_empty() => visit_copy(text, rest, blank),
-                Some(child) => visit(child, rest, blank, change),
-                None => Ok(0),
-            };
+}
+
+/// `[field=value]` in the path of a target.
+struct ItemPattern<'a> {
+    field: &'a str,
+    value: &'a str,
+    /// Set when the value is more than a simple pattern.
+    regex: Option<Regex>,
+}
+
+impl<'a> ItemPattern<'a> {
+    fn new(field: &'a str, value: &'a str) -> Result<Self> {
+        let regex = if pattern::is_simple(value) { None } else { Some(pattern::compile("", value, "")?) };
+        Ok(Self { field, value, regex })
+    }
+
+    fn matches(&self, item: &Node) -> bool {
+        let Some(part) = compared_part(item, self.field) else { return false };
+        let text = as_written(part);
+        match &self.regex {
+            Some(regex) => regex.is_match(&text),
+            None => pattern::contains_simple(self.value, &text),
         }
-        (Step::Field(name), other) => return Err(expected(&format!("a mapping with {name}"), other)),
-        (_, Node::Seq(seq)) => seq.items_mut(),
-        (_, other) => return Err(expected("a list", other)),
-    };
-    match step {
-        Step::Index(index) => {
-            let length = items.len();
-            items.extend(made.filter(|_| *index == length));
-            let item =
-                items.get_mut(*index).ok_or_else(|| problem!("the list has {length} items, and none at {index}"))?;
-            visit(item, rest, blank, change)
-        }
-        Step::Item { field, value } => {
-            let regex = (!pattern::is_simple(value)).then(|| pattern::compile("", value, "")).transpose()?;
-            let matches = |item: &Node| {
-                let text = if field.is_empty() { Some(item) } else { item.get(field) }.map(as_written);
-                text.is_some_and(|text| match &regex {
-                    Some(regex) => regex.is_match(&text),
-                    None => {
-                        value.is_empty()
-                            || text
-                                .char_indices()
-                                .any(|(start, _)| pattern::strip_simple(value, &text[start..]).is_some())
-                    }
-                })
-            };
-            let rest = if field.is_empty() { &[] } else { rest };
-            if blank.is_some() && !items.iter().any(matches) {
-                let value = Node::from(Scalar::new(value, Tag::Open));
-                items.push(if field.is_empty() { value } else { [(field, value)].into_iter().collect() });
-            }
-            items.iter_mut().filter(|item| matches(item)).map(|item| visit(item, rest, blank, change)).sum()
-        }
-        _ => items.iter_mut().map(|item| visit(item, rest, blank, change)).sum(),
+    }
+
+    fn new_item(&self) -> Node {
+        let value = Node::from(Scalar::new(self.value, Tag::Open));
+        if self.field.is_empty() { value } else { Node::from_iter([(self.field, value)]) }
     }
 }
 
