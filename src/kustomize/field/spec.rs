@@ -35,16 +35,17 @@ pub enum Create {
 }
 
 decode_fields!(FieldSpec, |fields| {
-    let spec = FieldSpec::new(Gvk::read(fields)?, &fields.get::<Text>("path")?, fields.get("create")?);
+    let spec = FieldSpec::new(Gvk::read(fields)?, &fields.get::<Text>("path")?);
+    let create = fields.get("create")?;
     if spec.steps.len() > limits::NESTING {
         return Err(problem!("the path has more than {} parts", limits::NESTING).at(&fields.mark()));
     }
-    FieldSpec { mark: fields.mark(), ..spec }
+    FieldSpec { create, mark: fields.mark(), ..spec }
 });
 
 impl PartialEq for FieldSpec {
     fn eq(&self, other: &Self) -> bool {
-        (&self.path, &self.gvk, self.create) == (&other.path, &other.gvk, other.create)
+        self.path == other.path && self.gvk == other.gvk && self.create == other.create
     }
 }
 
@@ -54,29 +55,28 @@ impl Eq for FieldSpec {}
 pub fn split_path(path: &str, separator: char) -> Vec<String> {
     let mut parts: Vec<String> = Vec::new();
     for part in path.strip_prefix(separator).unwrap_or(path).split(separator) {
-        match parts.last_mut().filter(|last| last.ends_with('\\')) {
-            Some(last) => {
+        match parts.last_mut() {
+            Some(last) if last.ends_with('\\') => {
                 last.pop();
                 last.push(separator);
                 last.push_str(part);
             }
-            None => parts.push(part.to_owned()),
+            _ => parts.push(part.to_owned()),
         }
     }
     parts
 }
 
 impl FieldSpec {
-    pub fn new(gvk: Gvk, path: &str, create: bool) -> Self {
-        let step =
-            |part: String| Step { field: part.trim_end_matches("[]").trim().into(), is_list: part.ends_with("[]") };
-        Self {
-            gvk,
-            path: path.into(),
-            create,
-            steps: split_path(path, '/').into_iter().map(step).collect(),
-            mark: None,
-        }
+    /// A spec for a path that is passed over where it is missing.
+    pub fn new(gvk: Gvk, path: &str) -> Self {
+        let steps = split_path(path, '/').iter().map(|part| Step::parse(part)).collect();
+        Self { gvk, path: path.into(), create: false, steps, mark: None }
+    }
+
+    /// A spec for a path that is made where it is missing.
+    pub fn creating(gvk: Gvk, path: &str) -> Self {
+        Self { create: true, ..Self::new(gvk, path) }
     }
 
     /// Calls `change` on each node that the path leads to. The kind is the caller's to check.
@@ -86,18 +86,22 @@ impl FieldSpec {
         create: Create,
         change: &mut impl FnMut(&mut Node) -> Result<()>,
     ) -> Result<()> {
-        let create = if self.create { create } else { Create::Nothing };
-        self.walk(node, &self.steps, create, change)
+        self.walk(node, &self.steps, self.allowed(create), change)
     }
 
     /// Whether [`visit`](Self::visit) would have anything to do. Asking first keeps the tree shared.
     pub fn reaches(&self, node: &Node, create: Create) -> bool {
-        reaches(node, &self.steps, self.create && create != Create::Nothing)
+        reaches(node, &self.steps, self.allowed(create))
     }
 
     /// Calls `read` on each node that the path leads to.
     pub fn find<'a>(&self, node: &'a Node, read: &mut impl FnMut(&'a Node)) {
         find(node, &self.steps, read);
+    }
+
+    /// What may be made, when a transformer would like to make `wanted`.
+    fn allowed(&self, wanted: Create) -> Create {
+        if self.create { wanted } else { Create::Nothing }
     }
 
     fn walk(
@@ -108,14 +112,17 @@ impl FieldSpec {
         change: &mut impl FnMut(&mut Node) -> Result<()>,
     ) -> Result<()> {
         let Some((step, rest)) = steps.split_first() else { return change(node) };
-        if !reaches(node, steps, create != Create::Nothing) {
+        if !reaches(node, steps, create) {
             return Ok(());
         }
         let map = match node {
-            Node::Seq(seq) => {
-                return seq.items_mut().iter_mut().try_for_each(|item| self.walk(item, steps, create, change));
-            }
             Node::Map(map) => map,
+            Node::Seq(seq) => {
+                for item in seq.items_mut() {
+                    self.walk(item, steps, create, change)?;
+                }
+                return Ok(());
+            }
             scalar => {
                 return Err(problem!("expected a mapping on the way to {}, found {}", self.path, scalar.describe())
                     .at(scalar.mark()));
@@ -126,21 +133,25 @@ impl FieldSpec {
                 .at(&self.mark)
                 .help("a path goes through every item of a list by itself"));
         }
-        let blank = match create {
-            _ if step.is_list => Some(Node::empty_seq()),
-            Create::Nothing => None,
-            Create::Scalar if rest.is_empty() => Some(Scalar::default().into()),
-            Create::Scalar | Create::Map => Some(Node::empty_map()),
-        };
         let child = map.get_or_insert_with(&step.field, Node::null);
-        if let Some(blank) = blank.filter(|_| child.is_null()) {
-            *child = blank;
+        if child.is_null() {
+            match create {
+                _ if step.is_list => *child = Node::empty_seq(),
+                Create::Nothing => {}
+                Create::Scalar if rest.is_empty() => *child = Scalar::default().into(),
+                Create::Scalar | Create::Map => *child = Node::empty_map(),
+            }
         }
         self.walk(child, rest, create, change)
     }
 }
 
 impl Step {
+    fn parse(part: &str) -> Self {
+        Self { field: part.trim_end_matches("[]").trim().into(), is_list: part.ends_with("[]") }
+    }
+
+    /// Whether this is a field's name, and not an index, a wildcard or a choice of items.
     fn is_name(&self) -> bool {
         match self.field.as_bytes() {
             [] | [b'*' | b'-'] | [b'[', .., b']'] => false,
@@ -150,24 +161,30 @@ impl Step {
     }
 }
 
-fn reaches(node: &Node, steps: &[Step], creates: bool) -> bool {
+/// Whether a walk would get to the end of `steps`, make something, or meet an error.
+fn reaches(node: &Node, steps: &[Step], create: Create) -> bool {
     let Some((step, rest)) = steps.split_first() else { return true };
+    let creates = create != Create::Nothing;
     match node {
         Node::Scalar(_) => !node.is_null(),
-        Node::Seq(seq) => seq.items().iter().any(|item| reaches(item, steps, creates)),
+        Node::Seq(seq) => seq.items().iter().any(|item| reaches(item, steps, create)),
         Node::Map(_) if !step.is_name() => true,
         Node::Map(map) => match map.get(&step.field) {
             None => creates && !step.is_list,
-            Some(child) => child.is_null() && (creates || step.is_list) || reaches(child, rest, creates),
+            Some(child) if child.is_null() && (creates || step.is_list) => true,
+            Some(child) => reaches(child, rest, create),
         },
     }
 }
 
 fn find<'a>(node: &'a Node, steps: &[Step], read: &mut impl FnMut(&'a Node)) {
-    match (steps.split_first(), node) {
-        (None, _) => read(node),
-        (Some(_), Node::Seq(seq)) => seq.items().iter().for_each(|item| find(item, steps, read)),
-        (Some((step, rest)), _) => node.get(&step.field).into_iter().for_each(|child| find(child, rest, read)),
+    let Some((step, rest)) = steps.split_first() else { return read(node) };
+    if let Node::Seq(seq) = node {
+        for item in seq.items() {
+            find(item, steps, read);
+        }
+    } else if let Some(child) = node.get(&step.field) {
+        find(child, rest, read);
     }
 }
 

@@ -7,7 +7,7 @@ use crate::kustomize::kustomization::Pairs;
 use crate::kustomize::object::id::Gvk;
 use crate::kustomize::object::{Object, quoted_string};
 use crate::yaml::decode::decode_fields;
-use crate::yaml::{Node, Scalar};
+use crate::yaml::{Node, Scalar, Text};
 
 /// An entry of `labels`.
 #[derive(Clone, Default)]
@@ -32,14 +32,17 @@ pub struct Labels {
 }
 
 impl LabelSet {
+    /// The transformer for this entry: its own `fields`, and the specs that its flags ask for.
     pub fn resolve(&self, config: &Config) -> Result<Labels> {
         let mut specs = self.fields.clone();
         add_specs(&mut specs, &config[Section::Labels])?;
         if self.in_selectors {
             add_specs(&mut specs, &config[Section::CommonLabels])?;
         } else {
-            add_specs(&mut specs, if self.in_templates { &config[Section::TemplateLabels] } else { &[] })?;
-            add_specs(&mut specs, &[FieldSpec::new(Gvk::default(), "metadata/labels", true)])?;
+            if self.in_templates {
+                add_specs(&mut specs, &config[Section::TemplateLabels])?;
+            }
+            add_specs(&mut specs, &[FieldSpec::creating(Gvk::default(), "metadata/labels")])?;
         }
         Ok(Labels { pairs: self.pairs.clone(), specs })
     }
@@ -47,49 +50,40 @@ impl LabelSet {
 
 impl Labels {
     pub fn apply(&self, object: &mut Object) -> Result<()> {
-        let places = self
+        let mut reaching = self
             .specs
             .iter()
             .filter(|spec| spec.gvk.selects(&object.id.gvk) && spec.reaches(&object.node, Create::Map));
-        let is_shared = match places
-            .map(|spec| if spec.path == "metadata/labels" || spec.path == "metadata/annotations" { 1 } else { 2 })
-            .sum()
-        {
-            0 => return Ok(()),
-            weight => weight > 1,
-        };
-        let values: Vec<_> = self
-            .pairs
-            .iter()
-            .map(|(key, value)| {
-                (
-                    key,
-                    Scalar {
-                        links: is_shared.then(|| object.new_group()),
-                        ..quoted_string(&value.text).at(value.mark.as_ref())
-                    },
-                )
-            })
-            .collect();
-        object.edit_fields(&self.specs, Create::Map, |node| {
-            let map = match node {
-                Node::Map(map) => map,
-                null if null.is_null() => return Ok(()),
-                other => {
-                    return Err(problem!(
-                        "expected a mapping to put labels or annotations in, found {}",
-                        other.describe()
-                    )
-                    .at(other.mark()));
-                }
-            };
-            for (key, value) in &values {
-                match map.get_mut(key) {
-                    Some(Node::Scalar(old)) => old.overwrite(value),
-                    _ => map.insert(key, value.clone()),
-                }
+        let Some(first) = reaching.next() else { return Ok(()) };
+        // Any other path may go through a list, and so lead to several mappings by itself.
+        let is_own_metadata = first.path == "metadata/labels" || first.path == "metadata/annotations";
+        let is_one_place = is_own_metadata && reaching.next().is_none();
+        let mut pairs = Vec::with_capacity(self.pairs.len());
+        for (key, value) in &self.pairs {
+            let mut value = quoted_string(&value.text).at(value.mark.as_ref());
+            if !is_one_place {
+                value.links = Some(object.new_group());
             }
-            Ok(())
-        })
+            pairs.push((key, value));
+        }
+        object.edit_fields(&self.specs, Create::Map, |node| set_pairs(node, &pairs))
     }
+}
+
+fn set_pairs(node: &mut Node, pairs: &[(&Text, Scalar)]) -> Result<()> {
+    if node.is_null() {
+        return Ok(());
+    }
+    let Node::Map(map) = node else {
+        return Err(
+            problem!("expected a mapping to put labels or annotations in, found {}", node.describe()).at(node.mark())
+        );
+    };
+    for (key, value) in pairs {
+        match map.get_mut(key) {
+            Some(Node::Scalar(old)) => old.overwrite(value),
+            _ => map.insert(key, value.clone()),
+        }
+    }
+    Ok(())
 }

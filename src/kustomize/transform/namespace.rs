@@ -1,4 +1,6 @@
-//! `namespace`.
+//! `namespace`: moves each object, the subjects of role bindings, and the fields that the specs name.
+
+use std::slice;
 
 use super::scalar_of;
 use crate::diagnostic::{Result, problem};
@@ -10,7 +12,8 @@ use crate::yaml::{Node, Scalar, Text};
 
 pub struct Namespace {
     name: Scalar,
-    own_field: [FieldSpec; 1],
+    /// `metadata/namespace`
+    own_field: FieldSpec,
     specs: Vec<FieldSpec>,
     unset_only: bool,
     subjects: Subjects,
@@ -30,7 +33,7 @@ impl Namespace {
         specs.retain(|spec| {
             spec.path != "metadata/namespace" && !(spec.path == "subjects/namespace" && is_binding(&spec.gvk))
         });
-        let own_field = [FieldSpec::new(Gvk::default(), "metadata/namespace", true)];
+        let own_field = FieldSpec::creating(Gvk::default(), "metadata/namespace");
         Self { name, own_field, specs, unset_only: false, subjects: Subjects::NamedDefault }
     }
 
@@ -55,14 +58,23 @@ impl Namespace {
 
     pub fn move_object(&self, object: &mut Object) -> Result<()> {
         if !object.id.cluster_scoped {
-            object.edit_fields(&self.own_field, Create::Scalar, |node| self.set(node))?;
+            self.set_field(object, &self.own_field)?;
         }
         if is_binding(&object.id.gvk) {
             object.edit(|node| self.move_subjects(node))?;
         }
+        // The spec that renames a Namespace must not catch a custom kind of that name.
         let is_core = object.id.gvk.group.is_empty() && object.id.gvk.version == "v1";
-        let mut specs = self.specs.iter().filter(|spec| is_core || spec.path != "metadata/name");
-        specs.try_for_each(|spec| object.edit_fields(std::slice::from_ref(spec), Create::Scalar, |node| self.set(node)))
+        for spec in &self.specs {
+            if is_core || spec.path != "metadata/name" {
+                self.set_field(object, spec)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn set_field(&self, object: &mut Object, spec: &FieldSpec) -> Result<()> {
+        object.edit_fields(slice::from_ref(spec), Create::Scalar, |node| self.set(node))
     }
 
     fn move_subjects(&self, binding: &mut Node) -> Result<()> {
@@ -71,24 +83,28 @@ impl Namespace {
             Subjects::ServiceAccounts => ("kind", "ServiceAccount"),
             Subjects::None => return Ok(()),
         };
-        let subjects = match binding.get_mut("subjects").filter(|subjects| !subjects.is_null()) {
+        let subjects = match binding.get_mut("subjects") {
             None => return Ok(()),
+            Some(null) if null.is_null() => return Ok(()),
             Some(Node::Seq(subjects)) => subjects.items_mut(),
             Some(other) => {
                 return Err(problem!("expected a list of subjects, found {}", other.describe()).at(other.mark()));
             }
         };
-        let mut chosen = subjects.iter_mut().filter(|subject| subject.text_at(&[field]) == value);
-        chosen.try_for_each(|subject| {
-            self.set(subject.make_map().get_or_insert_with("namespace", || Scalar::default().into()))
-        })
+        for subject in subjects {
+            if subject.text_at(&[field]) == value {
+                self.set(subject.make_map().get_or_insert_with("namespace", || Scalar::default().into()))?;
+            }
+        }
+        Ok(())
     }
 
     fn set(&self, node: &mut Node) -> Result<()> {
         let is_set = !node.is_null() && !node.text().is_empty();
-        if !(self.unset_only && is_set) {
-            scalar_of(node)?.overwrite(&self.name);
+        if self.unset_only && is_set {
+            return Ok(());
         }
+        scalar_of(node)?.overwrite(&self.name);
         Ok(())
     }
 }
