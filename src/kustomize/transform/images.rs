@@ -1,4 +1,4 @@
-//! `images`.
+//! `images`: changes the name, the tag or the digest of the container images that match an entry.
 
 use regex::Regex;
 
@@ -10,6 +10,7 @@ use crate::kustomize::select::pattern;
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Node, Scalar, Tag, Text};
 
+/// An entry of `images`.
 #[derive(Clone, Default)]
 pub struct Image {
     pub name: Text,
@@ -29,11 +30,65 @@ decode_fields!(Image, |fields| Image {
     mark: fields.mark(),
 });
 
+/// The transformer for one entry.
 pub struct Images {
     image: Image,
     /// The name is a pattern; this is set when it needs the full machinery.
     regex: Option<Regex>,
     specs: Vec<FieldSpec>,
+}
+
+/// An image as a container names it: `name:tag@digest`. A part that is absent is empty.
+struct Reference<'a> {
+    name: &'a str,
+    tag: &'a str,
+    digest: &'a str,
+}
+
+impl<'a> Reference<'a> {
+    fn parse(text: &'a str) -> Self {
+        // A colon before the first slash belongs to the registry's port.
+        let after_registry = text.find('/').unwrap_or(0);
+        let split = |text: &'a str, separator: char| match text[after_registry..].find(separator) {
+            Some(index) => (&text[..after_registry + index], &text[after_registry + index + 1..]),
+            None => (text, ""),
+        };
+        let (tagged, digest) = split(text, '@');
+        let (name, tag) = split(tagged, ':');
+        Self { name, tag, digest }
+    }
+}
+
+impl std::fmt::Display for Reference<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.name)?;
+        if !self.tag.is_empty() {
+            write!(f, ":{}", self.tag)?;
+        }
+        if !self.digest.is_empty() {
+            write!(f, "@{}", self.digest)?;
+        }
+        Ok(())
+    }
+}
+
+impl Image {
+    /// What the reference `old` becomes.
+    fn changed(&self, old: &str) -> String {
+        let mut reference = Reference::parse(old);
+        let suffixed_tag = format!("{}{}", reference.tag, self.tag_suffix);
+        if !self.new_name.is_empty() {
+            reference.name = &self.new_name;
+        }
+        if !self.new_tag.is_empty() || !self.digest.is_empty() {
+            reference.tag = &self.new_tag;
+            reference.digest = &self.digest;
+        } else if !self.tag_suffix.is_empty() {
+            reference.tag = &suffixed_tag;
+            reference.digest = "";
+        }
+        reference.to_string()
+    }
 }
 
 fn is_container_list(key: &Scalar) -> bool {
@@ -42,9 +97,12 @@ fn is_container_list(key: &Scalar) -> bool {
 
 impl Images {
     pub fn new(image: Image, specs: Vec<FieldSpec>) -> Result<Self> {
-        let regex = (!pattern::is_simple(&image.name))
-            .then(|| pattern::compile("^", &image.name, r"(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?$"));
-        Ok(Self { regex: regex.transpose().map_err(|error| error.at(&image.mark))?, image, specs })
+        if pattern::is_simple(&image.name) {
+            return Ok(Self { image, regex: None, specs });
+        }
+        let regex = pattern::compile("^", &image.name, r"(:[\w.{}-]*)?(@sha256:[\w.{}-]*)?$")
+            .map_err(|error| error.at(&image.mark))?;
+        Ok(Self { image, regex: Some(regex), specs })
     }
 
     /// Changes every list of containers wherever it is, and then the fields of the specs. An image
@@ -56,81 +114,87 @@ impl Images {
         if self.concerns(&object.node) {
             object.edit(|node| self.edit_containers(node))?;
         }
-        object.edit_fields(&self.specs, Create::Nothing, |node| self.edit(node))
+        object.edit_fields(&self.specs, Create::Nothing, |node| self.edit_image(node))
     }
 
-    /// Whether [`edit_containers`](Self::edit_containers) would change or refuse anything.
+    /// Whether [`edit_containers`](Self::edit_containers) would change or refuse anything. Asking
+    /// first keeps the rest of the tree shared.
     fn concerns(&self, node: &Node) -> bool {
-        let is_ordinary = |container: &Node| {
-            container.is_null()
-                || container.as_map().is_some()
-                    && container
-                        .get("image")
-                        .is_none_or(|image| image.as_scalar().is_some() && !self.matches(image.text()))
-        };
-        node.items().iter().any(|item| self.concerns(item))
-            || node.entries().iter().any(|(key, value)| {
-                is_container_list(key) && !value.items().iter().all(is_ordinary) || self.concerns(value)
-            })
+        match node {
+            Node::Scalar(_) => false,
+            Node::Seq(seq) => seq.items().iter().any(|item| self.concerns(item)),
+            Node::Map(map) => map.entries().iter().any(|(key, value)| {
+                let is_list_of_concern =
+                    is_container_list(key) && value.items().iter().any(|item| self.concerns_container(item));
+                is_list_of_concern || self.concerns(value)
+            }),
+        }
+    }
+
+    fn concerns_container(&self, container: &Node) -> bool {
+        let Node::Map(map) = container else { return !container.is_null() };
+        map.get("image").is_some_and(|image| !image.is_scalar() || self.matches(image.text()))
     }
 
     fn edit_containers(&self, node: &mut Node) -> Result<()> {
-        match node {
-            _ if !self.concerns(node) => Ok(()),
-            Node::Scalar(_) => Ok(()),
-            Node::Seq(seq) => seq.items_mut().iter_mut().try_for_each(|item| self.edit_containers(item)),
-            Node::Map(map) => map.entries_mut().iter_mut().try_for_each(|(key, value)| {
-                self.edit_containers(value)?;
-                let (Node::Seq(containers), true) = (value, is_container_list(key)) else { return Ok(()) };
-                containers.items_mut().iter_mut().filter(|container| !container.is_null()).try_for_each(|container| {
-                    match container {
-                        Node::Map(container) => container.get_mut("image").map_or(Ok(()), |image| self.edit(image)),
-                        other => Err(problem!("expected a container, found {}", other.describe()).at(other.mark())),
-                    }
-                })
-            }),
+        if !self.concerns(node) {
+            return Ok(());
         }
+        match node {
+            Node::Scalar(_) => {}
+            Node::Seq(seq) => {
+                for item in seq.items_mut() {
+                    self.edit_containers(item)?;
+                }
+            }
+            Node::Map(map) => {
+                for (key, value) in map.entries_mut() {
+                    self.edit_containers(value)?;
+                    if is_container_list(key)
+                        && let Node::Seq(containers) = value
+                    {
+                        self.edit_container_list(containers.items_mut())?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn edit_container_list(&self, containers: &mut [Node]) -> Result<()> {
+        for container in containers.iter_mut().filter(|container| !container.is_null()) {
+            if container.as_map().is_none() {
+                return Err(problem!("expected a container, found {}", container.describe()).at(container.mark()));
+            }
+            if let Some(image) = container.get_mut("image") {
+                self.edit_image(image)?;
+            }
+        }
+        Ok(())
     }
 
     fn matches(&self, reference: &str) -> bool {
-        let is_tag = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_.{}-".contains(c));
-        match &self.regex {
-            Some(regex) => regex.is_match(reference),
-            None => pattern::strip_simple(&self.image.name, reference).is_some_and(|rest| {
-                let (tag, digest) = rest.split_once("@sha256:").unwrap_or((rest, ""));
-                is_tag(digest) && (tag.is_empty() || tag.strip_prefix(':').is_some_and(is_tag))
-            }),
+        if let Some(regex) = &self.regex {
+            return regex.is_match(reference);
         }
+        // What the end of that regular expression accepts.
+        let is_tag = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_.{}-".contains(c));
+        let Some(after_name) = pattern::strip_simple(&self.image.name, reference) else { return false };
+        let (tag, digest) = after_name.split_once("@sha256:").unwrap_or((after_name, ""));
+        is_tag(digest) && (tag.is_empty() || tag.strip_prefix(':').is_some_and(is_tag))
     }
 
-    fn edit(&self, node: &mut Node) -> Result<()> {
+    fn edit_image(&self, node: &mut Node) -> Result<()> {
         let reference = scalar_of(node)?;
         if !self.matches(&reference.text) {
             return Ok(());
         }
-        // A colon before the first slash belongs to the registry's port.
-        let start = reference.text.find('/').unwrap_or(0);
-        let cut = |text: &'_ str, separator| {
-            text[start..].find(separator).map_or((text.len(), text.len()), |index| (start + index, start + index + 1))
-        };
-        let (tagged_end, digest_start) = cut(&reference.text, '@');
-        let (name_end, tag_start) = cut(&reference.text[..tagged_end], ':');
-        let (name, tag, digest) =
-            (&reference.text[..name_end], &reference.text[tag_start..tagged_end], &reference.text[digest_start..]);
-
-        let Image { new_name, new_tag, digest: new_digest, tag_suffix, .. } = &self.image;
-        let suffixed = format!("{tag}{tag_suffix}");
-        let (tag, digest) = match () {
-            () if !new_tag.is_empty() || !new_digest.is_empty() => (&**new_tag, &**new_digest),
-            () if !tag_suffix.is_empty() => (&*suffixed, ""),
-            () => (tag, digest),
-        };
-        let part = |separator, text: &str| if text.is_empty() { String::new() } else { format!("{separator}{text}") };
-        let text =
-            format!("{}{}{}", if new_name.is_empty() { name } else { new_name }, part(':', tag), part('@', digest));
-        reference.overwrite(
-            &Scalar::new(text, Tag::Open).at(self.image.mark.as_ref().filter(|_| !reference.text.contains("${"))),
-        );
+        let mut new = Scalar::new(self.image.changed(&reference.text), Tag::Open);
+        // A reference with a variable keeps its position, where messages about the variable point.
+        if !reference.text.contains("${") {
+            new.mark = self.image.mark.clone();
+        }
+        reference.overwrite(&new);
         Ok(())
     }
 }

@@ -1,18 +1,16 @@
 //! `ValueAddTransformer`: sets a field, or adds a folder to the path that it holds.
 
-use std::path::Path;
-
 use super::{Namespace, scalar_of};
 use crate::diagnostic::{Result, problem};
 use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::field::spec::split_path;
 use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
+use crate::kustomize::object::origin::clean_slash_path;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::select::Selector;
-use crate::source::clean;
 use crate::yaml::decode::{Fields, Mode, decode_fields, read_config};
-use crate::yaml::{Scalar, Tag, Text};
+use crate::yaml::{Node, Scalar, Tag, Text};
 
 pub struct ValueAdd {
     value: Text,
@@ -40,10 +38,11 @@ impl ValueAdd {
             given => given.into(),
         };
         let mut targets: Vec<Target> = fields.get("targets")?;
-        if let Some(path) = fields.get::<Option<Scalar>>("targetFilePath")?.filter(|path| !path.text.is_empty()) {
-            targets.extend(Fields::read(&read_config(&site.text(&path)?)?, Mode::Lenient, |fields| {
-                fields.get::<Vec<_>>("targets")
-            })?);
+        let path: Scalar = fields.get("targetFilePath")?;
+        if !path.text.is_empty() {
+            let file = read_config(&site.text(&path)?)?;
+            let more: Vec<Target> = Fields::read(&file, Mode::Lenient, |fields| fields.get("targets"))?;
+            targets.extend(more);
         }
         if targets.is_empty() || targets.iter().any(|target| target.path.is_empty() || target.position < 0) {
             return Err(problem!(
@@ -67,22 +66,22 @@ impl ValueAdd {
             return Namespace::new(Scalar::string(self.value.clone()), Vec::new()).move_object(object);
         }
         let steps = split_path(&target.path, '/').iter().map(|part| Step::parse(part)).collect::<Result<Vec<_>>>()?;
-        let write = &mut |node: &mut _| {
+        let blank = Node::from(Scalar::default());
+        let mut write = |node: &mut Node| {
             let field = scalar_of(node)?;
-            let text = match usize::try_from(target.position - 1) {
-                Err(_) => self.value.to_string(),
-                Ok(index) => {
-                    let mut parts: Vec<&str> = field.text.split('/').filter(|part| !part.is_empty()).collect();
-                    parts.insert(index.min(parts.len()), &self.value);
-                    let root = if field.text.starts_with('/') { "/" } else { "" };
-                    clean(Path::new(&format!("{root}{}", parts.join("/"))))
-                        .to_string_lossy()
-                        .replace(std::path::MAIN_SEPARATOR, "/")
-                }
-            };
-            field.overwrite(&Scalar::new(text, Tag::Open));
+            field.overwrite(&Scalar::new(self.added_to(&field.text, target.position), Tag::Open));
             Ok(())
         };
-        object.edit(|node| path::visit(node, &steps, Some(&Scalar::default().into()), write).map(drop))
+        object.edit(|node| path::visit(node, &steps, Some(&blank), &mut write))?;
+        Ok(())
+    }
+
+    /// What a field that holds `old` becomes.
+    fn added_to(&self, old: &str, position: i64) -> String {
+        let Ok(index) = usize::try_from(position - 1) else { return self.value.to_string() };
+        let mut parts: Vec<&str> = old.split('/').filter(|part| !part.is_empty()).collect();
+        parts.insert(index.min(parts.len()), &self.value);
+        let root = if old.starts_with('/') { "/" } else { "" };
+        clean_slash_path(&format!("{root}{}", parts.join("/")))
     }
 }
