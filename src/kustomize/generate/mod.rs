@@ -16,7 +16,6 @@ use crate::diagnostic::{Mark, Result, SourceFile, problem};
 use crate::kustomize::FileRole;
 use crate::kustomize::kustomization::Pairs;
 use crate::kustomize::layer::Site;
-
 use crate::kustomize::object::{Object, quoted_string};
 use crate::source::File;
 use crate::yaml::decode::{Fields, decode_fields};

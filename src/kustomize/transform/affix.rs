@@ -1,4 +1,5 @@
-//! `namePrefix` and `nameSuffix`.
+//! `namePrefix` and `nameSuffix`. Each object records what it was given, which later tells apart
+//! objects that once had the same name.
 
 use std::slice;
 
@@ -6,7 +7,8 @@ use super::scalar_of;
 use crate::diagnostic::Result;
 use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
-use crate::yaml::{Scalar, Tag};
+use crate::kustomize::object::id::Gvk;
+use crate::yaml::{Scalar, Tag, Text};
 
 pub struct Affix {
     pub prefix: Option<Scalar>,
@@ -14,34 +16,60 @@ pub struct Affix {
     pub specs: Vec<FieldSpec>,
 }
 
+#[derive(Clone, Copy)]
+enum Side {
+    Prefix,
+    Suffix,
+}
+
 impl Affix {
+    pub fn prefix(prefix: Scalar, specs: Vec<FieldSpec>) -> Self {
+        Self { prefix: Some(prefix), suffix: None, specs }
+    }
+
+    pub fn suffix(suffix: Scalar, specs: Vec<FieldSpec>) -> Self {
+        Self { prefix: None, suffix: Some(suffix), specs }
+    }
+
     pub fn apply(&self, object: &mut Object) -> Result<()> {
         let gvk = object.original_id().gvk.clone();
-        // The names of these follow rules of their own.
-        if matches!(
-            (&*gvk.group, &*gvk.kind),
-            (_, "CustomResourceDefinition" | "Namespace") | ("apiregistration.k8s.io", "APIService")
-        ) {
+        if keeps_its_name(&gvk) {
             return Ok(());
         }
-        for (affix, is_prefix) in [(&self.prefix, true), (&self.suffix, false)] {
-            let Some(Scalar { text: affix, .. }) = affix else { continue };
+        for (side, affix) in [(Side::Prefix, &self.prefix), (Side::Suffix, &self.suffix)] {
+            let Some(affix) = affix else { continue };
             for spec in self.specs.iter().filter(|spec| spec.gvk.selects(&gvk)) {
-                if spec.path == "metadata/name" && !affix.is_empty() {
-                    object.remember_id();
-                    let history = object.history_mut();
-                    if is_prefix { &mut history.prefixes } else { &mut history.suffixes }.push(affix.clone());
-                }
-                object.edit_fields(slice::from_ref(spec), Create::Scalar, |node| {
-                    let name = scalar_of(node)?;
-                    name.overwrite(&Scalar::new(
-                        if is_prefix { format!("{affix}{}", name.text) } else { format!("{}{affix}", name.text) },
-                        Tag::Open,
-                    ));
-                    Ok(())
-                })?;
+                attach(object, spec, side, &affix.text)?;
             }
         }
         Ok(())
     }
+}
+
+/// The names of these kinds follow rules of their own.
+fn keeps_its_name(gvk: &Gvk) -> bool {
+    match gvk.kind.as_str() {
+        "CustomResourceDefinition" | "Namespace" => true,
+        "APIService" => gvk.group == "apiregistration.k8s.io",
+        _ => false,
+    }
+}
+
+fn attach(object: &mut Object, spec: &FieldSpec, side: Side, affix: &Text) -> Result<()> {
+    if spec.path == "metadata/name" && !affix.is_empty() {
+        object.remember_id();
+        match side {
+            Side::Prefix => object.history_mut().prefixes.push(affix.clone()),
+            Side::Suffix => object.history_mut().suffixes.push(affix.clone()),
+        }
+    }
+    object.edit_fields(slice::from_ref(spec), Create::Scalar, |node| {
+        let name = scalar_of(node)?;
+        let text = match side {
+            Side::Prefix => format!("{affix}{}", name.text),
+            Side::Suffix => format!("{}{affix}", name.text),
+        };
+        name.overwrite(&Scalar::new(text, Tag::Open));
+        Ok(())
+    })
 }

@@ -1,17 +1,23 @@
-//! The transformers, and the order in which a kustomization's fields turn into them.
+//! The transformers, and running a kustomization's list of them.
+//!
+//! Each has a file of its own and a variant of [`Transformer`]. `fields` makes them from the fields
+//! of a kustomization, and `plugin` from the objects that its `transformers` lists.
 
 mod affix;
+mod fields;
 mod images;
 mod labels;
 mod namespace;
 mod patch;
 mod replacement;
 mod replicas;
+mod validator;
 mod value_add;
 
 use std::sync::Arc;
 
 pub use affix::Affix;
+pub use fields::from_fields;
 pub use images::{Image, Images};
 pub use labels::{LabelSet, Labels};
 pub use namespace::Namespace;
@@ -22,16 +28,14 @@ pub use value_add::ValueAdd;
 
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::kustomize::cache::{Memo, Retention};
-use crate::kustomize::field::config::{Config, Section};
 use crate::kustomize::field::spec::FieldSpec;
 use crate::kustomize::finish::add_suffix;
-use crate::kustomize::kustomization::Kustomization;
 use crate::kustomize::layer::Site;
+use crate::kustomize::object::Object;
 use crate::kustomize::object::origin::Origin;
 use crate::kustomize::object::set::ObjectSet;
-use crate::kustomize::object::{Object, flatten_metadata};
 use crate::kustomize::plugin::function::Function;
-use crate::yaml::{self, Dialect, Node, Scalar};
+use crate::yaml::{Node, Scalar};
 
 pub enum Transformer {
     Patch(Box<Patch>),
@@ -48,9 +52,17 @@ pub enum Transformer {
     Validator(Box<Transformer>, Object),
 }
 
-/// What a transformer did to each object, and whether it chose that object.
-type Results = Memo<(Object, bool)>;
+/// What a transformer did to each object the last time.
+type Results = Memo<(Object, Matched)>;
 
+/// Whether a transformer found something to work on. Only the target of a patch can miss.
+#[derive(Clone, Copy, PartialEq)]
+enum Matched {
+    Yes,
+    No,
+}
+
+/// A transformer in a kustomization's list.
 pub struct Step {
     transformer: Transformer,
     origin: Option<Arc<Origin>>,
@@ -67,89 +79,35 @@ impl Step {
     }
 }
 
-/// The transformers that a kustomization's own fields ask for, in kustomize's order, each with the
-/// name that origins give it.
-pub fn from_fields(file: &Kustomization, config: &Config, site: &Site<'_>) -> Result<Vec<(&'static str, Transformer)>> {
-    let specs = |section| config[section].to_vec();
-    let given = |scalar: &Scalar| (!scalar.text.is_empty()).then(|| scalar.clone());
-    let mut steps = Vec::new();
-    if !file.merge_patches.is_empty() {
-        steps.push((
-            "PatchStrategicMergeTransformer",
-            Transformer::patch(Patch::strategic_merge(&file.merge_patches, &Scalar::default(), site)?),
-        ));
-    }
-    for source in &file.patches {
-        steps.push(("PatchTransformer", Transformer::patch(Patch::new(source, site)?)));
-    }
-    if let Some(name) = given(&file.namespace) {
-        steps.push(("NamespaceTransformer", Transformer::Namespace(Namespace::new(name, specs(Section::Namespace)))));
-    }
-    if let prefix @ Some(_) = given(&file.name_prefix) {
-        steps.push((
-            "PrefixTransformer",
-            Transformer::Affix(Affix { prefix, suffix: None, specs: specs(Section::NamePrefix) }),
-        ));
-    }
-    if let suffix @ Some(_) = given(&file.name_suffix) {
-        steps.push((
-            "SuffixTransformer",
-            Transformer::Affix(Affix { prefix: None, suffix, specs: specs(Section::NameSuffix) }),
-        ));
-    }
-    for labels in &file.labels {
-        steps.push(("LabelTransformer", Transformer::Labels(labels.resolve(config)?)));
-    }
-    if !file.labels.is_empty() || !file.common_labels.is_empty() {
-        steps.push((
-            "LabelTransformer",
-            Transformer::Labels(Labels { pairs: file.common_labels.clone(), specs: specs(Section::CommonLabels) }),
-        ));
-    }
-    if !file.common_annotations.is_empty() {
-        let annotations = Labels { pairs: file.common_annotations.clone(), specs: specs(Section::CommonAnnotations) };
-        steps.push(("AnnotationsTransformer", Transformer::Labels(annotations)));
-    }
-    for source in &file.json_patches {
-        steps.push(("PatchJson6902Transformer", Transformer::patch(Patch::json_6902(source, site)?)));
-    }
-    for replicas in &file.replicas {
-        steps.push(("ReplicaCountTransformer", Transformer::Replicas(replicas.clone(), specs(Section::Replicas))));
-    }
-    for image in &file.images {
-        steps.push(("ImageTagTransformer", Transformer::Images(Images::new(image.clone(), specs(Section::Images))?)));
-    }
-    if !file.replacements.is_empty() {
-        steps.push(("ReplacementTransformer", Transformer::Replacements(Replacement::load(&file.replacements, site)?)));
-    }
-    Ok(steps)
-}
-
 /// Runs the steps, and gives a warning for each patch whose target chose nothing.
 pub fn run(steps: &mut [Step], set: &mut ObjectSet, site: &Site<'_>) -> Result<Vec<Diagnostic>> {
-    let mut idle = Vec::new();
+    let mut unmatched: Vec<&Patch> = Vec::new();
     for Step { transformer, origin, results } in steps {
-        if !transformer.apply(set, site, results)? {
-            idle.push(&*transformer);
+        let matched = transformer.apply(set, site, results)?;
+        if matched == Matched::No
+            && let Transformer::Patch(patch) = transformer
+        {
+            unmatched.push(patch);
         }
         results.sweep();
         if let Some(origin) = origin {
-            set.edit_all(|object| {
-                let history = object.history_mut();
-                match history.origin {
-                    None => history.origin = Some(Arc::clone(origin)),
-                    Some(_) => history.transformations.push(Arc::clone(origin)),
-                }
-                Ok(())
-            })?;
+            record_origin(set, origin)?;
         }
     }
-    Ok(idle
-        .into_iter()
-        .filter_map(
-            |transformer| if let Transformer::Patch(patch) = transformer { patch.idle_warning(set) } else { None },
-        )
-        .collect())
+    Ok(unmatched.into_iter().filter_map(|patch| patch.no_match_warning(set)).collect())
+}
+
+/// kustomize notes a transformer on every object, changed or not. One with no origin yet is taken
+/// to have been made by it.
+fn record_origin(set: &mut ObjectSet, origin: &Arc<Origin>) -> Result<()> {
+    set.edit_all(|object| {
+        let history = object.history_mut();
+        match history.origin {
+            None => history.origin = Some(Arc::clone(origin)),
+            Some(_) => history.transformations.push(Arc::clone(origin)),
+        }
+        Ok(())
+    })
 }
 
 impl Transformer {
@@ -157,55 +115,45 @@ impl Transformer {
         Self::Patch(Box::new(patch))
     }
 
-    /// Gives `false` for a patch that chose no object.
-    fn apply(&self, set: &mut ObjectSet, site: &Site<'_>, results: &mut Results) -> Result<bool> {
-        let mut each = |set: &mut ObjectSet, change: &dyn Fn(&mut Object) -> Result<()>| {
-            set.edit_all(|object| results.edit(object, |object| change(object).map(|()| true)).map(drop))
-        };
+    fn apply(&self, set: &mut ObjectSet, site: &Site<'_>, results: &mut Results) -> Result<Matched> {
         match self {
             Self::Patch(patch) => return patch.apply(set, site.schema, results),
             Self::Namespace(namespace) => {
-                each(set, &|object| namespace.apply(object)).and_then(|()| set.check_unique())?
+                edit_each(set, results, |object| namespace.apply(object))?;
+                set.check_unique()?;
             }
-            Self::Affix(affix) => each(set, &|object| affix.apply(object))?,
+            Self::Affix(affix) => edit_each(set, results, |object| affix.apply(object))?,
             Self::Labels(labels) if labels.pairs.is_empty() => {}
-            Self::Labels(labels) => each(set, &|object| labels.apply(object))?,
-            Self::Images(images) => each(set, &|object| images.apply(object))?,
-            Self::Hash => each(set, &|object| if object.history.wants_hash { add_suffix(object) } else { Ok(()) })?,
+            Self::Labels(labels) => edit_each(set, results, |object| labels.apply(object))?,
+            Self::Images(images) => edit_each(set, results, |object| images.apply(object))?,
+            Self::Hash => edit_each(set, results, add_suffix_if_wanted)?,
             Self::Replicas(replicas, specs) => replicas.apply(set, specs)?,
             Self::Replacements(replacements) => {
-                replacements.iter().try_for_each(|replacement| replacement.apply(set))?
+                for replacement in replacements {
+                    replacement.apply(set)?;
+                }
             }
             Self::ValueAdd(value) => value.apply(set)?,
             Self::Function(function) => function.transform(set, site)?,
-            Self::Validator(validator, config) => {
-                validate(validator, set, site).map_err(|error| config.blame(error))?
-            }
+            Self::Validator(inner, config) => validator::run(inner, set, site).map_err(|error| config.blame(error))?,
         }
-        Ok(true)
+        Ok(Matched::Yes)
     }
 }
 
-/// A validator may mark objects with the label `validated-by`, and do nothing else.
-fn validate(validator: &Transformer, set: &mut ObjectSet, site: &Site<'_>) -> Result<()> {
-    let contents = |set: &ObjectSet| {
-        let content = |object: &Object| {
-            let mut node = object.node.clone();
-            node.at_mut(&["metadata", "labels"])
-                .and_then(Node::as_map_mut)
-                .and_then(|labels| labels.remove("validated-by"));
-            ["labels", "annotations"].iter().for_each(|field| flatten_metadata(&mut node, field));
-            Ok((object.id.key(), yaml::normalize(&node, Dialect::Manifest)?))
-        };
-        set.objects().iter().map(content).collect::<Result<std::collections::BTreeMap<_, _>>>()
-    };
-    let before = contents(set)?;
-    validator.apply(set, site, &mut Results::default())?;
-    if contents(set)? == before {
+/// Runs a transformer that looks at one object at a time, so that its results can be kept.
+fn edit_each(set: &mut ObjectSet, results: &mut Results, change: impl Fn(&mut Object) -> Result<()>) -> Result<()> {
+    set.edit_all(|object| {
+        results.edit(object, |object| {
+            change(object)?;
+            Ok(Matched::Yes)
+        })?;
         Ok(())
-    } else {
-        Err(problem!("the validator changed the objects").help("list it under transformers"))
-    }
+    })
+}
+
+fn add_suffix_if_wanted(object: &mut Object) -> Result<()> {
+    if object.history.wants_hash { add_suffix(object) } else { Ok(()) }
 }
 
 /// The scalar that a transformer is about to write to.
