@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
@@ -10,9 +11,9 @@ use super::flags::{ConnectionArgs, InventoryFlags};
 use crate::cluster::{ApplyOptions, Cluster, ConnectionFlags, Session, Target};
 use crate::diagnostic::{Result, problem};
 use crate::event::{Event, Start};
-use crate::render::{Rendered, Renderer, Request};
+use crate::render::{Rendered, Request, Retention, SearchScope, UnitId, Worker};
 use crate::report::Report;
-use crate::source::{Loader, Network, Reach};
+use crate::source::{Loader, Reach, Record};
 use crate::watch;
 
 pub struct Run<'a> {
@@ -34,7 +35,7 @@ impl<'a> Run<'a> {
     /// The real path of the folder; for standard input, that of the working folder.
     pub fn folder(&self) -> Result<PathBuf> {
         let path = if self.is_stream() { Path::new(".") } else { &self.source.path };
-        Ok(Loader::new(Network::Offline).open_folder(path, Reach::OwnFolder)?.path.to_path_buf())
+        Ok(Loader::of_disk().open_folder(path, Reach::OwnFolder)?.path.to_path_buf())
     }
 
     /// Connects, the first time that it is called.
@@ -44,17 +45,22 @@ impl<'a> Run<'a> {
         self.api.get_or_try_init(connect).await.cloned()
     }
 
-    pub fn request(&self, asks_cluster: bool) -> Result<Request> {
-        self.source.render.request(&self.source.path, asks_cluster)
+    pub fn request(&self, scope: SearchScope) -> Result<Request> {
+        self.source.render.request(&self.source.path, scope)
     }
 
-    /// Renders once. The renderer is leaked: the process is about to end, and freeing takes time.
-    pub async fn render(&self, request: Request) -> Result<Rendered> {
-        self.render_with(Box::leak(Box::new(Renderer::new(request, false)))).await
+    /// A worker for a command that renders once.
+    pub fn worker(&self) -> Result<Worker> {
+        Worker::start(Record::of_disk(), Retention::Discard)
     }
 
-    pub async fn render_with(&self, renderer: &mut Renderer) -> Result<Rendered> {
-        watch::render(renderer, async || self.api().await).await
+    pub async fn render(&self, request: Request) -> Result<Arc<Rendered>> {
+        let worker = self.worker()?;
+        self.render_with(&worker, worker.add(request).await).await
+    }
+
+    pub async fn render_with(&self, worker: &Worker, unit: UnitId) -> Result<Arc<Rendered>> {
+        watch::render(worker, unit, async || self.api().await).await
     }
 
     /// Shows a render's warnings, and fails for them if that was asked for.
@@ -64,8 +70,8 @@ impl<'a> Run<'a> {
     }
 
     /// Renders for a command that works on the cluster, and says what is about to be done where.
-    pub async fn render_for_cluster(&self) -> Result<Rendered> {
-        let request = self.request(true)?;
+    pub async fn render_for_cluster(&self) -> Result<Arc<Rendered>> {
+        let request = self.request(SearchScope::RepositoryAndCluster)?;
         let context = self.api().await?.destination().name();
         let rendered = self.render(request).await?;
         self.report.emit(Event::Start(Start::new(&rendered, context)));

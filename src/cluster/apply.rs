@@ -18,8 +18,8 @@ use crate::cluster::client::{Address, Detail, IN_FLIGHT, Request};
 use crate::cluster::json::items;
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::{Change, Event, Outcome};
-use crate::flux::shared_depth;
 use crate::render::{Rendered, Resource, stem};
+use crate::source::shared_depth;
 use crate::yaml::Text;
 
 /// Marks a Namespace that had to be created before the inventory that is kept in it.

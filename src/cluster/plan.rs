@@ -188,8 +188,7 @@ impl Session {
                 continue;
             }
             // Under any other name, a field that we remove would stay, and Flux's would conflict.
-            let applied_by_flux =
-                send.live.as_ref().filter(|live| live.was_applied_by(FLUX_MANAGER));
+            let applied_by_flux = send.live.as_ref().filter(|live| live.was_applied_by(FLUX_MANAGER));
             if let Some(owner) = applied_by_flux.and_then(|live| live.flux_owner.as_ref()) {
                 owner.add_labels(&mut send.body);
                 send.manager = FLUX_MANAGER.into();

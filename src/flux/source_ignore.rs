@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
 
-use crate::source::{Inputs, Kind, Loader};
+use super::ignore_file::read_rules;
+use crate::source::{Cached, Inputs, Loader};
 
 const DEFAULT_NAMES: [&str; 16] = [
     ".git",
@@ -43,7 +44,10 @@ impl<'a> SourceIgnore<'a> {
         let Ok(relative) = path.strip_prefix(self.root) else { return false };
         // The nearest file that has a rule for the path decides.
         for folder in path.ancestors().skip(1).take(relative.iter().count()) {
-            let rules = self.rules.entry(folder.to_owned()).or_insert_with(|| read_rules(self.loader, folder));
+            let rules = self
+                .rules
+                .entry(folder.to_owned())
+                .or_insert_with(|| read_rules(&self.loader.tracker, folder, ".sourceignore"));
             match rules.as_ref().map(|rules| rules.matched_path_or_any_parents(path, is_folder)) {
                 Some(found) if !found.is_none() => return found.is_ignore(),
                 _ => {}
@@ -57,32 +61,17 @@ impl<'a> SourceIgnore<'a> {
 /// Which of a build's files are excluded. The answers hold until a `.sourceignore` changes.
 #[derive(Default)]
 pub struct IgnoredFiles {
-    answers: FxHashMap<OsString, bool>,
-    rules: Vec<Inputs>,
+    answers: Cached<FxHashMap<OsString, bool>>,
 }
 
 impl IgnoredFiles {
     pub fn among<'i>(&mut self, read: &'i Inputs, ignore: &mut SourceIgnore<'_>) -> Vec<&'i Path> {
-        let disk = &ignore.loader.disk;
-        if !self.rules.iter().all(|rules| disk.reuse(rules)) {
-            *self = Self::default();
-        }
-        let mut is_excluded = |file: &&Path| match self.answers.get(file.as_os_str()) {
-            Some(answer) => *answer,
-            None => *self.answers.entry(file.into()).or_insert(ignore.excludes(file, false)),
-        };
-        let (excluded, rules) = disk.track(|| read.files().filter(&mut is_excluded).collect());
-        self.rules.extend(Some(rules).filter(|rules| !rules.is_empty()));
-        excluded
+        self.answers.update(&ignore.loader.tracker, |answers| {
+            let is_excluded = |file: &&Path| match answers.get(file.as_os_str()) {
+                Some(answer) => *answer,
+                None => *answers.entry(file.into()).or_insert(ignore.excludes(file, false)),
+            };
+            read.files().filter(is_excluded).collect()
+        })
     }
-}
-
-fn read_rules(loader: &Loader, folder: &Path) -> Option<Gitignore> {
-    let (file, Kind::File) = loader.disk.resolve(folder, Path::new(".sourceignore")) else { return None };
-    let mut rules = GitignoreBuilder::new(folder);
-    for line in String::from_utf8_lossy(&loader.disk.read(&file).ok()?).trim_start_matches('\u{FEFF}').lines() {
-        // A malformed pattern matches nothing in Flux either.
-        let _ = rules.add_line(None, line);
-    }
-    rules.build().ok()
 }

@@ -1,6 +1,6 @@
 //! What a watch keeps from one build for the next, so that an edit costs only what it touches.
 //!
-//! Work on files is kept with the [`Inputs`] that it read. Work on one object is kept in a [`Memo`]
+//! Work on files is [`Cached`] with what it read. Work on one object is kept in a [`Memo`]
 //! under the object's address, which stays the same for as long as nothing has changed it.
 
 use std::path::PathBuf;
@@ -16,11 +16,18 @@ use super::layer::Layer;
 use super::object::Object;
 use super::transform::Step;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::source::{Folder, Inputs};
+use crate::source::{Cached, Folder};
 
-#[derive(Default)]
+/// Whether results are kept for a later build.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Retention {
+    /// This is faster for a single build.
+    Discard,
+    Keep,
+}
+
 pub struct Cache {
-    pub(super) enabled: bool,
+    pub(super) retention: Retention,
     /// By the kustomizations that lead to a layer, on which its origins and cycles depend.
     pub(super) layers: FxHashMap<Vec<Folder>, LayerCache>,
     pub(super) finishing: Finishing,
@@ -30,27 +37,21 @@ pub struct Cache {
 #[derive(Default)]
 pub(super) struct LayerCache {
     pub pass: u64,
-    pub whole: Option<Kept<(Layer, Vec<Diagnostic>)>>,
-    pub kustomization: Option<Kept<Rc<Kustomization>>>,
+    pub whole: Cached<(Layer, Vec<Diagnostic>)>,
+    pub kustomization: Cached<Rc<Kustomization>>,
     pub files: KeptFiles,
     /// The parts below hold for this kustomization only.
     pub parts_of: Option<Rc<Kustomization>>,
-    pub generated: FxHashMap<usize, Kept<Object>>,
-    pub steps: Option<Kept<(Arc<Config>, Vec<Step>)>>,
+    pub generated: FxHashMap<usize, Cached<Object>>,
+    pub steps: Cached<(Arc<Config>, Vec<Step>)>,
 }
 
 /// The objects of each file, with the content that they were read from.
-pub(super) type KeptFiles = FxHashMap<PathBuf, (Rc<[u8]>, Vec<Object>)>;
-
-pub(super) struct Kept<T> {
-    pub inputs: Inputs,
-    pub value: T,
-}
+pub(super) type KeptFiles = FxHashMap<PathBuf, (Arc<[u8]>, Vec<Object>)>;
 
 impl Cache {
-    /// A cache that is used. The default one keeps nothing, which is faster for a single build.
-    pub fn enabled() -> Self {
-        Self { enabled: true, finishing: Finishing::new(true), ..Self::default() }
+    pub fn new(retention: Retention) -> Self {
+        Self { retention, layers: FxHashMap::default(), finishing: Finishing::new(retention), pass: 0 }
     }
 
     /// Forgets everything, as is needed when the options of the build change.
@@ -65,27 +66,26 @@ impl Cache {
     /// Drops the layers that are no longer part of the build.
     pub(super) fn forget_unused(&mut self) {
         let pass = self.pass;
-        self.layers
-            .retain(|_, layer| layer.pass == pass || layer.whole.as_ref().is_some_and(|kept| kept.inputs.are_fresh()));
+        self.layers.retain(|_, layer| layer.pass == pass || layer.whole.is_fresh());
     }
 }
 
 /// The results of one function of an object.
 pub struct Memo<T> {
-    enabled: bool,
+    retention: Retention,
     /// The object is held so that its address cannot pass to another.
     results: FxHashMap<usize, (Object, T, bool)>,
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self::new(false)
+        Self::new(Retention::Discard)
     }
 }
 
 impl<T> Memo<T> {
-    pub fn new(enabled: bool) -> Self {
-        Self { enabled, results: FxHashMap::default() }
+    pub fn new(retention: Retention) -> Self {
+        Self { retention, results: FxHashMap::default() }
     }
 
     pub fn clear(&mut self) {
@@ -104,7 +104,7 @@ impl<T> Memo<T> {
     }
 
     pub fn insert(&mut self, object: &Object, result: impl FnOnce() -> T) {
-        if self.enabled {
+        if self.retention == Retention::Keep {
             self.results.insert(object.address(), (object.clone(), result(), true));
         }
     }
@@ -113,7 +113,7 @@ impl<T> Memo<T> {
 impl<T: Clone> Memo<(Object, T)> {
     /// Changes `object` as `change` does, or as it did the last time.
     pub fn edit(&mut self, object: &mut Object, change: impl FnOnce(&mut Object) -> Result<T>) -> Result<T> {
-        if !self.enabled {
+        if self.retention == Retention::Discard {
             return change(object);
         }
         if let Some((changed, result)) = self.get(object) {

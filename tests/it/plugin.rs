@@ -23,6 +23,7 @@ fn on_path(tree: &Tree, words: &[&str]) -> Output {
 }
 
 #[test]
+#[ignore = "needs a cluster and strip"]
 fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     let space = Space::with_app();
     let manifest = package(&space);
@@ -57,22 +58,23 @@ fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     assert!(space.read("store/LICENSE").contains("Apache License"));
     assert_eq!(space.run("find store -type l").ok().stdout, "", "krew extracts no links");
     space.run(&format!("ln -s ../store/{} bin/kubectl-kustomize_watch", linux["bin"].as_str().unwrap())).ok();
-    on_path(&space, &["kubectl", "kustomize-watch", "apply"]).ok().says("2 applied");
-    on_path(&space, &["kubectl", "kustomize-watch", "--help"]).ok().says("Usage: kubectl kustomize-watch");
+    on_path(&space, &["kubectl", "kustomize-watch", "apply"]).ok().stdout_has("2 applied");
+    on_path(&space, &["kubectl", "kustomize-watch", "--help"]).ok().stdout_has("Usage: kubectl kustomize-watch");
 
     on_path(&space, &["kubectl", "kustomize-watch", "link"]).ok();
     let complete =
         |words: &[&str]| on_path(&space, &[&["kubectl", "__complete", "kustomize-watch"], words].concat()).ok();
-    complete(&["ap"]).says("apply\tApply once\n:4");
-    complete(&["apply", "--force-c"]).says("--force-conflicts\t");
-    complete(&["apply", "--context", ""]).says("local\n");
-    complete(&["apply", "-n", "t"]).says(&format!("{}\n", space.namespace));
-    space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().says("Usage: flux kustomize-watch");
+    complete(&["ap"]).stdout_has("apply\tApply once\n:4");
+    complete(&["apply", "--context", ""]).stdout_has("local\n");
+    complete(&["apply", "-n", "t"]).stdout_has(&format!("{}\n", space.namespace));
+    space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().stdout_has("Usage: flux kustomize-watch");
 }
 
 #[test]
-fn kustomization_names_are_completed() {
+fn commands_flags_and_kustomization_names_are_completed() {
     let tree = Tree::shop();
+    assert_eq!(tree.ours("__complete ap").ok().stdout, "apply\tApply once\n:4\n");
+    tree.ours("__complete apply --force-c").ok().stdout_has("--force-conflicts\t");
     assert_eq!(tree.ours("__complete build --kustomization s").ok().stdout, "shop\n:4\n");
 }
 
@@ -92,9 +94,9 @@ fn the_committed_completions_are_current() {
 fn every_flag_is_in_the_manual() {
     let (tree, page) = (Tree::new(""), std::fs::read_to_string(format!("{PROJECT}/docs/commands.md")).unwrap());
     for command in ["watch", "apply", "build", "diff", "vars", "delete", "release", "link"] {
-        for line in
-            tree.ours(&format!("__complete {command} --")).ok().stdout.lines().filter(|line| line.starts_with("--"))
-        {
+        let completions = tree.ours(&format!("__complete {command} --")).ok().stdout;
+        assert!(completions.starts_with("--"), "{command} has flags");
+        for line in completions.lines().filter(|line| line.starts_with("--")) {
             let flag = line.split('\t').next().unwrap();
             assert!(flag == "--help" || page.contains(&format!("`{flag}")), "docs/commands.md lacks {flag}");
         }

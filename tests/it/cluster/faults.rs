@@ -1,12 +1,12 @@
 //! Outages and refusals: a watch says so, tries again, and loses no edit.
 
-use std::io::{Read, Write};
-use std::net::TcpListener;
+use rustix::process::Signal;
 
 use super::config_maps;
-use crate::support::{ControlPlane, Space, Watch, eventually};
+use crate::support::{ControlPlane, Server, Space, Tree, Watch, eventually};
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
     let plane = ControlPlane::new();
     let space = plane.space(&Space::app());
@@ -15,7 +15,7 @@ fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
 
     plane.run("stop");
     space.write("app.env", "GREETING=during-${WORD}\n");
-    watch.expect("cannot reach");
+    watch.expect_stderr("cannot reach");
     plane.run("up");
     space.await_greeting("during-first");
     // The variable's watch has to start anew, from a version that the new server does not have.
@@ -24,68 +24,101 @@ fn a_watch_outlives_a_restart_and_a_hang_of_the_api_server() {
 
     plane.signal_server("STOP");
     space.write("app.env", "GREETING=hung\n");
-    watch.expect("did not answer");
+    watch.expect_stderr("did not answer");
     plane.signal_server("CONT");
     space.await_greeting("hung");
 }
 
-/// A real server cannot be made to throttle on cue, so this one does nothing else.
 #[test]
 fn throttling_is_retried_visibly() {
-    let (space, listener) = (Space::with_app(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let mut watch = Watch::start(&space, &format!("--server http://{}", listener.local_addr().unwrap()));
-    std::thread::spawn(move || {
-        for mut connection in listener.incoming().flatten() {
-            let _ = connection.read(&mut [0; 8192]);
-            let _ = connection
-                .write_all(b"HTTP/1.1 429 Too Many Requests\r\nConnection: close\r\nContent-Length: 0\r\n\r\n");
-        }
-    });
-    watch.expect("429").expect("again").expect("429");
+    let (tree, server) = (Tree::new(&Space::app()), Server::answering("429 Too Many Requests", ""));
+    let mut watch = Watch::start(&tree, &format!("--server {}", server.url));
+    watch.expect_stderr("429 Too Many").expect_stderr("trying again").expect_stderr("429 Too Many");
 }
 
-#[test]
-fn credentials_that_expire_are_read_again() {
+/// An app, and a service account whose token the user `dev` has.
+fn with_robot() -> Space {
     let space = Space::with_app();
     space.kubectl("create serviceaccount robot");
     space.kubectl("create rolebinding robot --clusterrole cluster-admin --serviceaccount @NS@:robot");
-    let log_in = || {
-        let token = space.kubectl("create token robot").stdout;
-        space.kubectl(&format!("config set-credentials dev --token {token} {}", space.as_dev()));
-    };
-    log_in();
-    let mut watch = space.watch(&space.as_dev());
+    log_in(&space);
+    space.await_dev_may("patch deployments");
+    space
+}
+
+fn log_in(space: &Space) {
+    let token = space.kubectl("create token robot").stdout;
+    space.kubectl(&format!("config set-credentials dev --token {token} {}", space.as_dev()));
+}
+
+fn expire_token(space: &Space) {
     space.kubectl("delete serviceaccount robot");
     space.kubectl("create serviceaccount robot");
     // The server remembers a good token for some seconds.
-    eventually("the token to expire", || space.run(&format!("kubectl get pods {}", space.as_dev())).code != Some(0));
-    space.write("app.env", "GREETING=renewed\n");
-    watch.expect("credentials");
-    log_in();
-    space.await_greeting("renewed");
+    let request = format!("kubectl get pods --context local {}", space.as_dev());
+    eventually("the token to expire", || space.run(&request).stderr.contains("logged in"));
 }
 
 #[test]
+#[ignore = "needs a cluster"]
+fn credentials_that_expire_are_read_again() {
+    let space = with_robot();
+    let mut watch = space.watch(&space.as_dev());
+    expire_token(&space);
+    space.write("app.env", "GREETING=renewed\n");
+    watch.expect_stderr("does not accept the credentials");
+    log_in(&space);
+    space.await_greeting("renewed");
+}
+
+/// The kubeconfig is read again only for a new login, so this forces one.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_new_login_is_for_the_context_that_the_watch_started_with() {
+    let (space, other) = (with_robot(), Space::new(""));
+    let configure = |arguments: &str| space.kubectl(&format!("config {arguments} {}", space.as_dev()));
+    let mut watch = space.watch(&space.as_dev());
+    let admin = space.kubectl("config view --raw -o jsonpath={.users[0].user.token}").stdout;
+    configure(&format!("set-credentials admin --token {admin}"));
+    configure(&format!("set-context other --cluster local --user admin --namespace {}", other.namespace));
+    configure("use-context other");
+
+    expire_token(&space);
+    space.write("app.env", "GREETING=pinned\n");
+    // The credentials of the current context would be accepted.
+    watch.expect_stderr("does not accept the credentials");
+    assert_eq!(space.settings_of("web")["GREETING"], "hello");
+    log_in(&space);
+    space.await_greeting("pinned");
+    assert_eq!(other.kubectl("get configmaps,deployments -o name").stdout, "");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn a_forbidden_object_is_named_and_tried_again() {
     let space = Space::new(&config_maps(&["account", "one"]));
     space.write("account.yaml", "{apiVersion: v1, kind: ServiceAccount, metadata: {name: account}}");
     space.kubectl("create role maps --verb * --resource configmaps");
     space.kubectl("create rolebinding maps --role maps --user dev");
+    space.await_dev_may("list configmaps");
     let mut watch = Watch::start(&space, &space.as_dev());
-    watch.expect("resource \"serviceaccounts\"");
+    watch.expect_stderr("resource \"serviceaccounts\"");
     eventually("the object that is allowed", || space.has("configmap/one"));
     space.kubectl("create rolebinding all --clusterrole cluster-admin --user dev");
-    watch.expect("/account created");
+    watch.expect_stdout("/account created");
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn an_edit_whose_event_is_lost_in_an_overflow_still_arrives() {
     let space = Space::with_app();
-    let watch = space.watch("");
-    space.run(&format!("kill -s STOP {}", watch.id())).ok();
+    let mut watch = space.watch("");
+    watch.signal(Signal::STOP);
     // Linux queues 16,384 events by default, and each write makes at least two.
-    (0..20_000).for_each(|count| space.write(format!("noise{}", count % 2), "x"));
+    for count in 0..20_000 {
+        space.write(format!("noise{}", count % 2), "x");
+    }
     space.write("app.env", "GREETING=unheard\n");
-    space.run(&format!("kill -s CONT {}", watch.id())).ok();
+    watch.signal(Signal::CONT);
     space.await_greeting("unheard");
 }

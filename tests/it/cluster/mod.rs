@@ -3,14 +3,14 @@
 mod apply;
 mod diff;
 mod faults;
-mod hold;
+pub mod hold;
 mod inventory;
 mod ownership;
-mod patch_only;
+pub mod patch_only;
 mod prune;
-mod rollout;
+pub mod rollout;
 mod soak;
-mod terminal;
+pub mod terminal;
 mod watch;
 
 /// A file with a plain ConfigMap, in the form that `Tree::add` takes.

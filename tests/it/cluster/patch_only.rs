@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use super::config_map;
 use crate::support::{Space, deployment};
 
-const IMAGE: &str = "  template: {spec: {containers: [{name: main, image: 'patched:2'}]}}\n";
+pub const IMAGE: &str = "  template: {spec: {containers: [{name: main, image: 'patched:2'}]}}\n";
 
-fn theirs() -> String {
+pub fn theirs() -> String {
     deployment("coredns", "none").replace("replicas: 0", "replicas: 3")
 }
 
@@ -17,36 +17,44 @@ fn patched() -> Space {
     space.copy("examples/patch-only");
     space.apply("distribution", &theirs());
     space.append("dns.yaml", IMAGE);
-    space.ours("apply").ok().says("patched");
+    space.ours("apply").ok().stdout_has("patched");
     assert_eq!(state(&space), json!([5, "patched:2"]));
     space
 }
 
-fn state(space: &Space) -> Value {
+pub fn state(space: &Space) -> Value {
     let spec = &space.get("deployment/coredns")["spec"];
     json!([spec["replicas"], spec["template"]["spec"]["containers"][0]["image"]])
 }
 
-fn appliers(space: &Space) -> Vec<Value> {
-    let entries = space.get("deployment/coredns")["metadata"]["managedFields"].as_array().unwrap().clone();
-    entries.into_iter().filter(|entry| entry["operation"] == "Apply").collect()
+/// Each manager that has applied, with its fields.
+fn owners(space: &Space) -> Vec<Value> {
+    let object = space.get("deployment/coredns");
+    let entries = object["metadata"]["managedFields"].as_array().unwrap();
+    let applies = entries.iter().filter(|entry| entry["operation"] == "Apply");
+    applies.map(|entry| json!([entry["manager"], entry["fieldsV1"]])).collect()
+}
+
+#[track_caller]
+pub fn assert_owned_as_before(space: &Space) {
+    let untouched = Space::new("");
+    untouched.apply("distribution", &theirs());
+    assert_eq!(owners(space), owners(&untouched));
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn delete_brings_back_the_values_and_their_owner() {
     let space = patched();
     let metadata = &space.get("deployment/coredns")["metadata"];
     assert!(metadata["labels"].is_null() && !metadata["annotations"].to_string().contains("kustomize-watch"));
-    space.ours("delete --yes").ok().says("restored");
+    space.ours("delete --yes").ok().stdout_has("restored");
     assert_eq!(state(&space), json!([3, "web:1"]));
-    let untouched = Space::new("");
-    untouched.apply("distribution", &theirs());
-    let owned =
-        |space| appliers(space).iter().map(|entry| json!([entry["manager"], entry["fieldsV1"]])).collect::<Vec<_>>();
-    assert_eq!(owned(&space), owned(&untouched));
+    assert_owned_as_before(&space);
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_withdrawn_field_and_a_withdrawn_patch_are_restored() {
     let space = patched();
     space.edit("dns.yaml", IMAGE, "");
@@ -60,6 +68,7 @@ fn a_withdrawn_field_and_a_withdrawn_patch_are_restored() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_value_that_somebody_has_changed_since_stays() {
     let space = patched();
     space.kubectl("scale deployment/coredns --replicas 7");
@@ -68,9 +77,10 @@ fn a_value_that_somebody_has_changed_since_stays() {
 }
 
 #[test]
+#[ignore = "needs a cluster"]
 fn a_missing_target_is_an_error() {
     let space = Space::new("");
     space.copy("examples/patch-only");
-    space.ours("apply").exits(1).says("does not exist");
+    space.ours("apply").exits(1).stderr_has("does not exist");
     assert!(!space.has("deployment/coredns"));
 }

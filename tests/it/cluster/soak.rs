@@ -32,7 +32,18 @@ fn write_listing(space: &Space, extra: u64) {
     );
 }
 
+/// Waits until the one `extra` ConfigMap that is listed is the only one.
+fn await_pruning(space: &Space) {
+    let listing = space.read("kustomization.yaml");
+    eventually("the pruning", || {
+        let mut extras = space.names("configmaps");
+        extras.retain(|name| name.starts_with("extra"));
+        matches!(&extras[..], [only] if listing.contains(only))
+    });
+}
+
 #[test]
+#[ignore = "needs a cluster"]
 fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
     let (space, mut random, rounds) = (Space::new(""), Random::new(7), size(60));
     let write_settings = |app, round| space.write(format!("app{app}.env"), format!("ROUND=r{round}\nWORD=${{WORD}}\n"));
@@ -47,7 +58,9 @@ fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
     for round in 1..=rounds {
         let app = random.below(APPS);
         match random.below(8) {
-            0 => _ = space.kubectl(&format!(r#"patch configmap/vars -p {{"data":{{"WORD":"w{round}"}}}}"#)),
+            0 => {
+                space.kubectl(&format!(r#"patch configmap/vars -p {{"data":{{"WORD":"w{round}"}}}}"#));
+            }
             1 => write_listing(&space, round % 5),
             2 | 3 => {
                 space.write(format!("app{app}.yaml"), random.pick(&["", "kind: [", "a: ${UNSET}"]));
@@ -57,8 +70,10 @@ fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
             4 => write_app(&space, app, round),
             _ => write_settings(app, round),
         }
-        // Now and then it is quiet for long enough to prune.
-        pause(if round % 100 == 0 { 4000 } else { random.below(60) as u64 });
+        pause(random.below(60) as u64);
+        if round % 100 == 0 {
+            await_pruning(&space);
+        }
         if round == rounds / 3 {
             early = footprint(&space, watch.id());
         }
@@ -67,9 +82,7 @@ fn the_cluster_ends_equal_to_the_build_and_the_watch_stays_small() {
     eventually("the cluster to equal the build", || {
         space.pipe(&["kubectl", "diff", "--server-side", "-f", "-"], &built).code == Some(0)
     });
-    eventually("the pruning", || {
-        space.names("configmaps").iter().filter(|name| name.starts_with("extra")).count() == 1
-    });
+    await_pruning(&space);
     let late = footprint(&space, watch.id());
     println!("(KiB, files) after a third: {early:?}; at the end: {late:?}");
     // Up to eight connections come and go with the requests in flight.

@@ -4,65 +4,72 @@ use std::io::Write;
 use std::process::Stdio;
 
 use super::config_maps;
-use crate::support::{Space, Watch, eventually, program};
+use crate::support::{Space, Tree, Watch, eventually, program};
 
-/// Runs a watch on a pseudo-terminal, and prints that terminal's modes after it.
-fn on_terminal(space: &Space, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
-    let script = format!("trap : INT; \"$0\" {arguments}; stty -a");
+/// Runs a watch on a pseudo-terminal, and prints its exit status and that terminal's modes after it.
+/// All that the terminal shows comes on stdout.
+pub fn on_terminal(tree: &Tree, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
+    let script = format!("trap : INT; \"$0\" {arguments}; echo \"status $?\"; stty -a");
     let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
     let (reader, mut writer) = std::io::pipe().unwrap();
-    let mut command = space.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);
+    let mut command = tree.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);
     command.stdin(Stdio::from(reader)).env("NO_COLOR", "1");
     (Watch::of(command), move |keys: &str| writer.write_all(keys.as_bytes()).unwrap())
 }
 
 #[test]
+#[ignore = "needs a cluster and python"]
 fn keys_pause_show_the_diff_apply_again_and_quit() {
     let space = Space::with_app();
     let (mut watch, mut press) = on_terminal(&space, "");
-    watch.expect("2 applied");
+    watch.expect_stdout("2 applied");
+    // A watch of the same files that is not paused shows when a save would have been applied.
+    let elsewhere = Space::new("");
+    let _witness = space.watch(&format!("--namespace {} --no-inventory", elsewhere.namespace));
     press("p");
-    watch.expect("paused");
+    watch.expect_stdout("paused");
     space.write("app.env", "GREETING=later\n");
+    elsewhere.await_greeting("later");
+    press("d");
+    watch.expect_stdout("nothing has changed since the start");
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
     press("p");
-    watch.expect("2 applied");
+    watch.expect_stdout("resumed").expect_stdout("app.env changed").expect_stdout("2 applied");
     press("d");
-    watch.expect("+  GREETING: later");
+    watch.expect_stdout("+  GREETING: later");
     space.kubectl("delete deployment/web");
     press("r");
-    watch.expect("/web created");
+    watch.expect_stdout("/web created");
     press("q");
-    watch.expect(" icanon").expect(" echo ").end();
-    assert!(!watch.log().contains("\x1b[3"), "NO_COLOR leaves no colour");
+    watch.expect_stdout("status 0").expect_stdout(" icanon").expect_stdout(" echo ").end();
+    // NO_COLOR leaves no colour.
+    watch.output().never_says("\x1b[3");
 }
 
 #[test]
+#[ignore = "needs a cluster and python"]
 fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
     let space = Space::new(&config_maps(&["a", "b", "c"]));
     let (mut watch, mut press) = on_terminal(&space, "--prune");
-    watch.expect("3 applied");
+    watch.expect_stdout("3 applied");
     space.write("kustomization.yaml", "resources: [a.yaml]\n");
-    watch.expect("third");
+    watch.expect_stdout("third");
     press("y");
     eventually("the deletions", || space.names("configmaps") == ["a"]);
     press("\x03");
-    watch.expect(" icanon").expect(" echo ").end();
+    watch.expect_stdout("status 0").expect_stdout(" icanon").expect_stdout(" echo ").end();
 }
 
 #[test]
+#[ignore = "needs python"]
 fn a_confirmed_cluster_can_be_remembered() {
-    let space = Space::with_app();
-    let path = space.home().join(".kube/config");
-    let kubeconfig = std::fs::read_to_string(&path).unwrap();
-    // The name stands for a remote server, and the proxy keeps every request on this machine.
-    let remote = kubeconfig.replace("127.0.0.1", "prod.invalid").replace("local", "prod");
-    space.write(&path, remote.replace("{server:", "{proxy-url: 'http://127.0.0.1:1', server:"));
-    let (mut watch, mut press) = on_terminal(&space, "");
-    watch.expect("[a]lways");
+    let tree = Tree::new(&Space::app());
+    let _proxy = tree.use_remote_cluster();
+    let (mut watch, mut press) = on_terminal(&tree, "");
+    watch.expect_stdout("[a]lways");
     press("a\n");
-    watch.expect("cannot reach");
+    watch.expect_stdout("cannot reach");
     press("q");
-    watch.end();
-    Watch::start(&space, "").expect("cannot reach");
+    watch.expect_stdout("status 0").end();
+    Watch::start(&tree, "").expect_stderr("cannot reach");
 }

@@ -1,7 +1,10 @@
 //! An error says where, why, and what to do.
 
+use std::io::Read;
+use std::process::Stdio;
+
 use super::ACCOUNT;
-use crate::support::{Output, Tree, program};
+use crate::support::{Output, Tree};
 
 #[track_caller]
 fn refused(files: &str) -> Output {
@@ -13,24 +16,24 @@ fn refused(files: &str) -> Output {
 #[test]
 fn a_misspelt_field_has_its_place_its_chain_and_the_nearest_field() {
     refused("-- kustomization.yaml\nresources: [base]\n-- base/kustomization.yaml\nnamespace: a\nresorces: []")
-        .says("base/kustomization.yaml:2:1")
-        .says("2 │ resorces: []")
-        .says("did you mean resources")
-        .says("→ base");
+        .stderr_has("base/kustomization.yaml:2:1")
+        .stderr_has("2 │ resorces: []")
+        .stderr_has("did you mean resources")
+        .stderr_has("→ base");
 }
 
 #[test]
 fn a_patch_with_no_target_names_the_nearest_objects() {
     refused("-- kustomization.yaml\nresources: [account.yaml]\npatches: [{path: p.yaml}]\n-- p.yaml\n{apiVersion: v1, kind: ServiceAccount, metadata: {name: robto}}")
-        .says("p.yaml:1")
-        .says("ServiceAccount robot");
+        .stderr_has("p.yaml:1")
+        .stderr_has("ServiceAccount robot");
 }
 
 #[test]
 fn a_duplicate_names_both_places() {
     refused(&format!("-- kustomization.yaml\nresources: [account.yaml, copy.yaml]\n-- copy.yaml\n{ACCOUNT}"))
-        .says("account.yaml:")
-        .says("copy.yaml:");
+        .stderr_has("account.yaml:")
+        .stderr_has("copy.yaml:");
 }
 
 #[test]
@@ -49,15 +52,15 @@ fn an_excerpt_never_shows_a_secret() {
 
 #[test]
 fn control_characters_do_not_reach_the_terminal() {
-    refused("-- kustomization.yaml\nresources: [\"\\e[2Jgone.yaml\"]").says("gone.yaml").never_says("\x1b");
+    refused("-- kustomization.yaml\nresources: [\"\\e[2Jgone.yaml\"]").stderr_has("gone.yaml").never_says("\x1b");
 }
 
 #[test]
 fn a_patch_that_selects_nothing_is_a_warning() {
     let patch = "patches: [{target: {kind: Service}, patch: '- {op: remove, path: /spec}'}]";
     let tree = Tree::new(&format!("-- a.yaml\n{ACCOUNT}-- kustomization.yaml\nresources: [a.yaml]\n{patch}"));
-    tree.ours("build").ok().says("warning:").says("kustomization.yaml:2");
-    tree.ours("build --warnings-as-errors").exits(1);
+    tree.ours("build").ok().stderr_has("warning:").stderr_has("kustomization.yaml:2");
+    tree.ours("build --warnings-as-errors").exits(1).stderr_has("--warnings-as-errors is set");
 }
 
 #[test]
@@ -70,6 +73,10 @@ fn wrong_usage_has_its_own_status() {
 #[test]
 fn a_closed_pipe_is_quiet() {
     let tree = Tree::new("-- kustomization.yaml\nconfigMapGenerator: [{name: big, files: [big]}]");
+    // More than a pipe holds, so that it is still writing when the reader goes.
     tree.write("big", "line\n".repeat(100_000));
-    assert_eq!(tree.tool(&["bash", "-o", "pipefail", "-c", "\"$0\" build | head -1", program()]).ok().stderr, "");
+    let mut child = tree.our_command("build").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+    let done = child.wait_with_output().unwrap();
+    assert_eq!((done.status.code(), String::from_utf8_lossy(&done.stderr)), (Some(0), "".into()));
 }

@@ -13,6 +13,7 @@ const WORKLOADS: &str = "
 const POD: &str = "{volumes: [{configMap: {name: c}}, {secret: {secretName: s}}]}";
 
 #[test]
+#[ignore = "needs kustomize"]
 fn names_and_references_are_those_of_the_final_content() {
     for_seeds(32, |random| {
         let value = format!("v{}", random.text(&["a", "é", "日本", "<", "&", "-", "1"], 4));
@@ -32,11 +33,15 @@ fn names_and_references_are_those_of_the_final_content() {
         };
         let expected = tree_with(&value).run("kustomize build").objects();
         let ours = tree_with("${VALUE}").ours(&format!("build --substitute-secrets --set VALUE={value}")).objects();
-        (ours != expected).then(|| format!("{:?}\n{:?}", &expected[0], &ours[0]))
+        if ours == expected {
+            return None;
+        }
+        Some(format!("{expected:?}\n{ours:?}"))
     });
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn each_namespace_and_names_with_variables_get_their_own() {
     let tree_with = |one: &str, two: &str| {
         let layer = |name: &str, value: &str| {
@@ -53,6 +58,7 @@ fn each_namespace_and_names_with_variables_get_their_own() {
 }
 
 #[test]
+#[ignore = "needs kustomize"]
 fn a_stream_is_rehashed_too() {
     let tree_with = |value: &str| {
         let plain = "{apiVersion: v1, kind: ConfigMap, metadata: {name: looks-hashed-2748f727mg}, data: {a: '@'}}"

@@ -31,6 +31,7 @@ fn encrypted() -> Tree {
 }
 
 #[test]
+#[ignore = "needs kustomize, sops and age"]
 fn the_result_is_that_of_the_plain_files_and_none_is_written() {
     let plain = Tree::new(&format!("{FILES}\n-- app/s.yaml\n{SECRET}-- app/g.env\nKEY=hunter3"));
     let tree = encrypted();
@@ -39,17 +40,19 @@ fn the_result_is_that_of_the_plain_files_and_none_is_written() {
 }
 
 #[test]
+#[ignore = "needs sops and age"]
 fn without_the_key_the_file_is_named() {
     let tree = encrypted();
     tree.remove("../home/age.txt");
-    tree.ours(BUILD).exits(1).says("g.env").says("key");
+    tree.ours(BUILD).exits(1).stderr_has("g.env").stderr_has("key");
 }
 
 #[test]
+#[ignore = "needs a cluster, sops and age"]
 fn an_encrypted_object_is_never_applied() {
     let space = crate::support::Space::new("-- kustomization.yaml\nresources: [s.yaml]");
     encrypt(&space, &new_key(&space), "s.yaml", SECRET);
-    space.ours("apply").exits(1).says("encrypted");
+    space.ours("apply").exits(1).stderr_has("encrypted");
     assert!(!space.has("secret/s"));
     space.ours("apply --decrypt").ok();
     assert_eq!(space.get("secret/s")["data"]["key"], "aHVudGVyMg==");

@@ -28,7 +28,7 @@ impl ControlPlane {
     }
 
     pub fn space(&self, files: &str) -> Space {
-        Space::in_cluster(&self.0.root, files)
+        Space::in_cluster(&self.0.root, unique_name(), files)
     }
 }
 
@@ -50,6 +50,18 @@ impl Deref for Space {
     fn deref(&self) -> &Tree {
         &self.tree
     }
+}
+
+/// The folder of the cluster that `scripts/test` has started.
+fn shared_cluster() -> PathBuf {
+    let folder = std::env::var_os("KUSTOMIZE_WATCH_CLUSTER");
+    folder.unwrap_or_else(|| panic!("there is no cluster; {SECOND_TIER}")).into()
+}
+
+/// Snapshots know a namespace by this form.
+fn unique_name() -> String {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    format!("t{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed))
 }
 
 /// A Deployment with no Pods, whose environment comes from a ConfigMap.
@@ -75,9 +87,15 @@ spec:
 impl Space {
     /// `@NS@`, in the files and in what is applied, stands for the namespace.
     pub fn new(files: &str) -> Self {
-        let cluster = std::env::var_os("KUSTOMIZE_WATCH_CLUSTER");
-        let cluster = cluster.unwrap_or_else(|| panic!("there is no cluster; {SECOND_TIER}"));
-        Self::in_cluster(Path::new(&cluster), files)
+        Self::in_cluster(&shared_cluster(), unique_name(), files)
+    }
+
+    /// For the one test that uses this name. What an earlier run left there is deleted first.
+    pub fn named(namespace: &str, files: &str) -> Self {
+        let cluster = shared_cluster();
+        let kubeconfig = format!("--kubeconfig={}", cluster.join("kubeconfig").display());
+        Tree::new("").tool(&["kubectl", &kubeconfig, "delete", "namespace", namespace, "--ignore-not-found"]).ok();
+        Self::in_cluster(&cluster, namespace.to_owned(), files)
     }
 
     /// A Deployment `web`, and its generated ConfigMap with `GREETING=hello`.
@@ -92,9 +110,7 @@ impl Space {
             + &deployment("web", "config")
     }
 
-    fn in_cluster(cluster: &Path, files: &str) -> Self {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let namespace = format!("t{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+    fn in_cluster(cluster: &Path, namespace: String, files: &str) -> Self {
         let space = Self { tree: Tree::new(&files.replace("@NS@", &namespace)), cluster: cluster.into(), namespace };
         for (from, to) in [("kubeconfig", ".kube/config"), ("kubeconfig-dev", "dev")] {
             let kubeconfig = std::fs::read_to_string(cluster.join(from)).unwrap();
@@ -169,17 +185,26 @@ impl Space {
         self.tool(&["kubectl", "patch", what, "--subresource=status", "--type=merge", "-p", &patch]).ok();
     }
 
-    /// Does what a kubelet would for the Pods of an app, once there are any.
+    /// Does what a kubelet would for the Pods with a label, once there are any.
     #[track_caller]
-    pub fn set_pod_status(&self, app: &str, status: &Value) {
-        let pods = || self.kubectl(&format!("get pods -l app={app} -o name")).stdout;
+    pub fn set_pod_status(&self, label: &str, status: &Value) {
+        let pods = || self.kubectl(&format!("get pods -l {label} -o name")).stdout;
         eventually("Pods", || !pods().is_empty());
-        pods().lines().for_each(|pod| self.set_status(pod, status));
+        for pod in pods().lines() {
+            self.set_status(pod, status);
+        }
     }
 
     /// Our program's requests in this namespace so far, as `VERB RESOURCE`.
     pub fn requests(&self) -> Vec<String> {
-        let log = std::fs::read_to_string(self.cluster.join("audit.log")).unwrap();
+        // The server logs a request after it has answered, so this waits for a later one to show.
+        let marker = format!("marker-{}", unique_name());
+        self.get(&format!("configmap/{marker}"));
+        let mut log = String::new();
+        eventually("the audit log", || {
+            log = String::from_utf8_lossy(&std::fs::read(self.cluster.join("audit.log")).unwrap()).into_owned();
+            log.contains(&format!("\"{marker}\""))
+        });
         let ours = log.lines().filter(|line| line.contains(&format!("/namespaces/{}/", self.namespace)));
         ours.filter_map(|line| serde_json::from_str::<Value>(line).ok())
             .filter(|entry| entry["userAgent"].as_str().is_some_and(|agent| agent.contains("kustomize-watch")))
@@ -192,11 +217,17 @@ impl Space {
         format!("--kubeconfig {}", self.home().join("dev").display())
     }
 
-    /// Starts a watch, and waits for its first apply.
+    /// Waits for a right such as `list pods`, since a new binding takes effect a moment later.
+    #[track_caller]
+    pub fn await_dev_may(&self, action: &str) {
+        eventually(action, || self.run(&format!("kubectl auth can-i {action} {}", self.as_dev())).code == Some(0));
+    }
+
+    /// Starts a watch, and waits for its first apply, which must succeed.
     #[track_caller]
     pub fn watch(&self, arguments: &str) -> Watch {
         let mut watch = Watch::start(self, arguments);
-        watch.expect(" unchanged");
+        watch.expect_success();
         watch
     }
 }

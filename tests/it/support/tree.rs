@@ -6,10 +6,10 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{Output, PROJECT, program};
+use super::{Output, PROJECT, Server, program};
 
 /// What would let the machine's settings into a test.
-const UNSET: [&str; 11] = [
+const UNSET: [&str; 10] = [
     "CLICOLOR_FORCE",
     "COLUMNS",
     "FLUXCD_PLUGINS",
@@ -19,7 +19,6 @@ const UNSET: [&str; 11] = [
     "KUBECONFIG",
     "KUBERNETES_SERVICE_HOST",
     "XDG_CACHE_HOME",
-    "XDG_CONFIG_HOME",
     "XDG_DATA_HOME",
 ];
 
@@ -76,6 +75,13 @@ impl Tree {
         std::fs::write(path, content).unwrap();
     }
 
+    /// Replaces a file in one step. A watch may see a `write` in two, with an empty file between.
+    pub fn save(&self, path: &str, content: &str) {
+        let draft = self.scratch.path().join("draft");
+        std::fs::write(&draft, content).unwrap();
+        std::fs::rename(draft, self.root.join(path)).unwrap();
+    }
+
     pub fn write_program(&self, path: &str, script: &str) {
         self.write(path, script);
         std::fs::set_permissions(self.root.join(path), std::fs::Permissions::from_mode(0o755)).unwrap();
@@ -94,11 +100,11 @@ impl Tree {
     pub fn edit(&self, path: &str, old: &str, new: &str) {
         let text = self.read(path);
         assert!(text.contains(old), "{path} has no {old:?}");
-        self.write(path, text.replacen(old, new, 1));
+        self.save(path, &text.replacen(old, new, 1));
     }
 
     pub fn append(&self, path: &str, text: &str) {
-        self.write(path, self.read(path) + text);
+        self.save(path, &(self.read(path) + text));
     }
 
     pub fn remove(&self, path: &str) {
@@ -118,6 +124,21 @@ impl Tree {
         }
     }
 
+    /// Makes `prod`, a cluster that is not local, the current context. Gives the proxy at which all
+    /// requests for it end.
+    pub fn use_remote_cluster(&self) -> Server {
+        let proxy = Server::answering("502 Bad Gateway", "");
+        let cluster = format!("{{server: 'https://prod.invalid:6443', proxy-url: '{}'}}", proxy.url);
+        self.write(
+            self.home().join(".kube/config"),
+            format!(
+                "current-context: prod\ncontexts: [{{name: prod, context: {{cluster: prod}}}}]\n\
+                 clusters: [{{name: prod, cluster: {cluster}}}]\n"
+            ),
+        );
+        proxy
+    }
+
     pub fn commit(&self) {
         self.run("git init --quiet --initial-branch main").ok();
         self.run("git add --all").ok();
@@ -130,7 +151,8 @@ impl Tree {
         for name in UNSET {
             command.env_remove(name);
         }
-        command.env("SOPS_AGE_KEY_FILE", self.home().join("age.txt"));
+        command.env("XDG_CONFIG_HOME", self.home().join(".config"));
+        command.env("SOPS_AGE_KEY_FILE", self.home().join("age.txt")).env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
