@@ -5,11 +5,14 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
+T = TypeVar("T")
 Words = Sequence[str | Path]
 
 
@@ -38,10 +41,20 @@ def once(words: Words) -> Cost:
     return Cost(seconds, output)
 
 
-def median(words: Words, runs: int) -> Cost:
-    costs = [once(words) for _ in range(runs)]
-    seconds = statistics.median(cost.seconds for cost in costs)
-    return Cost(seconds, costs[0].output)
+def take_turns(measures: Sequence[Callable[[], T]], runs: int) -> list[list[T]]:
+    """The results of each measure. They alternate, in alternating order, so that noise hits all alike."""
+    results: list[list[T]] = [[] for _ in measures]
+    turns = list(zip(measures, results, strict=True))
+    for _ in range(runs):
+        for measure, own in turns:
+            own.append(measure())
+        turns.reverse()
+    return results
+
+
+def medians(commands: Sequence[Words], runs: int) -> list[Cost]:
+    all_costs = take_turns([partial(once, words) for words in commands], runs)
+    return [Cost(statistics.median(cost.seconds for cost in costs), costs[0].output) for costs in all_costs]
 
 
 def peak_mebibytes(words: Words) -> float:

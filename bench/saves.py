@@ -3,12 +3,13 @@
 import json
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import workload
-from measure import background, run
+from measure import background, run, take_turns
 from server import Server
 
 TILTFILE = """\
@@ -72,14 +73,12 @@ class Loop:
                 raise TimeoutError(f"{name} does not have the edit")
         return seconds
 
-    def median(self, runs: int, pause: float, of_variable: bool = False) -> float:
-        seconds = []
-        for _ in range(runs):
-            time.sleep(pause)
-            seconds.append(self.edit(of_variable))
-        return statistics.median(seconds)
+    def edit_after(self, pause: float, of_variable: bool) -> float:
+        time.sleep(pause)
+        return self.edit(of_variable)
 
-    def requests_of_save(self, changes_object: bool) -> int:
+    def requests_of_save(self, changes_object: bool, beside: Sequence["Loop"]) -> int:
+        """The requests of the watches `beside` this one are not counted."""
         # Pruning looks around 3 s after a change.
         time.sleep(5)
         before = len(self.server.requests())
@@ -89,4 +88,10 @@ class Loop:
             with (self.root / "apps/base/app0/service.yaml").open("a") as file:
                 file.write("# a comment\n")
         time.sleep(1 if changes_object else 4)
-        return len(self.server.requests()) - before
+        others = [f"/namespaces/{loop.namespace}/" for loop in beside if loop is not self]
+        return sum(not any(other in request for other in others) for request in self.server.requests()[before:])
+
+
+def median_saves(loops: Sequence[Loop], runs: int, pause: float, of_variable: bool = False) -> list[float]:
+    edits = [partial(loop.edit_after, pause, of_variable) for loop in loops]
+    return [statistics.median(seconds) for seconds in take_turns(edits, runs)]
