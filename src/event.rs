@@ -204,6 +204,12 @@ impl Trigger {
     pub fn new(cause: Cause) -> Self {
         Self { cause, files: Vec::new(), objects: Vec::new() }
     }
+
+    /// Adds the changes of a later trigger, and keeps this one's cause.
+    pub fn absorb(&mut self, later: Self) {
+        self.files.extend(later.files);
+        self.objects.extend(later.objects);
+    }
 }
 
 impl Outcome {

@@ -10,6 +10,8 @@ mod report;
 
 mod watch;
 
+mod sync;
+
 mod cluster;
 
 mod event;
@@ -35,8 +37,7 @@ use std::process::ExitCode;
 
 /// Runs the program with the arguments of the process.
 pub fn run() -> ExitCode {
-    let main =
-        std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| cli::main(std::env::args_os().collect()));
+    let main = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| cli::main(std::env::args_os()));
     // A panic has printed its own message, and 101 is Rust's status for one.
     ExitCode::from(main.map_or(1, |main| main.join().unwrap_or(101)))
 }

@@ -34,6 +34,10 @@ impl States {
         Self { before: without_bookkeeping(before), after: without_bookkeeping(after) }
     }
 
+    pub fn with_before(self, before: Value) -> Self {
+        Self { before: without_bookkeeping(before), ..self }
+    }
+
     pub fn are_equal(&self) -> bool {
         self.before == self.after
     }

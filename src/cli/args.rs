@@ -1,12 +1,15 @@
 //! The command line, as clap reads it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, duration, local_source};
-use crate::render::LocalSource;
+use crate::diagnostic::Result;
+use crate::event::Mode;
+use crate::render::{Input, LocalSource};
+use crate::source::File;
 
 #[derive(Parser)]
 #[command(version, max_term_width = 100, disable_help_subcommand = false)]
@@ -69,13 +72,31 @@ impl Command {
 pub struct Source {
     /// The folder to render; where a command takes it, - reads rendered objects from standard input
     #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
-    pub path: PathBuf,
+    path: PathBuf,
     #[command(flatten)]
     pub render: RenderFlags,
 }
 
+impl Source {
+    pub fn is_stream(&self) -> bool {
+        self.path == Path::new("-")
+    }
+
+    /// For standard input, the working folder.
+    pub fn folder(&self) -> &Path {
+        if self.is_stream() { Path::new(".") } else { &self.path }
+    }
+
+    pub fn input(&self) -> Result<Input> {
+        if self.is_stream() {
+            return File::from_reader("<stdin>", std::io::stdin()).map(Input::Stream);
+        }
+        Ok(Input::Folder(self.path.clone()))
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     #[default]
     Text,
     Json,
@@ -85,7 +106,7 @@ pub enum Format {
 pub struct Progress {
     /// With json, one event a line
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub output: Format,
+    pub output: OutputFormat,
     /// List the unchanged objects too
     #[arg(short, long)]
     pub verbose: bool,
@@ -131,8 +152,8 @@ pub struct DryRunFlag {
 }
 
 impl DryRunFlag {
-    pub fn is_set(&self) -> bool {
-        self.dry_run.as_deref() == Some("server")
+    pub fn mode(&self) -> Mode {
+        if self.dry_run.as_deref() == Some("server") { Mode::DryRun } else { Mode::Write }
     }
 }
 
@@ -167,7 +188,7 @@ pub struct DiffArgs {
 pub struct VarsArgs {
     /// A table, or a JSON list
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub output: Format,
+    pub output: OutputFormat,
     #[command(flatten)]
     pub source: Source,
     #[command(flatten)]
@@ -207,69 +228,4 @@ pub struct LinkArgs {
     /// Flux's folder of plugins [default: $FLUXCD_PLUGINS, or ~/.fluxcd/plugins]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub flux_dir: Option<PathBuf>,
-}
-
-const EXAMPLES: [(&str, &str, &str); 9] = [
-    ("watch", "apps/shop", "watch a folder, with its Flux Kustomization"),
-    ("watch", "apps/shop --suspend", "the same, while Flux is running it"),
-    ("apply", "apply . --set TAG=1.2 --wait", "apply once, and wait for the rollouts"),
-    ("apply", "apply - --inventory site < all.yaml", "apply what another tool rendered"),
-    ("build", "build --offline apps/shop", "print what would be applied"),
-    ("diff", "diff apps/shop", "compare that with the cluster"),
-    ("vars", "vars apps/shop", "see where each variable comes from"),
-    ("delete", "delete apps/shop", "remove what was created"),
-    ("release", "release apps/shop", "end the hold that --suspend made"),
-];
-
-/// The definition, with help that calls the program `name`.
-pub fn definition(name: &str) -> clap::Command {
-    let examples = |command: Option<&str>| {
-        let chosen = EXAMPLES.iter().filter(|(of, ..)| command.is_none_or(|command| command == *of));
-        let lines: String = chosen.map(|(_, arguments, what)| format!("\n  # {what}\n  {name} {arguments}")).collect();
-        (!lines.is_empty()).then(|| format!("Examples:{lines}"))
-    };
-    let top = <Cli as clap::CommandFactory>::command()
-        .bin_name(name.to_owned())
-        .override_usage(format!("{name} [COMMAND] [OPTIONS] [DIR]"));
-    top.after_help(examples(None).unwrap_or_default()).mut_subcommands(|command| {
-        match examples(Some(command.get_name())) {
-            Some(examples) => command.after_help(examples),
-            None => command,
-        }
-    })
-}
-
-/// The position of the command among the arguments. As in kubectl, flags may stand before it.
-pub fn command_position(definition: &clap::Command, arguments: &[impl AsRef<std::ffi::OsStr>]) -> Option<usize> {
-    let mut is_value = false;
-    let (position, word) =
-        arguments.iter().map(|argument| argument.as_ref().to_string_lossy()).enumerate().find(|(_, word)| {
-            let was_value = std::mem::replace(&mut is_value, false);
-            is_value =
-                !was_value && definition.get_subcommands().any(|command| flag_awaiting_value(command, word).is_some());
-            !was_value && (!word.starts_with('-') || word == "-" || word == "--")
-        })?;
-    (word == "help" || definition.find_subcommand(&*word).is_some()).then_some(position)
-}
-
-/// The flag that `word` is, if the next word is its value.
-pub fn flag_awaiting_value<'a>(command: &'a clap::Command, word: &str) -> Option<&'a clap::Arg> {
-    let is_it = |flag: &&clap::Arg| match word.strip_prefix("--") {
-        Some(long) => flag.get_long() == Some(long),
-        None => flag
-            .get_short()
-            .is_some_and(|short| word.strip_prefix('-').and_then(|rest| rest.strip_prefix(short)) == Some("")),
-    };
-    command.get_arguments().find(is_it).filter(|flag| flag.get_action().takes_values() && !flag.is_require_equals_set())
-}
-
-/// The arguments with the command first: `watch`, if there is none.
-pub fn with_command_first(definition: &clap::Command, mut arguments: Vec<OsString>) -> Vec<OsString> {
-    match command_position(definition, &arguments) {
-        Some(position) => arguments[..=position].rotate_right(1),
-        None if matches!(arguments.as_slice(), [only] if ["-h", "--help", "-V", "--version"].iter().any(|flag| only == flag)) =>
-            {}
-        None => arguments.insert(0, "watch".into()),
-    }
-    arguments
 }

@@ -7,57 +7,49 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Status;
-use super::args::{BuildArgs, Format, VarsArgs};
+use super::args::OutputFormat;
+use super::config::{BuildOutput, Source};
 use super::run::Run;
+use crate::cluster::Failure;
 use crate::diagnostic::{Result, problem};
 use crate::event::{Basis, Event};
 use crate::kustomize::{Id, Object};
-use crate::render::{Recursion, Rendered, Resource, SearchScope, UnitId, UnitTree, Worker};
+use crate::render::{Rendered, Resource, UnitId, UnitTree};
 use crate::report::Report;
 use crate::yaml::{self, Node};
 
-async fn render(run: &Run<'_>, worker: &Worker, unit: UnitId) -> Result<Arc<Rendered>> {
-    run.render_with(worker, unit).await.map_err(|error| {
-        let way_out = error
-            .is_from_cluster
-            .then_some("--offline takes the variables from the repository, and --vars-file from a file");
-        error.help_if(way_out)
+async fn render(run: &Run<'_>, unit: UnitId) -> Result<Arc<Rendered>> {
+    run.render(unit).await.map_err(|failure| match failure {
+        Failure::Input(error) => error,
+        Failure::Transient(error) | Failure::Refused(error) => {
+            error.help("--offline takes the variables from the repository, and --vars-file from a file")
+        }
     })
 }
 
-fn introduce(run: &Run<'_>, rendered: &Rendered) -> Result<()> {
+fn announce_spec(report: &Report, rendered: &Rendered) {
     if rendered.was_searched {
-        run.report.notice(format!("using {}", Basis::of(rendered)));
+        report.notice(format!("using {}", Basis::of(rendered)));
     }
-    for lead in &rendered.leads {
-        run.report.notice(lead);
-    }
-    run.check(rendered)
 }
 
 /// The folder's render and, if asked for, those of its descendants, each after its parent's.
-async fn render_all(run: &Run<'_>, args: &BuildArgs) -> Result<Vec<Arc<Rendered>>> {
-    let mut request = run.request(SearchScope::Repository)?;
-    if args.recursive {
-        request.recursion = Some(Recursion { local_sources: args.local_sources.clone() });
-    }
-    let worker = run.worker()?;
-    let mut tree = UnitTree::new(&worker, request);
+async fn render_all(run: &Run<'_>, source: &Source) -> Result<Vec<Arc<Rendered>>> {
+    let mut tree = UnitTree::new(&run.worker, source.request.clone());
     let mut all = Vec::new();
-    while let Some(rendered) = tree.render_next(async |unit| render(run, &worker, unit).await).await? {
+    while let Some(rendered) = tree.render_next(async |unit| render(run, unit).await).await? {
         if all.is_empty() {
-            introduce(run, &rendered)?;
-        } else {
-            run.check(&rendered)?;
+            announce_spec(run.report, &rendered);
         }
+        run.review(&rendered)?;
         all.push(rendered);
     }
     Ok(all)
 }
 
-pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, &args.source, &args.connection);
-    let rendered = render_all(&run, args).await?;
+pub async fn build(source: &Source, output: &BuildOutput, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, source)?;
+    let rendered = render_all(&run, source).await?;
     let mut objects = Vec::new();
     let mut status = Status::Done;
     for Resource { object, .. } in rendered.iter().flat_map(|rendered| &rendered.resources) {
@@ -68,12 +60,12 @@ pub async fn build(args: &BuildArgs, report: &Rc<Report>) -> Result<Status> {
             objects.push(object);
         }
     }
-    match args.output.to_str() {
-        Some("yaml") => {
+    match output {
+        BuildOutput::Yaml => {
             report.result(&yaml::emit_stream(&objects.iter().map(|object| &object.node).collect::<Vec<_>>()))
         }
-        Some("json") => report.result(&as_json_list(&objects)),
-        _ => write_files(Path::new(&args.output), &objects)?,
+        BuildOutput::Json => report.result(&as_json_list(&objects)),
+        BuildOutput::Folder(folder) => write_files(folder, &objects)?,
     }
     Ok(status)
 }
@@ -119,17 +111,14 @@ fn write_file(path: &Path, object: &Object) -> std::io::Result<()> {
     options.open(path)?.write_all(yaml::emit(&object.node).as_bytes())
 }
 
-pub async fn vars(args: &VarsArgs, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, &args.source, &args.connection);
-    let mut request = run.request(SearchScope::Repository)?;
-    request.substitution.allow_unset = true;
-    request.substitution.lists_variables = true;
-    let worker = run.worker()?;
-    let rendered = render(&run, &worker, worker.add(request).await).await?;
-    introduce(&run, &rendered)?;
-    match args.output {
-        Format::Text => report.variables_as_table(&rendered),
-        Format::Json => report.variables_as_json(&rendered),
+pub async fn vars(source: &Source, format: OutputFormat, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, source)?;
+    let rendered = render(&run, run.add_unit().await).await?;
+    announce_spec(report, &rendered);
+    run.review(&rendered)?;
+    match format {
+        OutputFormat::Text => report.variables_as_table(&rendered),
+        OutputFormat::Json => report.variables_as_json(&rendered),
     }
     Ok(Status::Done)
 }

@@ -1,13 +1,16 @@
 //! Completion by Cobra's protocol, which kubectl and flux both use for their plugins: lines of
 //! `value<TAB>description`, and then a directive for the shell.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Duration;
 
+use clap::builder::StyledStr;
 use clap::{Arg, ValueHint};
 
-use super::args::{command_position, flag_awaiting_value};
+use super::definition::{KUBECTL_NAME, command_position, definition, flag_awaiting_value};
 use crate::cluster::{self, Cluster, ConnectionFlags, read_kubeconfig};
 use crate::flux::Index;
 use crate::report::escape_controls;
@@ -23,64 +26,81 @@ enum Directive {
     Folders = 16,
 }
 
-type Candidates = Vec<(String, String)>;
+struct Offer {
+    /// Each value with its description, which may be empty.
+    candidates: BTreeMap<String, String>,
+    directive: Directive,
+}
+
+/// A script for the program under its own name.
+pub fn script(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut definition(KUBECTL_NAME), KUBECTL_NAME, &mut script);
+    String::from_utf8_lossy(&script).into_owned()
+}
 
 /// `words` are the arguments so far; the last is the one being typed, and may be empty.
-pub async fn complete(definition: &clap::Command, words: &[String]) -> String {
-    let (partial, before) = words.split_last().map_or(("", words), |(partial, before)| (partial.as_str(), before));
-    let named = command_position(definition, before).and_then(|position| definition.find_subcommand(&before[position]));
+pub async fn complete(definition: &clap::Command, words: &[OsString]) -> String {
+    let mut before: Vec<String> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let partial = before.pop().unwrap_or_default();
+    let named =
+        command_position(definition, &before).and_then(|position| definition.find_subcommand(&before[position]));
     let command = named.or_else(|| definition.find_subcommand("watch")).unwrap_or(definition);
-    let joined = partial.strip_prefix("--").and_then(|flag| flag.split_once('='));
-    let joined = joined
-        .and_then(|(long, value)| Some((command.get_arguments().find(|flag| flag.get_long() == Some(long))?, value)));
-    let awaited = before.last().and_then(|word| flag_awaiting_value(command, word)).map(|flag| (flag, partial));
-    let help = |text: Option<&clap::builder::StyledStr>| text.map(ToString::to_string).unwrap_or_default();
 
-    let (prefix, (mut candidates, directive)) = match (joined.or(awaited), command.get_positionals().next()) {
-        (Some((flag, prefix)), _) => (prefix, values(flag, before).await),
-        _ if partial.starts_with('-') => {
-            let flags = command
-                .get_arguments()
-                .filter(|flag| !flag.is_hide_set())
-                .filter_map(|flag| Some((format!("--{}", flag.get_long()?), help(flag.get_help()))));
-            (partial, (flags.collect(), Directive::NoFiles))
-        }
-        _ if named.is_none() && definition.get_subcommands().any(|command| command.get_name().starts_with(partial)) => {
-            (
-                partial,
-                (
-                    definition
-                        .get_subcommands()
-                        .map(|command| (command.get_name().to_owned(), help(command.get_about())))
-                        .collect(),
-                    Directive::NoFiles,
-                ),
-            )
-        }
-        (_, Some(positional)) => (partial, values(positional, before).await),
-        (_, None) => (partial, (Vec::new(), Directive::NoFiles)),
+    if let Some((long, value)) = partial.strip_prefix("--").and_then(|flag| flag.split_once('='))
+        && let Some(flag) = command.get_arguments().find(|flag| flag.get_long() == Some(long))
+    {
+        return values(flag, &before).await.matching(value);
+    }
+    let may_be_command = definition.get_subcommands().any(|command| command.get_name().starts_with(&partial));
+    let offer = if let Some(flag) = before.last().and_then(|word| flag_awaiting_value(command, word)) {
+        values(flag, &before).await
+    } else if partial.starts_with('-') {
+        let flags = command.get_arguments().filter(|flag| !flag.is_hide_set());
+        Offer::described(flags.filter_map(|flag| Some((format!("--{}", flag.get_long()?), flag.get_help()))))
+    } else if named.is_none() && may_be_command {
+        Offer::described(
+            definition.get_subcommands().map(|command| (command.get_name().to_owned(), command.get_about())),
+        )
+    } else if let Some(positional) = command.get_positionals().next() {
+        values(positional, &before).await
+    } else {
+        Offer::only(Directive::NoFiles)
     };
-    candidates.retain(|(value, _)| value.starts_with(prefix));
-    candidates.sort();
-    candidates.dedup_by(|a, b| a.0 == b.0);
-    let line = |(value, help): &(String, String)| {
-        if help.is_empty() {
-            format!("{}\n", escape_controls(value))
-        } else {
-            format!("{}\t{}\n", escape_controls(value), escape_controls(help))
+    offer.matching(&partial)
+}
+
+impl Offer {
+    fn only(directive: Directive) -> Self {
+        Self { candidates: BTreeMap::new(), directive }
+    }
+
+    fn described<'a>(values: impl Iterator<Item = (String, Option<&'a StyledStr>)>) -> Self {
+        let candidates = values.map(|(value, help)| (value, help.map(ToString::to_string).unwrap_or_default()));
+        Self { candidates: candidates.collect(), directive: Directive::NoFiles }
+    }
+
+    fn matching(&self, prefix: &str) -> String {
+        let mut lines = String::new();
+        for (value, description) in self.candidates.iter().filter(|(value, _)| value.starts_with(prefix)) {
+            lines += &escape_controls(value);
+            if !description.is_empty() {
+                lines += &format!("\t{}", escape_controls(description));
+            }
+            lines.push('\n');
         }
-    };
-    candidates.iter().map(line).chain([format!(":{}\n", directive as u8)]).collect()
+        format!("{lines}:{}\n", self.directive as u8)
+    }
 }
 
 /// The value that a flag has among the words so far.
 fn given(words: &[String], flag: &str) -> Option<String> {
-    let separate = words.windows(2).rfind(|pair| pair[0] == flag).map(|pair| pair[1].clone());
-    separate
-        .or_else(|| words.iter().rev().find_map(|word| Some(word.strip_prefix(flag)?.strip_prefix('=')?.to_owned())))
+    let separate = words.windows(2).rfind(|pair| pair[0] == flag).map(|pair| pair[1].as_str());
+    let joined = || words.iter().rev().find_map(|word| word.strip_prefix(flag)?.strip_prefix('='));
+    separate.or_else(joined).map(str::to_owned)
 }
 
-async fn values(flag: &Arg, words: &[String]) -> (Candidates, Directive) {
+async fn values(flag: &Arg, words: &[String]) -> Offer {
     let connection = ConnectionFlags {
         kubeconfig: given(words, "--kubeconfig").map(PathBuf::from),
         context: given(words, "--context"),
@@ -93,24 +113,30 @@ async fn values(flag: &Arg, words: &[String]) -> (Candidates, Directive) {
         ("user", _) => kubeconfig().auth_infos.into_iter().map(|user| user.name).collect(),
         ("namespace" | "inventory_namespace", _) => from_cluster(&connection, cluster::namespace_names).await,
         ("kustomization", _) => {
-            let index = Index::beside(&Loader::of_disk().tracker);
-            let repository = index.real_path(Path::new(".")).map(|here| index.repository(&index.root_of(&here)));
-            let declared = repository.iter().flat_map(|found| &found.declared).map(|spec| spec.name.to_string());
-            declared.chain(from_cluster(&connection, cluster::kustomization_names).await).collect()
+            [declared_kustomizations(), from_cluster(&connection, cluster::kustomization_names).await].concat()
         }
         ("output", _) if flag.get_possible_values().is_empty() => vec!["json".into(), "yaml".into()],
-        (_, ValueHint::DirPath) => return (Vec::new(), Directive::Folders),
-        (_, ValueHint::FilePath) => return (Vec::new(), Directive::Files),
+        (_, ValueHint::DirPath) => return Offer::only(Directive::Folders),
+        (_, ValueHint::FilePath) => return Offer::only(Directive::Files),
         _ => flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect(),
     };
-    (names.into_iter().map(|name| (name, String::new())).collect(), Directive::NoFiles)
+    Offer::described(names.into_iter().map(|name| (name, None)))
+}
+
+fn declared_kustomizations() -> Vec<String> {
+    let index = Index::beside(&Loader::of_disk().tracker);
+    let Some(here) = index.real_path(Path::new(".")) else { return Vec::new() };
+    index.repository(&index.root_of(&here)).declared.iter().map(|spec| spec.name.to_string()).collect()
 }
 
 /// Whatever goes wrong, there is just nothing to offer.
-async fn from_cluster<E>(
+async fn from_cluster(
     connection: &ConnectionFlags,
-    names: impl AsyncFn(&Cluster) -> Result<Vec<String>, E>,
+    names: impl AsyncFn(&Cluster) -> cluster::Result<Vec<String>>,
 ) -> Vec<String> {
-    let ask = async { names(&Cluster::connect(connection, Rc::new(drop)).await.ok()?).await.ok() };
-    tokio::time::timeout(CLUSTER_TIMEOUT, ask).await.ok().flatten().unwrap_or_default()
+    let ask = async { names(&Cluster::connect(connection, Rc::new(drop)).await?).await };
+    match tokio::time::timeout(CLUSTER_TIMEOUT, ask).await {
+        Ok(Ok(names)) => names,
+        _ => Vec::new(),
+    }
 }

@@ -4,64 +4,57 @@ use std::io::IsTerminal;
 use std::rc::Rc;
 
 use super::Status;
-use super::args::{DeleteArgs, ReleaseArgs};
-use super::run::Run;
-use crate::cluster::{ApplyOptions, Owner};
+use super::config::{Confirmation, Job};
+use super::run::{Run, target_of};
+use crate::cluster::{Destination, Owner, Release, Removals};
 use crate::diagnostic::{Result, count, problem};
-use crate::event::Event;
-use crate::render::SearchScope;
 use crate::report::Report;
+use crate::sync::{self, Deletion};
 
-pub async fn delete(args: &DeleteArgs, report: &Rc<Report>) -> Result<Status> {
-    let dry_run = args.dry_run.is_set();
-    let run = Run::new(report, &args.source, &args.connection);
+pub async fn delete(job: &Job, confirmation: Confirmation, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, &job.source)?;
     let rendered = run.render_for_cluster().await?;
-    let mut session = run
-        .session(&args.inventory, ApplyOptions { dry_run, ..args.inventory.options(&args.source.render) }, false)
-        .await?;
-    let rendered_keys = session.open(Some(&rendered)).await?;
-    // Other pipelines may share the inventory of an input that has no name.
-    let removals = session
-        .removal_of_all((run.is_stream() && args.inventory.inventory.is_none()).then_some(&rendered_keys))
-        .await?;
-    removals.spared.iter().for_each(|(key, why)| report.emit(Event::Kept { key: key.clone(), reason: why.clone() }));
+    let cluster = run.cluster().await?;
+    let deletion = Deletion::open(Rc::clone(&cluster), &target_of(job)?, job.options.clone(), &rendered).await?;
+    let removals = deletion.plan().await?;
     if removals.is_empty() {
         report.notice("there is nothing to delete");
-    } else if !args.yes && !dry_run {
-        removals.deletions().for_each(|removal| report.notice(format!("to delete: {}", removal.address.key)));
-        removals.withdrawn.iter().for_each(|key| report.notice(format!("to restore: {key}")));
-        if !std::io::stdin().is_terminal() {
-            return Err(problem!("nothing was deleted, because there is no terminal to ask on")
-                .help("--yes goes ahead without asking"));
-        }
-        let objects = count(removals.deletions().count() + removals.withdrawn.len(), "object");
-        if !matches!(
-            report
-                .ask(&format!("Go ahead with {objects} in {}? [y/N]", run.api().await?.destination().name()))
-                .as_str(),
-            "y" | "yes"
-        ) {
-            return Err(problem!("nothing was deleted"));
-        }
+    } else if confirmation == Confirmation::Ask {
+        confirm(&removals, cluster.destination(), report)?;
     }
-    let failed = session.remove(&removals).await?;
-    session.drop_empty_inventory().await?;
-    Ok(if failed == 0 { Status::Done } else { Status::Failed })
+    Ok(deletion.execute(&removals).await?.into())
 }
 
-pub async fn release(args: &ReleaseArgs, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, &args.source, &args.connection);
-    let mut session = run.session(&args.inventory, args.inventory.options(&args.source.render), false).await?;
-    // The render only serves to list what we added. A hold must end even when the files are broken.
-    let rendered = run.render(run.request(SearchScope::RepositoryAndCluster)?).await.ok();
-    if rendered.is_some() {
-        session.open(rendered.as_deref()).await.err().iter().for_each(|error| report.notice(&error.message));
+fn confirm(removals: &Removals, destination: &Destination, report: &Report) -> Result<()> {
+    for key in removals.to_delete() {
+        report.notice(format!("to delete: {key}"));
     }
-    let pick = args.source.render.kustomization.as_ref();
-    let picked = pick.and_then(|pick| Some(Owner { namespace: pick.namespace.clone()?, name: pick.name.clone() }));
-    let spec = picked.or_else(|| rendered?.spec.as_deref().map(Owner::of_spec));
-    if session.release(spec.as_ref(), pick.is_some()).await? == 0 {
-        report.notice("no Flux Kustomization is held for this folder");
+    for key in removals.to_restore() {
+        report.notice(format!("to restore: {key}"));
     }
+    if !std::io::stdin().is_terminal() {
+        return Err(problem!("nothing was deleted, because there is no terminal to ask on")
+            .help("--yes goes ahead without asking"));
+    }
+    let objects = count(removals.to_delete().count() + removals.to_restore().len(), "object");
+    match report.ask(&format!("Go ahead with {objects} in {}? [y/N]", destination.name())).as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(problem!("nothing was deleted")),
+    }
+}
+
+pub async fn release(job: &Job, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, &job.source)?;
+    let cluster = run.cluster().await?;
+    let target = target_of(job)?;
+    let rendered = run.render(run.add_unit().await).await.ok();
+    let of_render = rendered.as_ref().and_then(|rendered| rendered.spec.as_deref()).map(Owner::of_spec);
+    let pick = job.source.request.pick.as_ref();
+    let named = pick.and_then(|pick| Some(Owner { namespace: pick.namespace.clone()?, name: pick.name.clone() }));
+    let release = match named.or(of_render) {
+        Some(owner) if pick.is_some() => Release::AllOn(owner),
+        owner => Release::OfTarget(owner),
+    };
+    sync::release(cluster, target, &job.options, rendered.as_deref(), &release).await?;
     Ok(Status::Done)
 }

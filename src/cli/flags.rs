@@ -1,17 +1,16 @@
 //! The groups of flags that commands share, and what each resolves to.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{ArgAction, Args, ValueEnum, ValueHint};
 
-use crate::cluster::{ApplyOptions, ConnectionFlags, DEFAULT_MANAGER};
-use crate::diagnostic::Result;
+use crate::cluster::{ConnectionFlags, DEFAULT_MANAGER};
 use crate::flux::layering::Layering;
 use crate::flux::{SourceKind, SourceRef, substitute};
 use crate::kustomize::{self, Duplicates};
 use crate::render::{Input, LocalSource, Pick, Request, SearchScope, SpecChoice, VariableFlags};
-use crate::source::{File, Network, Reach};
+use crate::source::{Network, Reach};
 use crate::yaml::{Scalar, Text};
 
 const SPEC: &str = "Which Flux spec";
@@ -28,7 +27,7 @@ pub struct RenderFlags {
     kustomization_file: Option<PathBuf>,
     /// Pick one of several; @PATH names a file or folder that it comes through
     #[arg(long, value_name = "[NS/]NAME[@PATH]", help_heading = SPEC, value_parser = pick)]
-    pub kustomization: Option<Pick>,
+    kustomization: Option<Pick>,
     /// Use no Flux Kustomization
     #[arg(long, help_heading = SPEC, conflicts_with_all = ["kustomization_file", "kustomization"])]
     no_flux: bool,
@@ -111,25 +110,25 @@ pub struct ApplyFlags {
     pub prune: Option<bool>,
     /// Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]
     #[arg(long, value_name = "BOOL", help_heading = APPLYING, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
-    wait: Option<bool>,
+    pub wait: Option<bool>,
     /// How long a rollout may take [default: spec.timeout, or 5m]
     #[arg(long, value_name = "DURATION", help_heading = APPLYING, value_parser = duration)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
     /// Delete and create again an object whose immutable field has changed
     #[arg(long, help_heading = APPLYING)]
-    force: bool,
+    pub force: bool,
     /// Take over the fields that another manager owns
     #[arg(long, help_heading = APPLYING)]
-    force_conflicts: bool,
+    pub force_conflicts: bool,
     /// The manager that owns the applied fields
     #[arg(long, value_name = "NAME", default_value = DEFAULT_MANAGER, help_heading = APPLYING)]
-    field_manager: String,
+    pub field_manager: String,
     /// Hold the Flux Kustomization that owns the objects, so that it does not undo the changes
     #[arg(long, help_heading = APPLYING)]
-    suspend: bool,
+    pub suspend: bool,
     /// Keep no inventory, and so never prune
     #[arg(long, help_heading = INVENTORY, conflicts_with_all = ["prune", "inventory", "inventory_namespace"])]
-    no_inventory: bool,
+    pub no_inventory: bool,
     #[command(flatten)]
     pub inventory: InventoryFlags,
 }
@@ -141,10 +140,10 @@ pub struct InventoryFlags {
     pub inventory: Option<String>,
     /// Where the inventory is kept [default: where most of the objects go]
     #[arg(long, value_name = "NAMESPACE", help_heading = INVENTORY)]
-    inventory_namespace: Option<Text>,
+    pub inventory_namespace: Option<Text>,
     /// Allow Namespaces, volumes, their claims and CustomResourceDefinitions to be deleted
     #[arg(long, help_heading = INVENTORY)]
-    delete_protected: bool,
+    pub delete_protected: bool,
 }
 
 #[derive(Args, Default)]
@@ -208,12 +207,11 @@ pub struct ConnectionArgs {
 
 /// As Go writes them; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let parsed = || text.parse::<jiff::SignedDuration>().ok()?.try_into().ok();
-    text.parse::<u32>()
-        .ok()
-        .map(|seconds| Duration::from_secs(seconds.into()))
-        .or_else(parsed)
-        .ok_or_else(|| "expected a duration such as 500ms, 30s or 5m".to_owned())
+    if let Ok(seconds) = text.parse::<u32>() {
+        return Ok(Duration::from_secs(seconds.into()));
+    }
+    let parsed = text.parse::<jiff::SignedDuration>().ok().and_then(|duration| duration.try_into().ok());
+    parsed.ok_or_else(|| "expected a duration such as 500ms, 30s or 5m".to_owned())
 }
 
 pub fn local_source(text: &str) -> Result<LocalSource, String> {
@@ -234,41 +232,42 @@ fn pick(text: &str) -> Result<Pick, String> {
 }
 
 fn source(text: &str) -> Result<SourceRef, String> {
-    let (kind, name) = match text.split_once('/').map(|(kind, name)| (kind.to_lowercase(), name)) {
-        Some((kind, name)) if !name.is_empty() && ["configmap", "configmaps", "cm"].contains(&&*kind) => {
-            (SourceKind::ConfigMap, name)
-        }
-        Some((kind, name)) if !name.is_empty() && ["secret", "secrets"].contains(&&*kind) => (SourceKind::Secret, name),
+    let (kind, name) = text.split_once('/').unwrap_or_default();
+    let kind = match kind.to_lowercase().as_str() {
+        "configmap" | "configmaps" | "cm" if !name.is_empty() => SourceKind::ConfigMap,
+        "secret" | "secrets" if !name.is_empty() => SourceKind::Secret,
         _ => return Err("expected configmap/NAME or secret/NAME".to_owned()),
     };
     Ok(SourceRef { kind, name: name.into(), optional: false, mark: None })
 }
 
 impl RenderFlags {
-    /// What is wrong with the flags. clap's own message would repeat the value, which may be secret.
-    pub fn misuse(&self) -> Option<&'static str> {
-        self.set.iter().any(|pair| !pair.contains('=')).then_some("--set takes NAME=VALUE")
+    pub fn has_malformed_set(&self) -> bool {
+        self.set.iter().any(|pair| !pair.contains('='))
     }
 
-    pub fn request(&self, path: &Path, scope: SearchScope) -> Result<Request> {
-        let is_stream = path == "-";
-        let values = self
-            .set
-            .iter()
-            .filter_map(|pair| pair.split_once('='))
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
-        Ok(Request {
-            input: if is_stream {
-                Input::Stream(File::from_reader("<stdin>", std::io::stdin())?)
-            } else {
-                Input::Folder(path.to_owned())
-            },
-            spec: match &self.kustomization_file {
-                Some(file) => SpecChoice::File(file.clone()),
-                None if self.no_flux || is_stream && self.kustomization.is_none() => SpecChoice::None,
-                None => SpecChoice::Search(scope),
-            },
+    pub fn gives_variables(&self) -> bool {
+        !(self.set.is_empty()
+            && self.env_file.is_empty()
+            && self.vars_file.is_empty()
+            && self.substitute_from.is_empty())
+    }
+
+    fn spec_choice(&self, input: &Input, scope: SearchScope) -> SpecChoice {
+        let is_stream = matches!(input, Input::Stream(_));
+        match &self.kustomization_file {
+            Some(file) => SpecChoice::File(file.clone()),
+            None if self.no_flux || (is_stream && self.kustomization.is_none()) => SpecChoice::None,
+            None => SpecChoice::Search(scope),
+        }
+    }
+
+    pub fn request(&self, input: Input, scope: SearchScope) -> Request {
+        let pairs = self.set.iter().filter_map(|pair| pair.split_once('='));
+        let values = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+        Request {
+            spec: self.spec_choice(&input, scope),
+            input,
             pick: self.kustomization.clone(),
             source_root: self.source_root.clone(),
             reach: self
@@ -303,41 +302,6 @@ impl RenderFlags {
             rehash: !self.no_rehash,
             recursion: None,
             roll_unhashed: self.roll_unhashed,
-        })
-    }
-}
-
-impl InventoryFlags {
-    pub fn options(&self, render: &RenderFlags) -> ApplyOptions {
-        ApplyOptions {
-            manager: DEFAULT_MANAGER.into(),
-            delete_protected: self.delete_protected,
-            keeps_inventory: true,
-            inventory_namespace: self.inventory_namespace.clone(),
-            has_variable_flags: !(render.set.is_empty()
-                && render.env_file.is_empty()
-                && render.vars_file.is_empty()
-                && render.substitute_from.is_empty()),
-            ..ApplyOptions::default()
-        }
-    }
-}
-
-impl ApplyFlags {
-    pub fn options(&self, render: &RenderFlags, dry_run: bool) -> ApplyOptions {
-        let Self { prune, wait, timeout, force, force_conflicts, suspend, .. } = *self;
-        let (manager, keeps_inventory) = (self.field_manager.as_str().into(), !self.no_inventory);
-        ApplyOptions {
-            manager,
-            dry_run,
-            force,
-            force_conflicts,
-            suspend,
-            prune,
-            wait,
-            timeout,
-            keeps_inventory,
-            ..self.inventory.options(render)
         }
     }
 }

@@ -3,8 +3,9 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
+use super::Status;
 use super::args::LinkArgs;
-use super::{COMPLETION_NAME, FLUX_NAME, KUBECTL_NAME, Status};
+use super::definition::{COMPLETION_NAME, FLUX_NAME, KUBECTL_NAME};
 use crate::diagnostic::{Result, problem};
 use crate::report::{Report, escape_controls};
 
@@ -17,9 +18,8 @@ pub fn link(args: &LinkArgs, report: &Report) -> Result<Status> {
         .or_else(|| Some(dirs::home_dir()?.join(".fluxcd/plugins")));
     let flux_dir = flux_dir.ok_or_else(|| problem!("there is no home folder").help("give --flux-dir"))?;
     let bin_dir = args.bin_dir.as_deref().or(program.parent()).unwrap_or(Path::new("."));
-    for path in
-        [bin_dir.join(format!("{COMPLETION_NAME}{EXE_SUFFIX}")), flux_dir.join(format!("{FLUX_NAME}{EXE_SUFFIX}"))]
-    {
+    for (folder, name) in [(bin_dir, COMPLETION_NAME), (&flux_dir, FLUX_NAME)] {
+        let path = folder.join(format!("{name}{EXE_SUFFIX}"));
         if cfg!(unix) && path.exists() && !path.is_symlink() {
             return Err(problem!("{} is there already, and is not a link", path.display()).help("remove it first"));
         }

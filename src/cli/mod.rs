@@ -4,6 +4,8 @@ mod apply;
 mod args;
 mod build;
 mod complete;
+mod config;
+mod definition;
 mod delete;
 mod flags;
 mod link;
@@ -16,17 +18,15 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::rc::Rc;
 
-use args::{Cli, Command};
-use clap::FromArgMatches;
-use clap::error::ErrorKind;
+use args::Command;
+use config::Config;
+use definition::{COMPLETION_NAME, FLUX_NAME, definition};
+use tokio::runtime::Runtime;
 
 use crate::diagnostic::{Result, problem};
 use crate::event::Event;
 use crate::report::{Format, Paths, Report, Verbosity};
-
-const KUBECTL_NAME: &str = "kubectl-kustomize_watch";
-const COMPLETION_NAME: &str = "kubectl_complete-kustomize_watch";
-const FLUX_NAME: &str = "flux-kustomize-watch";
+use crate::sync::Completion;
 
 enum Status {
     Done,
@@ -35,98 +35,84 @@ enum Status {
     Differs,
 }
 
+impl From<Completion> for Status {
+    fn from(completion: Completion) -> Self {
+        match completion {
+            Completion::Whole => Self::Done,
+            Completion::Partial => Self::Failed,
+        }
+    }
+}
+
 /// Runs the program, and gives its exit status.
-pub fn main(mut arguments: Vec<OsString>) -> u8 {
-    let called_as = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
-    let called_as = Path::new(&called_as).file_stem().unwrap_or_default();
-    let name = if called_as == FLUX_NAME { "flux kustomize-watch" } else { "kubectl kustomize-watch" };
-    let mut definition = args::definition(name);
-    let report = Report::new(Format::Text(Verbosity::ChangesOnly), Paths::new(None, None));
+pub fn main(mut arguments: impl Iterator<Item = OsString>) -> u8 {
+    let program = arguments.next().unwrap_or_default();
+    let called_as = Path::new(&program).file_stem().unwrap_or_default();
+    let arguments: Vec<OsString> = arguments.collect();
+    let mut definition =
+        definition(if called_as == FLUX_NAME { "flux kustomize-watch" } else { "kubectl kustomize-watch" });
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => {
-            report.emit(Event::Error(problem!("cannot start: {error}")));
+            plain_report().emit(Event::Error(problem!("cannot start: {error}")));
             return 1;
         }
     };
-
-    let asks_completion = arguments.first().is_some_and(|first| first == "__complete" || first == "__completeNoDesc");
-    if asks_completion || called_as == COMPLETION_NAME {
-        let words: Vec<String> = arguments
-            .iter()
-            .skip(usize::from(asks_completion))
-            .map(|word| word.to_string_lossy().into_owned())
-            .collect();
-        report.result(&runtime.block_on(complete::complete(&definition, &words)));
+    let words_to_complete = match arguments.split_first() {
+        Some((first, words)) if first == "__complete" || first == "__completeNoDesc" => Some(words),
+        _ if called_as == COMPLETION_NAME => Some(&arguments[..]),
+        _ => None,
+    };
+    if let Some(words) = words_to_complete {
+        plain_report().result(&runtime.block_on(complete::complete(&definition, words)));
         return 0;
     }
-    let command = match parse(&mut definition, arguments) {
-        Ok(command) => command,
+    match definition::parse(&mut definition, arguments) {
+        Ok(command) => run(command, runtime),
         Err(error) => {
             // Help for a reader who has left is no failure.
             let _ = error.print();
-            return if error.use_stderr() { 2 } else { 0 };
+            if error.use_stderr() { 2 } else { 0 }
         }
-    };
-    let report = report_for(&command);
-    let outcome = tokio::task::LocalSet::new().block_on(&runtime, execute(&command, &report));
-    let written = report.finish().map_err(|error| problem!("cannot write the output: {error}"));
-    let status = outcome.and_then(|status| written.map(|()| status)).unwrap_or_else(|error| {
-        report.emit(Event::Error(error.clone()));
-        Status::Failed
-    });
+    }
+}
+
+/// For what is printed before there is a command.
+fn plain_report() -> Rc<Report> {
+    Report::new(Format::Text(Verbosity::ChangesOnly), Paths::new(None, None))
+}
+
+fn run(command: Command, runtime: Runtime) -> u8 {
+    // kubectl's diff keeps 1 for a difference.
+    let failure_code = if matches!(command, Command::Diff(_)) { 2 } else { 1 };
+    let report = Report::new(config::report_format(&command), config::report_paths(&command));
+    let outcome = tokio::task::LocalSet::new().block_on(&runtime, execute(command, &report));
     // A look-up of a host name may still be blocking, and is not worth waiting for.
     runtime.shutdown_background();
-    match (status, command) {
-        (Status::Done, _) => 0,
-        // kubectl keeps 1 for a difference.
-        (Status::Failed, Command::Diff(_)) => 2,
-        (Status::Failed | Status::Differs, _) => 1,
+    let written = report.finish().map_err(|error| problem!("cannot write the output: {error}"));
+    match (outcome, written) {
+        (Err(error), _) | (_, Err(error)) => {
+            report.emit(Event::Error(error));
+            failure_code
+        }
+        (Ok(Status::Done), _) => 0,
+        (Ok(Status::Differs), _) => 1,
+        (Ok(Status::Failed), _) => failure_code,
     }
 }
 
-fn report_for(command: &Command) -> Rc<Report> {
-    let format = match command.progress() {
-        Some(progress) if progress.output == args::Format::Json => Format::Json,
-        Some(progress) if progress.verbose => Format::Text(Verbosity::AllObjects),
-        _ => Format::Text(Verbosity::ChangesOnly),
-    };
-    let working_folder = Path::new(".").canonicalize().ok();
-    let folder = match command.source() {
-        Some(source) if source.path != Path::new("-") => source.path.canonicalize().ok(),
-        _ => working_folder.clone(),
-    };
-    let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|up| up.join(".git").exists());
-    Report::new(format, Paths::new(repository, working_folder.as_deref()))
-}
-
-fn parse(definition: &mut clap::Command, arguments: Vec<OsString>) -> Result<Command, clap::Error> {
-    let arguments = std::iter::once(KUBECTL_NAME.into()).chain(args::with_command_first(definition, arguments));
-    let command = Cli::from_arg_matches(&definition.try_get_matches_from_mut(arguments)?)?.command;
-    let Some(source) = command.source() else { return Ok(command) };
-    let takes_stream = !matches!(command, Command::Watch(_) | Command::Release(_));
-    let unwatchable = (!takes_stream && source.path == Path::new("-"))
-        .then_some("this command takes a folder, and not standard input");
-    match source.render.misuse().or(unwatchable) {
-        Some(misuse) => Err(definition.error(ErrorKind::InvalidValue, misuse)),
-        None => Ok(command),
-    }
-}
-
-async fn execute(command: &Command, report: &Rc<Report>) -> Result<Status> {
-    match command {
-        Command::Watch(args) => watch::watch(args, report).await,
-        Command::Apply(args) => apply::apply(args, report).await,
-        Command::Build(args) => build::build(args, report).await,
-        Command::Diff(args) => apply::diff(args, report).await,
-        Command::Vars(args) => build::vars(args, report).await,
-        Command::Delete(args) => delete::delete(args, report).await,
-        Command::Release(args) => delete::release(args, report).await,
-        Command::Link(args) => link::link(args, report),
-        Command::Completion { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut args::definition(KUBECTL_NAME), KUBECTL_NAME, &mut script);
-            report.result(&String::from_utf8_lossy(&script));
+async fn execute(command: Command, report: &Rc<Report>) -> Result<Status> {
+    match Config::resolve(command)? {
+        Config::Watch(job, options, confirmation) => watch::watch(job, options, confirmation, report).await,
+        Config::Apply(job) => apply::apply(&job, report).await,
+        Config::Diff(job) => apply::diff(&job, report).await,
+        Config::Delete(job, confirmation) => delete::delete(&job, confirmation, report).await,
+        Config::Release(job) => delete::release(&job, report).await,
+        Config::Build(source, output) => build::build(&source, &output, report).await,
+        Config::Vars(source, format) => build::vars(&source, format, report).await,
+        Config::Link(args) => link::link(&args, report),
+        Config::Completion(shell) => {
+            report.result(&complete::script(shell));
             Ok(Status::Done)
         }
     }

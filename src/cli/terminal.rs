@@ -2,58 +2,69 @@
 
 use std::io::{IsTerminal, Read};
 
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::diagnostic::{Result, problem};
-use crate::watch::Command;
+use crate::event::Keyboard;
+use crate::watch::{Command, Keys};
 
-/// Reads single keys. The terminal is as it was once this is dropped, even by a panic.
-pub struct Keys {
-    commands: UnboundedReceiver<Command>,
-    mode: platform::KeyMode,
-}
+const ESCAPE: u8 = 0x1B;
 
-impl Keys {
-    /// `None` when there is no terminal that is ours to read.
-    pub fn listen() -> Option<Self> {
-        let mode =
-            (std::io::stdin().is_terminal() && std::io::stderr().is_terminal()).then(platform::KeyMode::enter)??;
+/// A terminal that gives single keys. It is as it was once this is dropped, even by a panic.
+pub struct Terminal(Option<platform::KeyMode>);
+
+impl Terminal {
+    /// [Absent](Self::absent) when there is no terminal that is ours to read.
+    pub fn listen() -> (Self, Keys) {
+        if !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+            return Self::absent();
+        }
+        let Some(mode) = platform::KeyMode::enter() else { return Self::absent() };
         let (sender, commands) = unbounded_channel();
-        std::thread::spawn(move || {
-            let command = |key: u8| match key.to_ascii_lowercase() {
-                b'r' => Some(Command::ApplyAll),
-                b'd' => Some(Command::ShowDiff),
-                b'p' => Some(Command::Pause),
-                b'y' => Some(Command::Consent),
-                b'q' => Some(Command::Quit),
-                _ => None,
-            };
-            // The left arrow is an escape sequence that ends in D, and no request for a diff.
-            let mut in_escape = false;
-            let is_key = |byte: &u8| {
-                let was_in_escape = in_escape;
-                in_escape =
-                    *byte == 0x1B || in_escape && !matches!(*byte, b'A'..=b'N' | b'P'..=b'Z' | b'a'..=b'z' | b'~');
-                !was_in_escape || byte.is_ascii_lowercase()
-            };
-            std::io::stdin()
-                .lock()
-                .bytes()
-                .map_while(Result::ok)
-                .filter(is_key)
-                .filter_map(command)
-                .try_for_each(|command| sender.send(command))
-        });
-        Some(Self { commands, mode })
+        std::thread::spawn(move || read_keys(&sender));
+        (Self(Some(mode)), Keys { keyboard: Keyboard::Available, commands })
     }
 
-    /// The next key; with no keys, never. `None` when the terminal has gone.
-    pub async fn next(keys: Option<&mut Self>) -> Option<Command> {
-        let Some(Self { commands, mode }) = keys else { return std::future::pending().await };
-        tokio::select! {
-            command = commands.recv() => command,
-            () = mode.keep() => None,
+    pub fn absent() -> (Self, Keys) {
+        let (_, commands) = unbounded_channel();
+        (Self(None), Keys { keyboard: Keyboard::Absent, commands })
+    }
+
+    /// Keeps the terminal giving single keys, for as long as that can be done.
+    pub async fn keep_mode(&mut self) {
+        match &mut self.0 {
+            Some(mode) => mode.keep().await,
+            None => std::future::pending().await,
         }
+    }
+}
+
+/// Ends when the watch has. A terminal that has gone asks the watch to quit.
+fn read_keys(commands: &UnboundedSender<Command>) {
+    let mut in_escape = false;
+    for byte in std::io::stdin().lock().bytes().map_while(Result::ok) {
+        // The left arrow is an escape sequence that ends in D, and no request for a diff.
+        let is_key = !in_escape || byte.is_ascii_lowercase();
+        let ends_escape = matches!(byte, b'A'..=b'N' | b'P'..=b'Z' | b'a'..=b'z' | b'~');
+        in_escape = byte == ESCAPE || (in_escape && !ends_escape);
+        if is_key
+            && let Some(command) = command_for(byte)
+            && commands.send(command).is_err()
+        {
+            return;
+        }
+    }
+    let _ = commands.send(Command::Quit);
+}
+
+fn command_for(key: u8) -> Option<Command> {
+    match key.to_ascii_lowercase() {
+        b'r' => Some(Command::ApplyAll),
+        b'd' => Some(Command::ShowDiff),
+        b'p' => Some(Command::Pause),
+        b'y' => Some(Command::Consent),
+        b'q' => Some(Command::Quit),
+        _ => None,
     }
 }
 
@@ -89,7 +100,10 @@ mod platform {
 
     impl KeyMode {
         pub fn enter() -> Option<Self> {
-            let original = termios::tcgetattr(stdin()).ok().filter(|_| is_in_foreground())?;
+            if !is_in_foreground() {
+                return None;
+            }
+            let original = termios::tcgetattr(stdin()).ok()?;
             let mode = Self { original, continued: signal(SignalKind::from_raw(Number::CONT.as_raw())).ok()? };
             mode.apply().then_some(mode)
         }
@@ -98,7 +112,8 @@ mod platform {
         fn apply(&self) -> bool {
             let mut keys = self.original.clone();
             keys.local_modes -= LocalModes::ICANON | LocalModes::ECHO;
-            (keys.special_codes[SpecialCodeIndex::VMIN], keys.special_codes[SpecialCodeIndex::VTIME]) = (1, 0);
+            keys.special_codes[SpecialCodeIndex::VMIN] = 1;
+            keys.special_codes[SpecialCodeIndex::VTIME] = 0;
             is_in_foreground() && termios::tcsetattr(stdin(), OptionalActions::Now, &keys).is_ok()
         }
 
@@ -112,8 +127,10 @@ mod platform {
 
     impl Drop for KeyMode {
         fn drop(&mut self) {
-            // This fails only when the terminal has gone.
-            let _ = is_in_foreground().then(|| termios::tcsetattr(stdin(), OptionalActions::Now, &self.original));
+            if is_in_foreground() {
+                // This fails only when the terminal has gone.
+                let _ = termios::tcsetattr(stdin(), OptionalActions::Now, &self.original);
+            }
         }
     }
 

@@ -2,74 +2,62 @@
 
 use std::io::IsTerminal;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::mpsc::unbounded_channel;
-
 use super::Status;
-use super::args::{Format, WatchArgs};
-use super::run::Run;
+use super::config::{Confirmation, Job};
+use super::run::target_of;
 use super::settings::Settings;
-use super::terminal::{Keys, Signals};
-use crate::cluster::Destination;
+use super::terminal::{Signals, Terminal};
+use crate::cluster::{Cluster, Destination, Person};
 use crate::diagnostic::{Result, problem};
-use crate::event::{Event, Keyboard};
-use crate::render::{Retention, SearchScope, Worker};
+use crate::render::{Retention, Worker};
 use crate::report::Report;
 use crate::source::Record;
-use crate::watch::{self, Command, Watch};
+use crate::sync::{Lifetime, Reconciler};
+use crate::watch;
 
 /// How long the way out may take when the cluster does not answer.
 const CLOSING_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
-    let json = args.progress.output == Format::Json;
-    let run = Run::new(report, &args.source, &args.connection);
-    run.folder()?;
-    let api = run.api().await?;
-    if !(args.yes
-        || run.connection.context.is_some()
-        || run.connection.server.is_some()
-        || api.destination().is_local())
-    {
-        confirm(api.destination(), report)?;
+pub async fn watch(
+    job: Job,
+    options: watch::Options,
+    confirmation: Confirmation,
+    report: &Rc<Report>,
+) -> Result<Status> {
+    let target = target_of(&job)?;
+    let cluster = Rc::new(Cluster::connect(&job.source.connection, report.events()).await?);
+    if confirmation == Confirmation::Ask && !cluster.destination().is_local() {
+        confirm(cluster.destination(), report)?;
     }
-    let mut session = run.session(&args.apply.inventory, args.apply.options(&args.source.render, false), true).await?;
-
-    let (sender, mut commands) = unbounded_channel();
-    let mut signals = Signals::listen()?;
-    let mut keys = if json { None } else { Keys::listen() };
-    let keyboard = if keys.is_some() { Keyboard::Available } else { Keyboard::Absent };
-    let read_keys = async {
-        while let Some(command) = Keys::next(keys.as_mut()).await.filter(|command| *command != Command::Quit) {
-            // The watch is the receiver, and lives as long as this does.
-            let _ = sender.send(command);
-        }
-    };
-    let tell = |event: Event| report.emit(event);
-    let options = watch::Options {
-        poll: args.poll.map(|interval| interval.max(Duration::from_millis(10))),
-        keyboard,
-        consents: args.yes,
-        warnings_as_errors: args.source.render.warnings_as_errors,
-    };
     let worker = Worker::start(Record::of_disk(), Retention::Keep)?;
-    let unit = worker.add(run.request(SearchScope::RepositoryAndCluster)?).await;
-    let mut watch = Watch::new(worker, unit, &mut session, api, options, &tell);
+    let lifetime = Lifetime::Watch(Person::me());
+    let mut reconciler =
+        Reconciler::new(Rc::clone(&cluster), target, job.options, lifetime, Arc::clone(worker.record()));
+
+    let mut signals = Signals::listen()?;
+    let (mut terminal, keys) = if report.is_for_people() { Terminal::listen() } else { Terminal::absent() };
     let result = tokio::select! {
         biased;
         () = signals.next() => Ok(()),
-        () = read_keys => Ok(()),
+        () = terminal.keep_mode() => Ok(()),
         () = report.closed() => Ok(()),
-        result = watch.run(&mut commands) => result,
+        result = watch::run(cluster, worker, job.source.request, &mut reconciler, options, keys) => result,
     };
-    drop((watch, keys));
+    drop(terminal);
     // What is left on the screen is not an error's to report.
     let _ = report.finish();
+    close(&mut reconciler, &mut signals).await?;
+    result.map(|()| Status::Done)
+}
 
-    let was_holding = session.is_holding();
+async fn close(reconciler: &mut Reconciler, signals: &mut Signals) -> Result<()> {
+    let was_holding = reconciler.is_holding();
     let closed = tokio::select! {
-        closed = tokio::time::timeout(CLOSING_TIMEOUT, session.close()) => closed.unwrap_or_else(|_| Err(problem!("the cluster does not answer"))),
+        closed = reconciler.close() => closed.map_err(Into::into),
+        () = tokio::time::sleep(CLOSING_TIMEOUT) => Err(problem!("the cluster does not answer")),
         () = signals.next() => Err(problem!("interrupted")),
     };
     match closed {
@@ -77,7 +65,7 @@ pub async fn watch(args: &WatchArgs, report: &Rc<Report>) -> Result<Status> {
             Err(error.while_doing("the Flux Kustomization may still be held").help("run release for this folder"))
         }
         // The inventory has every object already; it only still names this watch.
-        _ => result.map(|()| Status::Done),
+        _ => Ok(()),
     }
 }
 
@@ -87,16 +75,13 @@ fn confirm(destination: &Destination, report: &Report) -> Result<()> {
     if settings.trusts(destination) {
         return Ok(());
     }
-    let what = format!(
-        "the context {} ({}) is not plainly local",
-        destination.name(),
-        destination.server.host().unwrap_or_default()
-    );
-    let refusal = problem!("{what}").help(format!("to watch there, say so: --context {}", destination.name()));
+    let host = destination.server.host().unwrap_or_default();
+    let doubt = format!("the context {} ({host}) is not plainly local", destination.name());
+    let refusal = problem!("{doubt}").help(format!("to watch there, say so: --context {}", destination.name()));
     if !std::io::stdin().is_terminal() {
         return Err(refusal);
     }
-    match report.ask(&format!("Every save will be applied, and {what}. Watch there? [y]es, [a]lways, [N]o")).as_str() {
+    match report.ask(&format!("Every save will be applied, and {doubt}. Watch there? [y]es, [a]lways, [N]o")).as_str() {
         "y" | "yes" => Ok(()),
         "a" | "always" => settings.trust(destination),
         _ => Err(refusal),

@@ -32,9 +32,7 @@ impl Failure {
 impl From<Failure> for Diagnostic {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Input(error) => error,
-            Failure::Transient(error) => error.by_cluster().passing(true),
-            Failure::Refused(error) => error.by_cluster(),
+            Failure::Input(error) | Failure::Transient(error) | Failure::Refused(error) => error,
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The cluster: connecting, planning and applying, and all that makes that safe to leave running.
+//!
+//! An apply is [`observe`], [`plan`] and [`execute`]. What it leaves behind is a [`Pruner`]'s work.
+//! `sync` puts these steps together.
 
 mod apply;
-mod body;
 mod client;
-mod diff;
+mod deletion;
 mod failure;
 mod fields;
 mod health;
@@ -13,21 +15,22 @@ mod json;
 mod live;
 mod owner;
 mod patch_only;
-mod plan;
+mod person;
+mod policy;
 mod prune;
 mod queries;
-mod send;
-mod session;
+mod records;
+mod stage;
 
+pub use apply::{ChangeSet, LastChange, Memory, Observed, Plan, differences, execute, locate, observe, plan};
 pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
-pub use health::Rollouts;
-pub use inventory::Target;
+pub use failure::{Failure, Result};
+pub use health::{Rollouts, has_rollout, health_check_addresses};
+pub use hold::{BesideFlux, Holder, Holds, Release};
+pub use inventory::{Identity, InventoryStore, Search, Target};
 pub use owner::Owner;
+pub use person::Person;
+pub use policy::{Conflicts, DEFAULT_MANAGER, Immutable, PatchOnly, Policy, Protected};
+pub use prune::{Candidates, Desired, Pruner, Removals, Scope, Unrendered};
 pub use queries::{answer, follow, kustomization_names, namespace_names};
-use session::{Applied, Desired};
-pub use session::{ApplyOptions, Session};
-
-/// Flux absorbs managers whose names start with `kubectl`, so it can later remove a field that we added.
-pub const DEFAULT_MANAGER: &str = "kubectl-kustomize-watch";
-
-const FLUX_MANAGER: &str = "kustomize-controller";
+pub use records::Records;

@@ -33,10 +33,6 @@ pub struct Details {
     pub help: Vec<String>,
     /// Set when the text at the mark may belong to a Secret.
     pub withhold_excerpt: bool,
-    /// Set when the cause, such as an outage, may go away by itself.
-    pub is_passing: bool,
-    /// Set when the cluster said so, and no change to a file would help.
-    pub is_from_cluster: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -100,16 +96,6 @@ impl Diagnostic {
 
     pub fn secret(mut self, is_secret: bool) -> Self {
         self.0.withhold_excerpt |= is_secret;
-        self
-    }
-
-    pub fn by_cluster(mut self) -> Self {
-        self.0.is_from_cluster = true;
-        self
-    }
-
-    pub fn passing(mut self, is_passing: bool) -> Self {
-        self.0.is_passing = is_passing;
         self
     }
 

@@ -9,6 +9,7 @@ use crate::flux::{Spec, Variables};
 use crate::kustomize::Object;
 use crate::yaml::Text;
 
+#[derive(Default)]
 pub struct Rendered {
     /// In kustomize's order.
     pub resources: Vec<Resource>,

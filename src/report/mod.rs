@@ -70,6 +70,10 @@ impl Report {
         }
     }
 
+    pub fn is_for_people(&self) -> bool {
+        matches!(*self.printer.borrow(), Printer::Text(_))
+    }
+
     pub fn notice(&self, message: impl Into<String>) {
         self.emit(Event::Notice(message.into()));
     }

@@ -21,7 +21,6 @@ mod repo_url;
 #[cfg(test)]
 mod tests;
 mod tracker;
-#[cfg_attr(not(test), expect(dead_code, reason = "pruning does not read through the record yet"))]
 mod watched_file;
 
 pub use cached::Cached;
@@ -35,5 +34,4 @@ pub use record::Record;
 pub use remote::{Network, cache_folder, is_loopback};
 pub use repo_url::RepoUrl;
 pub use tracker::{Inputs, Resolved, Tracker};
-#[expect(unused_imports, reason = "pruning does not read through the record yet")]
 pub use watched_file::WatchedFile;

@@ -7,45 +7,76 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::{JoinHandle, spawn_local};
 
 use crate::cluster::{self, Cluster};
-use crate::render::{Answer, Answers, Query, Worker};
+use crate::event::ChangedObject;
+use crate::render::{Answer, Answers, Query};
 use crate::yaml::Node;
 
 pub struct Objects {
-    api: Rc<Cluster>,
-    tasks: BTreeMap<Query, JoinHandle<()>>,
+    cluster: Rc<Cluster>,
+    followed: BTreeMap<Query, Followed>,
     sender: UnboundedSender<(Query, Answer)>,
-    pub answers: UnboundedReceiver<(Query, Answer)>,
+    receiver: UnboundedReceiver<(Query, Answer)>,
+    /// What has changed and the renders do not know yet.
+    news: Answers,
+}
+
+struct Followed {
+    task: JoinHandle<()>,
+    answer: Answer,
 }
 
 impl Objects {
-    pub fn new(api: Rc<Cluster>) -> Self {
-        let (sender, answers) = unbounded_channel();
-        Self { api, tasks: BTreeMap::new(), sender, answers }
+    pub fn new(cluster: Rc<Cluster>) -> Self {
+        let (sender, receiver) = unbounded_channel();
+        Self { cluster, followed: BTreeMap::new(), sender, receiver, news: Answers::new() }
     }
 
     /// Watches exactly the objects that the renders have answers for.
     pub fn follow(&mut self, answers: &Answers) {
-        self.tasks.extract_if(.., |query, _| !answers.contains_key(query)).for_each(|(_, task)| task.abort());
-        for query in answers.keys() {
-            self.tasks.entry(query.clone()).or_insert_with(|| {
-                let (api, query, sender) = (Rc::clone(&self.api), query.clone(), self.sender.clone());
-                spawn_local(async move {
-                    cluster::follow(&api, &query, |answer| _ = sender.send((query.clone(), answer))).await
-                })
-            });
+        for (_, unused) in self.followed.extract_if(.., |query, _| !answers.contains_key(query)) {
+            unused.task.abort();
         }
+        for (query, answer) in answers {
+            if !self.followed.contains_key(query) {
+                self.followed
+                    .insert(query.clone(), Followed { task: self.spawn(query.clone()), answer: answer.clone() });
+            }
+        }
+    }
+
+    fn spawn(&self, query: Query) -> JoinHandle<()> {
+        let cluster = Rc::clone(&self.cluster);
+        let sender = self.sender.clone();
+        // The receiver outlives the task.
+        spawn_local(async move {
+            cluster::follow(&cluster, &query, |answer| _ = sender.send((query.clone(), answer))).await
+        })
+    }
+
+    /// Waits until one of the objects differs from what was known of it.
+    pub async fn changed(&mut self) -> ChangedObject {
+        while let Some((query, answer)) = self.receiver.recv().await {
+            let Some(followed) = self.followed.get_mut(&query).filter(|followed| followed.answer != answer) else {
+                continue;
+            };
+            let keys = changed_keys(&followed.answer, &answer);
+            followed.answer = answer.clone();
+            self.news.insert(query.clone(), answer);
+            return ChangedObject { query, keys };
+        }
+        std::future::pending().await
+    }
+
+    pub fn take_news(&mut self) -> Answers {
+        std::mem::take(&mut self.news)
     }
 }
 
-/// Gives the worker an object's new state. If that is news, gives the keys of `data` that changed.
-pub async fn update(worker: &Worker, query: &Query, answer: Answer) -> Option<Vec<String>> {
-    let answers = worker.answers().await;
-    let before = answers.get(query).filter(|before| **before != answer)?;
+/// The keys of `data` that differ.
+fn changed_keys(before: &Answer, after: &Answer) -> Vec<String> {
     let data =
         |answer: &Answer| answer.first().and_then(|object| object.get("data")).cloned().unwrap_or_else(Node::null);
-    let (old, new) = (data(before), data(&answer));
+    let (old, new) = (data(before), data(after));
     let names: BTreeSet<&str> = old.entries().iter().chain(new.entries()).map(|(key, _)| key.text.as_str()).collect();
-    let changed = names.into_iter().filter(|name| old.get(name) != new.get(name)).map(str::to_owned).collect();
-    worker.answer(query.clone(), answer).await;
-    Some(changed)
+    names.into_iter().filter(|name| old.get(name) != new.get(name)).map(str::to_owned).collect()
 }

@@ -59,12 +59,6 @@ impl From<ApiError> for Failure {
     }
 }
 
-impl From<ApiError> for Diagnostic {
-    fn from(error: ApiError) -> Self {
-        Failure::from(error).into()
-    }
-}
-
 pub trait IgnoreStatus<T> {
     /// Makes `None` of a refusal with one of `codes`.
     fn ignore_status(self, codes: &[u16]) -> ApiResult<Option<T>>;

@@ -6,14 +6,30 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::change::Key;
+use crate::cluster::client::Collection;
 use crate::cluster::json::{text, to_text};
+use crate::cluster::person::Person;
 use crate::diagnostic::{Result, problem};
 use crate::yaml::Text;
 
-pub const VERSION: &str = "1";
+const VERSION: &str = "1";
 
 /// Its value is the same for all inventories that could be a run's own.
-pub const LABEL: &str = "kustomize-watch/inventory";
+const LABEL: &str = "kustomize-watch/inventory";
+
+pub const MANAGER: &str = "kustomize-watch-inventory";
+
+/// A higher number is damage, and must not size a list.
+const MOST_PARTS: usize = 100_000;
+
+/// Where an inventory's ConfigMaps are.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub namespace: Text,
+    /// The name of the first part.
+    pub name: String,
+    pub label: String,
+}
 
 /// What the first part says about the whole.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -31,16 +47,6 @@ pub struct Header {
     pub has_patches: bool,
 }
 
-/// Who is running something, and since when.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Person {
-    pub user: String,
-    pub host: String,
-    pub pid: u32,
-    pub since: String,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Entry {
@@ -50,15 +56,32 @@ pub struct Entry {
     pub uid: Text,
     /// Whether we created it. Only then may it be deleted.
     pub created: bool,
-    /// For a generated object: its name less the suffix, and when it last became the current one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub generated: Option<(Text, i64)>,
+    pub generated: Option<Generation>,
     /// The file that defined it, from the folder.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub file: Text,
-    /// Its resourceVersion after our last apply, and a digest of what we sent.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub applied: Option<(Text, Text)>,
+    pub applied: Option<Receipt>,
+}
+
+/// A generated object's place among those of its generator. It is stored as a pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "(Text, i64)", into = "(Text, i64)")]
+pub struct Generation {
+    /// Its name less the suffix.
+    pub stem: Text,
+    /// When it last became the current one, in milliseconds.
+    pub since: i64,
+}
+
+/// What our last apply of an object left. It is stored as a pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "(Text, Text)", into = "(Text, Text)")]
+pub struct Receipt {
+    pub resource_version: Text,
+    /// Of what we sent.
+    pub digest: Text,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,105 +96,129 @@ struct Line {
 #[derive(Clone, Default)]
 pub struct Part {
     pub entries: BTreeMap<Key, Entry>,
-    /// Its uid and resourceVersion, if it is in the cluster.
-    pub stored: Option<(String, String)>,
+    /// `None` until it is in the cluster.
+    pub stamp: Option<Stamp>,
 }
 
-/// A part as it was read: the inventory's name, the part's number, and the header if it is the first.
-pub struct Stored {
-    pub name: String,
+#[derive(Clone)]
+pub struct Stamp {
+    pub uid: String,
+    pub resource_version: String,
+}
+
+/// A part as it was read.
+pub struct StoredPart {
+    pub location: Location,
     pub number: usize,
+    /// Only the first part has it.
     pub header: Option<Header>,
     pub part: Part,
 }
 
-pub fn part_name(inventory: &str, number: usize) -> String {
-    if number == 0 { inventory.to_owned() } else { format!("{inventory}-{number}") }
+pub fn config_maps(namespace: &str) -> Collection {
+    Collection::new("v1", "configmaps", namespace)
+}
+
+pub fn selector(label: &str) -> String {
+    format!("{LABEL}={label}")
+}
+
+impl Location {
+    pub fn part_name(&self, number: usize) -> String {
+        if number == 0 { self.name.clone() } else { format!("{}-{number}", self.name) }
+    }
+
+    pub fn part_path(&self, number: usize) -> String {
+        config_maps(&self.namespace).item(&self.part_name(number))
+    }
+}
+
+impl Stamp {
+    pub fn of(config_map: &Value) -> Self {
+        Self {
+            uid: text(config_map, "/metadata/uid").to_owned(),
+            resource_version: text(config_map, "/metadata/resourceVersion").to_owned(),
+        }
+    }
 }
 
 /// `None` for a ConfigMap that only has a copy of the label.
-pub fn read(object: &Value) -> Result<Option<Stored>> {
-    let (name, number) = (text(object, "/data/name"), text(object, "/data/part").parse().unwrap_or(usize::MAX));
-    let own_name = text(object, "/metadata/name");
-    if own_name != part_name(name, number) || number > 100_000 {
+pub fn read(config_map: &Value) -> Result<Option<StoredPart>> {
+    let location = Location {
+        namespace: text(config_map, "/metadata/namespace").into(),
+        name: text(config_map, "/data/name").to_owned(),
+        label: config_map["metadata"]["labels"][LABEL].as_str().unwrap_or_default().to_owned(),
+    };
+    let own_name = text(config_map, "/metadata/name");
+    let Ok(number) = text(config_map, "/data/part").parse() else { return Ok(None) };
+    if number > MOST_PARTS || own_name != location.part_name(number) {
         return Ok(None);
     }
-    let place = format!("{}/{own_name}", text(object, "/metadata/namespace"));
-    match text(object, "/data/version") {
-        VERSION => {}
-        other => {
-            return Err(problem!("the inventory {place} has version {other:?}, and this release reads {VERSION}")
-                .help("upgrade kubectl kustomize-watch"));
-        }
+    let qualified_name = format!("{}/{own_name}", location.namespace);
+    let version = text(config_map, "/data/version");
+    if version != VERSION {
+        return Err(problem!(
+            "the inventory {qualified_name} has version {version:?}, and this release reads {VERSION}"
+        )
+        .help("upgrade kubectl kustomize-watch"));
     }
     let damaged = |error| {
-        problem!("the inventory {place} is damaged: {error}")
+        problem!("the inventory {qualified_name} is damaged: {error}")
             .help("delete that ConfigMap to start anew; the objects that it lists are then never pruned")
     };
-    let lines = text(object, "/data/objects")
-        .lines()
-        .map(|line| serde_json::from_str(line).map(|Line { key, entry }| (key, entry)));
-    let part = Part { entries: lines.collect::<Result<_, _>>().map_err(damaged)?, stored: Some(stamp(object)) };
-    let header =
-        (number == 0).then(|| serde_json::from_str(text(object, "/data/header"))).transpose().map_err(damaged)?;
-    Ok(Some(Stored { name: name.to_owned(), number, header, part }))
+    let mut part = Part { entries: BTreeMap::new(), stamp: Some(Stamp::of(config_map)) };
+    for line in text(config_map, "/data/objects").lines() {
+        let Line { key, entry } = serde_json::from_str(line).map_err(damaged)?;
+        part.entries.insert(key, entry);
+    }
+    let header = match number {
+        0 => Some(serde_json::from_str(text(config_map, "/data/header")).map_err(damaged)?),
+        _ => None,
+    };
+    Ok(Some(StoredPart { location, number, header, part }))
 }
 
-pub fn stamp(object: &Value) -> (String, String) {
-    (text(object, "/metadata/uid").to_owned(), text(object, "/metadata/resourceVersion").to_owned())
-}
-
-pub fn write(name: &str, label: &str, number: usize, header: &Header, part: &Part) -> Value {
-    let lines: String = part
-        .entries
-        .iter()
-        .map(|(key, entry)| to_text(&Line { key: key.clone(), entry: entry.clone() }) + "\n")
-        .collect();
-    let mut object = json!({
+pub fn write(location: &Location, number: usize, header: &Header, part: &Part) -> Value {
+    let mut lines = String::new();
+    for (key, entry) in &part.entries {
+        lines += &to_text(&Line { key: key.clone(), entry: entry.clone() });
+        lines.push('\n');
+    }
+    let mut config_map = json!({
         "apiVersion": "v1",
         "kind": "ConfigMap",
-        "metadata": {"name": part_name(name, number), "labels": {LABEL: label}},
-        "data": {"version": VERSION, "name": name, "part": number.to_string(), "objects": lines},
+        "metadata": {"name": location.part_name(number), "labels": {LABEL: location.label}},
+        "data": {"version": VERSION, "name": location.name, "part": number.to_string(), "objects": lines},
     });
     if number == 0 {
-        object["data"]["header"] = to_text(header).into();
+        config_map["data"]["header"] = to_text(header).into();
     }
-    if let Some((_, version)) = &part.stored {
-        object["metadata"]["resourceVersion"] = version.as_str().into();
+    if let Some(stamp) = &part.stamp {
+        config_map["metadata"]["resourceVersion"] = stamp.resource_version.as_str().into();
     }
-    object
+    config_map
 }
 
-impl Person {
-    pub fn me() -> Self {
-        let user = ["USER", "USERNAME", "LOGNAME"]
-            .iter()
-            .find_map(|name| std::env::var(name).ok())
-            .unwrap_or_else(|| "someone".into());
-        Self {
-            user,
-            host: super::identity::host(),
-            pid: std::process::id(),
-            since: jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
-        }
-    }
-
-    /// `false` only when it is certain: the process was on this machine, and is gone.
-    pub fn may_be_running(&self) -> bool {
-        #[cfg(unix)]
-        if let Some(pid) = i32::try_from(self.pid)
-            .ok()
-            .and_then(rustix::process::Pid::from_raw)
-            .filter(|_| self.host == super::identity::host())
-        {
-            return rustix::process::test_kill_process(pid) != Err(rustix::io::Errno::SRCH);
-        }
-        true
+impl From<(Text, i64)> for Generation {
+    fn from((stem, since): (Text, i64)) -> Self {
+        Self { stem, since }
     }
 }
 
-impl std::fmt::Display for Person {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} on {} (process {}) since {}", self.user, self.host, self.pid, self.since)
+impl From<Generation> for (Text, i64) {
+    fn from(generation: Generation) -> Self {
+        (generation.stem, generation.since)
+    }
+}
+
+impl From<(Text, Text)> for Receipt {
+    fn from((resource_version, digest): (Text, Text)) -> Self {
+        Self { resource_version, digest }
+    }
+}
+
+impl From<Receipt> for (Text, Text) {
+    fn from(receipt: Receipt) -> Self {
+        (receipt.resource_version, receipt.digest)
     }
 }

@@ -4,7 +4,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use crate::cluster::person::host;
 use crate::source::program;
+
+/// What a target's objects are known by.
+#[derive(Clone, PartialEq)]
+pub enum Identity {
+    /// The repository and the folder in it.
+    Folder,
+    /// Standard input with no name. Several pipelines may share such an inventory, so what is
+    /// missing from one input is not thereby removed.
+    Stream,
+    /// `--inventory`
+    Named(String),
+}
 
 /// All digests, since a remote's address and a local path are nothing to publish in a cluster.
 #[derive(Clone)]
@@ -20,17 +33,11 @@ pub struct Target {
     pub checkout: String,
     /// The real path of the folder.
     pub folder: PathBuf,
-    /// Set for standard input with no name. Several pipelines may share such an inventory, so what
-    /// is missing from one input is not thereby removed.
-    pub is_shared: bool,
+    pub identity: Identity,
 }
 
 pub fn digest(parts: &[&str]) -> String {
     crate::source::short_digest(&parts.join("\0"), 8)
-}
-
-pub fn host() -> String {
-    hostname::get().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default()
 }
 
 /// The same text for the SSH and the HTTPS address of a repository.
@@ -40,52 +47,50 @@ fn canonical_remote(url: &str) -> String {
     address.trim_end_matches('/').trim_end_matches(".git").replacen(':', "/", 1).to_lowercase()
 }
 
+/// The last line that `git` prints in the repository at `root`.
+fn git(root: &Path, arguments: &[&str]) -> Option<String> {
+    let mut command = Command::new("git");
+    let output = program::run(command.current_dir(root).args(arguments), &[], Some(Duration::from_secs(10))).ok()?;
+    String::from_utf8(output).ok()?.lines().last().map(str::to_owned)
+}
+
+/// The digests of a repository's remote and of its first commit, as far as it has them.
+fn repository_digests(root: &Path) -> Vec<String> {
+    let mut digests = Vec::new();
+    if let Some(url) = git(root, &["config", "--get", "remote.origin.url"]) {
+        digests.push(digest(&["remote", &canonical_remote(&url)]));
+    }
+    if let Some(commit) = git(root, &["rev-list", "--max-parents=0", "HEAD"]) {
+        digests.push(digest(&["history", &commit]));
+    }
+    digests
+}
+
 impl Target {
     /// `folder` is the working folder when the input is a stream.
-    pub fn new(folder: &Path, is_stream: bool, name: Option<&str>) -> Self {
+    pub fn new(folder: PathBuf, identity: Identity) -> Self {
         let checkout = digest(&["checkout", &host(), &folder.to_string_lossy()]);
-        if let Some(name) = name {
+        if let Identity::Named(name) = &identity {
+            let repositories = vec![digest(&["any"])];
             return Self {
-                label: name.to_owned(),
+                label: name.clone(),
                 place: digest(&["name", name]),
-                repositories: vec![digest(&["any"])],
+                repositories,
                 checkout,
-                folder: folder.to_owned(),
-                is_shared: false,
+                folder,
+                identity,
             };
         }
         let root = folder.ancestors().find(|up| up.join(".git").exists());
-        let git = |arguments: &[&str]| {
-            let output = program::run(
-                Command::new("git").current_dir(root?).args(arguments),
-                &[],
-                Some(Duration::from_secs(10)),
-            )
-            .ok()?;
-            String::from_utf8(output).ok()?.lines().last().map(str::to_owned)
-        };
-        let remote =
-            git(&["config", "--get", "remote.origin.url"]).map(|url| digest(&["remote", &canonical_remote(&url)]));
-        let history = git(&["rev-list", "--max-parents=0", "HEAD"]).map(|commit| digest(&["history", &commit]));
-        let relative = root
-            .and_then(|root| folder.strip_prefix(root).ok())
-            .or(folder.file_name().map(Path::new))
-            .unwrap_or(folder);
-        let label = relative
-            .iter()
-            .map(|part| part.to_string_lossy())
-            .chain(is_stream.then_some("-".into()))
-            .collect::<Vec<_>>()
-            .join("/");
-        let repositories = [remote, history, Some(checkout.clone())].into_iter().flatten().collect();
-        Self {
-            place: digest(&["folder", &label]),
-            label,
-            repositories,
-            checkout,
-            folder: folder.to_owned(),
-            is_shared: is_stream,
+        let mut repositories = root.map(repository_digests).unwrap_or_default();
+        repositories.push(checkout.clone());
+        let relative = folder.strip_prefix(root.or(folder.parent()).unwrap_or(Path::new(""))).unwrap_or(&folder);
+        let mut parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+        if identity == Identity::Stream {
+            parts.push("-".into());
         }
+        let label = parts.join("/");
+        Self { place: digest(&["folder", &label]), label, repositories, checkout, folder, identity }
     }
 
     pub fn is_of(&self, repositories: &[String]) -> bool {

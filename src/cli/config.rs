@@ -1,0 +1,198 @@
+//! The arguments, resolved once into what the commands and the layers below take.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::args::{self, Command, LinkArgs, OutputFormat};
+use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags};
+use crate::cluster::{BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected};
+use crate::diagnostic::{Result, problem};
+use crate::event::Mode;
+use crate::render::{Recursion, Request, SearchScope};
+use crate::report::{Format, Paths, Verbosity};
+use crate::sync::{self, Consent, InventoryOptions, Setting, Warnings};
+use crate::watch;
+
+const SHORTEST_POLL: Duration = Duration::from_millis(10);
+
+pub enum Config {
+    Watch(Job, watch::Options, Confirmation),
+    Apply(Job),
+    Diff(Job),
+    Delete(Job, Confirmation),
+    Release(Job),
+    Build(Source, BuildOutput),
+    Vars(Source, OutputFormat),
+    Completion(clap_complete::Shell),
+    Link(LinkArgs),
+}
+
+/// What to render.
+pub struct Source {
+    /// As it was given; for standard input, the working folder.
+    pub folder: PathBuf,
+    pub request: Request,
+    pub warnings: Warnings,
+    pub connection: ConnectionFlags,
+}
+
+/// What to render, and how to treat the cluster.
+pub struct Job {
+    pub source: Source,
+    pub identity: Identity,
+    pub options: sync::Options,
+}
+
+/// Whether the user is asked before something that is hard to undo.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Confirmation {
+    Ask,
+    Given,
+}
+
+pub enum BuildOutput {
+    Yaml,
+    Json,
+    Folder(PathBuf),
+}
+
+pub fn report_format(command: &Command) -> Format {
+    match command.progress() {
+        Some(progress) if progress.output == OutputFormat::Json => Format::Json,
+        Some(progress) if progress.verbose => Format::Text(Verbosity::AllObjects),
+        _ => Format::Text(Verbosity::ChangesOnly),
+    }
+}
+
+pub fn report_paths(command: &Command) -> Paths {
+    let working_folder = Path::new(".").canonicalize().ok();
+    let folder = command.source().and_then(|source| source.folder().canonicalize().ok());
+    let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|up| up.join(".git").exists());
+    Paths::new(repository, working_folder.as_deref())
+}
+
+impl Config {
+    /// This reads standard input, if that is what is to be rendered.
+    pub fn resolve(command: Command) -> Result<Self> {
+        Ok(match command {
+            Command::Watch(args) => {
+                let job = Job::to_apply(&args.source, &args.connection, &args.apply, Mode::Write)?;
+                let options = watch::Options {
+                    poll: args.poll.map(|interval| interval.max(SHORTEST_POLL)),
+                    consent: if args.yes { Consent::Any } else { Consent::None },
+                    warnings: job.source.warnings,
+                };
+                let names_cluster = job.source.connection.context.is_some() || job.source.connection.server.is_some();
+                Self::Watch(job, options, Confirmation::given_if(args.yes || names_cluster))
+            }
+            Command::Apply(args) => {
+                Self::Apply(Job::to_apply(&args.source, &args.connection, &args.apply, args.dry_run.mode())?)
+            }
+            Command::Diff(args) => {
+                Self::Diff(Job::to_apply(&args.source, &args.connection, &args.apply, Mode::DryRun)?)
+            }
+            Command::Delete(args) => {
+                let mode = args.dry_run.mode();
+                let job = Job::new(&args.source, &args.connection, &args.inventory, mode)?;
+                Self::Delete(job, Confirmation::given_if(args.yes || mode == Mode::DryRun))
+            }
+            Command::Release(args) => {
+                Self::Release(Job::new(&args.source, &args.connection, &args.inventory, Mode::Write)?)
+            }
+            Command::Build(args) => {
+                let mut source = Source::new(&args.source, &args.connection, SearchScope::Repository)?;
+                if args.recursive {
+                    source.request.recursion = Some(Recursion { local_sources: args.local_sources });
+                }
+                Self::Build(source, BuildOutput::from(args.output))
+            }
+            Command::Vars(args) => {
+                let mut source = Source::new(&args.source, &args.connection, SearchScope::Repository)?;
+                source.request.substitution.allow_unset = true;
+                source.request.substitution.lists_variables = true;
+                Self::Vars(source, args.output)
+            }
+            Command::Completion { shell } => Self::Completion(shell),
+            Command::Link(args) => Self::Link(args),
+        })
+    }
+}
+
+impl Source {
+    fn new(source: &args::Source, connection: &ConnectionArgs, scope: SearchScope) -> Result<Self> {
+        Ok(Self {
+            folder: source.folder().to_owned(),
+            request: source.render.request(source.input()?, scope),
+            warnings: if source.render.warnings_as_errors { Warnings::Fail } else { Warnings::Show },
+            connection: connection.flags(),
+        })
+    }
+}
+
+impl Job {
+    fn new(source: &args::Source, connection: &ConnectionArgs, flags: &InventoryFlags, mode: Mode) -> Result<Self> {
+        let identity = match &flags.inventory {
+            Some(name) => Identity::Named(name.clone()),
+            None if source.is_stream() => Identity::Stream,
+            None => Identity::Folder,
+        };
+        let protected = if flags.delete_protected { Protected::Delete } else { Protected::Keep };
+        let options = sync::Options {
+            mode,
+            policy: Policy { protected, ..Policy::default() },
+            beside_flux: BesideFlux::Refuse,
+            prune: Setting::AsInSpec,
+            wait: Setting::AsInSpec,
+            timeout: None,
+            inventory: Some(InventoryOptions {
+                namespace: flags.inventory_namespace.clone(),
+                has_variable_flags: source.render.gives_variables(),
+            }),
+        };
+        Ok(Self { source: Source::new(source, connection, SearchScope::RepositoryAndCluster)?, identity, options })
+    }
+
+    fn to_apply(source: &args::Source, connection: &ConnectionArgs, flags: &ApplyFlags, mode: Mode) -> Result<Self> {
+        let mut job = Self::new(source, connection, &flags.inventory, mode)?;
+        if job.identity == Identity::Stream && flags.prune == Some(true) {
+            return Err(problem!("standard input has no folder to know its objects by")
+                .help("to prune, give it a name with --inventory"));
+        }
+        let options = &mut job.options;
+        options.prune = flags.prune.into();
+        options.wait = flags.wait.into();
+        options.timeout = flags.timeout;
+        options.policy.manager = flags.field_manager.as_str().into();
+        if flags.force_conflicts {
+            options.policy.conflicts = Conflicts::Force;
+        }
+        if flags.force {
+            options.policy.immutable = Immutable::Recreate;
+        }
+        if flags.suspend {
+            options.beside_flux = BesideFlux::Hold;
+        }
+        if flags.no_inventory {
+            options.inventory = None;
+            options.policy.patch_only = PatchOnly::Refuse;
+        }
+        Ok(job)
+    }
+}
+
+impl Confirmation {
+    fn given_if(is_given: bool) -> Self {
+        if is_given { Self::Given } else { Self::Ask }
+    }
+}
+
+impl From<OsString> for BuildOutput {
+    fn from(output: OsString) -> Self {
+        match output.to_str() {
+            Some("yaml") => Self::Yaml,
+            Some("json") => Self::Json,
+            _ => Self::Folder(output.into()),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! clap's definition with its examples, and kubectl's way of finding the command among the flags.
+
+use std::ffi::{OsStr, OsString};
+
+use clap::error::ErrorKind;
+use clap::{Arg, CommandFactory, FromArgMatches};
+
+use super::args::{Cli, Command};
+
+/// The program's file names: as kubectl finds it, as kubectl finds its completion, and as Flux finds it.
+pub const KUBECTL_NAME: &str = "kubectl-kustomize_watch";
+pub const COMPLETION_NAME: &str = "kubectl_complete-kustomize_watch";
+pub const FLUX_NAME: &str = "flux-kustomize-watch";
+
+struct Example {
+    command: &'static str,
+    arguments: &'static str,
+    purpose: &'static str,
+}
+
+const fn example(command: &'static str, arguments: &'static str, purpose: &'static str) -> Example {
+    Example { command, arguments, purpose }
+}
+
+const EXAMPLES: [Example; 9] = [
+    example("watch", "apps/shop", "watch a folder, with its Flux Kustomization"),
+    example("watch", "apps/shop --suspend", "the same, while Flux is running it"),
+    example("apply", "apply . --set TAG=1.2 --wait", "apply once, and wait for the rollouts"),
+    example("apply", "apply - --inventory site < all.yaml", "apply what another tool rendered"),
+    example("build", "build --offline apps/shop", "print what would be applied"),
+    example("diff", "diff apps/shop", "compare that with the cluster"),
+    example("vars", "vars apps/shop", "see where each variable comes from"),
+    example("delete", "delete apps/shop", "remove what was created"),
+    example("release", "release apps/shop", "end the hold that --suspend made"),
+];
+
+/// The definition, with help that calls the program `name`.
+pub fn definition(name: &str) -> clap::Command {
+    let top = Cli::command()
+        .bin_name(name.to_owned())
+        .override_usage(format!("{name} [COMMAND] [OPTIONS] [DIR]"))
+        .after_help(examples_help(name, &Vec::from_iter(&EXAMPLES)));
+    top.mut_subcommands(|command| {
+        let own: Vec<&Example> = EXAMPLES.iter().filter(|example| example.command == command.get_name()).collect();
+        if own.is_empty() { command } else { command.after_help(examples_help(name, &own)) }
+    })
+}
+
+fn examples_help(name: &str, examples: &[&Example]) -> String {
+    let mut help = "Examples:".to_owned();
+    for Example { arguments, purpose, .. } in examples {
+        help += &format!("\n  # {purpose}\n  {name} {arguments}");
+    }
+    help
+}
+
+pub fn parse(definition: &mut clap::Command, arguments: Vec<OsString>) -> Result<Command, clap::Error> {
+    let arguments = std::iter::once(KUBECTL_NAME.into()).chain(with_command_first(definition, arguments));
+    let command = Cli::from_arg_matches(&definition.try_get_matches_from_mut(arguments)?)?.command;
+    match misuse(&command) {
+        Some(misuse) => Err(definition.error(ErrorKind::InvalidValue, misuse)),
+        None => Ok(command),
+    }
+}
+
+/// What is wrong with the arguments, where clap cannot tell or must not.
+fn misuse(command: &Command) -> Option<&'static str> {
+    let source = command.source()?;
+    // clap's own message would repeat the value, which may be secret.
+    if source.render.has_malformed_set() {
+        return Some("--set takes NAME=VALUE");
+    }
+    if source.is_stream() && matches!(command, Command::Watch(_) | Command::Release(_)) {
+        return Some("this command takes a folder, and not standard input");
+    }
+    None
+}
+
+/// The arguments with the command first: `watch`, if there is none.
+fn with_command_first(definition: &clap::Command, mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let asks_about_program =
+        matches!(&arguments[..], [only] if ["-h", "--help", "-V", "--version"].iter().any(|flag| only == flag));
+    match command_position(definition, &arguments) {
+        Some(position) => arguments[..=position].rotate_right(1),
+        None if asks_about_program => {}
+        None => arguments.insert(0, "watch".into()),
+    }
+    arguments
+}
+
+/// The position of the command among the arguments. As in kubectl, flags may stand before it.
+pub fn command_position(definition: &clap::Command, arguments: &[impl AsRef<OsStr>]) -> Option<usize> {
+    let mut words = arguments.iter().map(|argument| argument.as_ref().to_string_lossy()).enumerate();
+    while let Some((position, word)) = words.next() {
+        let is_flag = word.starts_with('-') && word != "-" && word != "--";
+        if !is_flag {
+            let is_command = word == "help" || definition.find_subcommand(&*word).is_some();
+            return is_command.then_some(position);
+        }
+        if definition.get_subcommands().any(|command| flag_awaiting_value(command, &word).is_some()) {
+            words.next();
+        }
+    }
+    None
+}
+
+/// The flag that `word` is, if the next word is its value.
+pub fn flag_awaiting_value<'a>(command: &'a clap::Command, word: &str) -> Option<&'a Arg> {
+    let is_named = |flag: &&Arg| match word.strip_prefix("--") {
+        Some(long) => flag.get_long() == Some(long),
+        None => flag.get_short().is_some_and(|short| word == format!("-{short}")),
+    };
+    let flag = command.get_arguments().find(is_named)?;
+    let takes_next_word = flag.get_action().takes_values() && !flag.is_require_equals_set();
+    takes_next_word.then_some(flag)
+}

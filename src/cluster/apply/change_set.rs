@@ -1,0 +1,87 @@
+//! What became of each step of a plan.
+
+use super::memory::{Memory, Remembered};
+use super::plan::{Action, Plan};
+use crate::change::States;
+use crate::cluster::client::Address;
+use crate::cluster::live::Live;
+use crate::diagnostic::Diagnostic;
+use crate::event::{Change, Counts};
+
+pub struct ChangeSet {
+    /// One for each step.
+    pub(super) results: Vec<StepResult>,
+}
+
+pub(super) struct StepResult {
+    pub change: Change,
+    /// The object as it now is, where that is known.
+    pub live: Option<Live>,
+    /// After a dry run: the object as it is, and as it would be.
+    pub states: Option<States>,
+    /// The server's warnings.
+    pub warnings: Vec<String>,
+}
+
+impl StepResult {
+    pub fn new(change: Change) -> Self {
+        Self { change, live: None, states: None, warnings: Vec::new() }
+    }
+}
+
+impl ChangeSet {
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        for result in &self.results {
+            match result.change {
+                Change::Unchanged => counts.unchanged += 1,
+                Change::Skipped(_) => counts.skipped += 1,
+                Change::Failed(_) => counts.failed += 1,
+                _ => counts.applied += 1,
+            }
+        }
+        counts
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.results.iter().filter_map(|result| match &result.change {
+            Change::Failed(error) => Some(error),
+            _ => None,
+        })
+    }
+
+    /// The objects that were looked at and were not skipped, each with what became of it.
+    pub fn changes<'a>(&'a self, plan: &'a Plan<'_>) -> impl Iterator<Item = (&'a Address, &'a Change)> {
+        let steps = plan.steps.iter().zip(&self.results);
+        steps.filter_map(|(step, result)| Some((step.action.address()?, &result.change)))
+    }
+
+    /// Notes what was applied, for the next plan.
+    pub fn remember(self, plan: &Plan<'_>, memory: &mut Memory) {
+        memory.objects.retain(|key, _| plan.contains(key));
+        memory.resend_all = false;
+        for (step, StepResult { change, live, .. }) in plan.steps.iter().zip(self.results) {
+            if matches!(step.action, Action::AlreadyApplied) {
+                continue;
+            }
+            if matches!(change, Change::Failed(_)) {
+                memory.objects.remove(&step.key);
+                continue;
+            }
+            let was_skipped = matches!(change, Change::Skipped(_));
+            memory
+                .objects
+                .insert(step.key.clone(), Remembered { object: step.resource.object.clone(), live, was_skipped });
+        }
+    }
+}
+
+impl Plan<'_> {
+    /// After an execution that was cut short. What was remembered of these objects may be why.
+    pub fn forget_unfinished(&self, memory: &mut Memory) {
+        memory.objects.retain(|key, _| self.contains(key));
+        for step in self.steps.iter().filter(|step| !matches!(step.action, Action::AlreadyApplied)) {
+            memory.objects.remove(&step.key);
+        }
+    }
+}

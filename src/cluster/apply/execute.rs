@@ -1,0 +1,188 @@
+//! Carrying out a plan: in stages, with the inventory written first.
+
+use std::cell::{Cell, RefCell};
+
+use futures::StreamExt;
+
+use super::change_set::{ChangeSet, StepResult};
+use super::plan::{Action, Patch, Plan, Step};
+use super::record::{record, write_ahead};
+use super::write::Writer;
+use crate::change::Mask;
+use crate::cluster::client::{Cluster, IN_FLIGHT};
+use crate::cluster::failure::{Failure, Result};
+use crate::cluster::live::Live;
+use crate::cluster::records::Records;
+use crate::cluster::stage::Stage;
+use crate::diagnostic::{Diagnostic, problem};
+use crate::event::{Change, Event, Mode, Outcome};
+
+/// An error means that the cluster was out of reach or that nothing may be sent. Objects that fail
+/// by themselves are in the change set. `events` is told of each object as it is done.
+pub async fn execute(
+    cluster: &Cluster,
+    records: &Records,
+    plan: &Plan<'_>,
+    mode: Mode,
+    events: &dyn Fn(Event),
+) -> Result<ChangeSet> {
+    let mut execution = Execution {
+        writer: Writer { cluster, inventory: records.inventory(), mode },
+        records,
+        plan,
+        events,
+        results: plan.steps.iter().map(|_| None).collect(),
+        outage: RefCell::new(None),
+        sent: Cell::new(0),
+    };
+    let mut to_send = Vec::new();
+    for (position, step) in plan.steps.iter().enumerate() {
+        match foregone_result(&step.action) {
+            Some(result) => execution.conclude(position, result),
+            None => to_send.push(position),
+        }
+    }
+    to_send.sort_by_key(|position| turn_of(&plan.steps[*position]));
+    execution.send_all(&to_send).await?;
+    records.inventory().save().await?;
+    Ok(ChangeSet { results: execution.results.into_iter().flatten().collect() })
+}
+
+/// The result of a step that needs no request.
+fn foregone_result(action: &Action) -> Option<StepResult> {
+    match action {
+        Action::AlreadyApplied => Some(StepResult::new(Change::Unchanged)),
+        Action::Unchanged(write) => Some(StepResult { live: write.live.clone(), ..StepResult::new(Change::Unchanged) }),
+        Action::Skip(reason) => Some(StepResult::new(Change::Skipped((*reason).to_owned()))),
+        Action::Refuse(error) => Some(StepResult::new(Change::Failed(error.clone()))),
+        Action::Write(_) | Action::Patch(_) => None,
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    stage: Stage,
+    /// Patches end their stage and go one by one, since each rewrites the Secret of saved values.
+    is_patch: bool,
+}
+
+fn turn_of(step: &Step<'_>) -> Turn {
+    Turn { stage: Stage::of(&step.key), is_patch: matches!(step.action, Action::Patch(_)) }
+}
+
+struct Execution<'a> {
+    writer: Writer<'a>,
+    records: &'a Records,
+    plan: &'a Plan<'a>,
+    events: &'a dyn Fn(Event),
+    results: Vec<Option<StepResult>>,
+    /// Once one request has met an outage, the others need not wait to meet it too.
+    outage: RefCell<Option<Diagnostic>>,
+    sent: Cell<usize>,
+}
+
+impl Execution<'_> {
+    async fn send_all(&mut self, positions: &[usize]) -> Result<()> {
+        let all_steps = &self.plan.steps;
+        let steps: Vec<&Step<'_>> = positions.iter().map(|position| &all_steps[*position]).collect();
+        let created_early = write_ahead(self.writer.cluster, self.records.inventory(), &steps).await?;
+        for batch in positions.chunk_by(|a, b| turn_of(&all_steps[*a]) == turn_of(&all_steps[*b])) {
+            let at_once = if turn_of(&all_steps[batch[0]]).is_patch { 1 } else { IN_FLIGHT };
+            let sends = batch.iter().map(|position| self.send_counted(&all_steps[*position], positions.len()));
+            let results: Vec<Option<StepResult>> = futures::stream::iter(sends).buffered(at_once).collect().await;
+            for (position, result) in batch.iter().zip(results) {
+                let Some(mut result) = result else { continue };
+                if created_early.as_ref() == Some(&all_steps[*position].key) && result.live.is_some() {
+                    result.change = Change::Created;
+                }
+                self.conclude(*position, result);
+            }
+            if let Some(outage) = self.outage.take() {
+                return Err(Failure::Transient(outage));
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` in an outage.
+    async fn send_counted(&self, step: &Step<'_>, total: usize) -> Option<StepResult> {
+        if self.outage.borrow().is_some() {
+            return None;
+        }
+        let result = self.send(step).await;
+        self.sent.set(self.sent.get() + 1);
+        (self.events)(Event::Progress { done: self.sent.get(), total });
+        match result {
+            Ok(result) => Some(result),
+            Err(Failure::Input(error) | Failure::Refused(error)) => Some(StepResult::new(Change::Failed(error))),
+            Err(Failure::Transient(outage)) => {
+                self.outage.borrow_mut().get_or_insert(outage);
+                None
+            }
+        }
+    }
+
+    async fn send(&self, step: &Step<'_>) -> Result<StepResult> {
+        match &step.action {
+            Action::Patch(patch) => self.patch(step, patch).await,
+            Action::Write(write) => {
+                self.check_dependencies(step)?;
+                self.writer.write(write).await
+            }
+            _ => Ok(StepResult::new(Change::Unchanged)),
+        }
+    }
+
+    /// A workload must not be pointed at a ConfigMap that is not there.
+    fn check_dependencies(&self, step: &Step<'_>) -> Result<()> {
+        for used in &step.resource.uses {
+            if let Some(StepResult { change: Change::Failed(_), .. }) = self.results[*used] {
+                let used = &self.plan.steps[*used].key;
+                return Err(Failure::Refused(problem!("it is not applied, because it uses {used}, which failed")));
+            }
+        }
+        Ok(())
+    }
+
+    async fn patch(&self, step: &Step<'_>, patch: &Patch) -> Result<StepResult> {
+        let file = self.records.inventory().relative_file(step.resource.object.mark.as_ref());
+        let patched = self.records.patches().apply(&patch.address, &patch.body, file, self.writer.mode).await?;
+        let mut result = StepResult::new(if patched.states.are_equal() { Change::Unchanged } else { Change::Patched });
+        result.states = Some(patched.states);
+        if let Some(response) = patched.response {
+            result.live = Some(Live::of(&response.body));
+            result.warnings = response.warnings;
+        }
+        Ok(result)
+    }
+
+    /// Reports what became of an object, and notes it in the inventory.
+    fn conclude(&mut self, position: usize, mut result: StepResult) {
+        let step = &self.plan.steps[position];
+        // One that this run has applied is counted, and no more: nothing happened to it, not even a look.
+        if !matches!(step.action, Action::AlreadyApplied) {
+            self.report(step, &mut result);
+        }
+        if let (Some(write), Some(live)) = (step.action.as_write(), &result.live) {
+            record(self.records.inventory(), step, write, &result.change, live);
+        }
+        self.results[position] = Some(result);
+    }
+
+    fn report(&self, step: &Step<'_>, result: &mut StepResult) {
+        let object = &step.resource.object;
+        let masked = |message: &str| Mask::new(self.plan.rendered, step.resource).message(message);
+        for warning in &result.warnings {
+            (self.events)(Event::Warning(problem!("{}: {}", step.key, masked(warning))));
+        }
+        if let Change::Failed(error) = &mut result.change {
+            *error = object.blame(error.clone().reworded(masked).about(&step.key));
+        }
+        (self.events)(Event::Object(Outcome {
+            key: step.key.clone(),
+            change: result.change.clone(),
+            replaces: step.action.as_write().and_then(|write| write.replaces.clone()),
+            origin: object.mark.clone(),
+        }));
+    }
+}

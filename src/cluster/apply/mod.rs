@@ -1,0 +1,24 @@
+//! An apply in three steps: `observe` reads the cluster, `plan` decides, and `execute` sends.
+//!
+//! `apply`, `--dry-run` and `diff` take the same three. They differ in the mode of the last.
+
+mod body;
+mod change_set;
+mod execute;
+mod last_change;
+mod memory;
+mod observe;
+mod plan;
+mod preview;
+mod record;
+mod refusal;
+mod takeover;
+mod write;
+
+pub use change_set::ChangeSet;
+pub use execute::execute;
+pub use last_change::LastChange;
+pub use memory::Memory;
+pub use observe::{Observed, locate, observe};
+pub use plan::{Plan, plan};
+pub use preview::differences;

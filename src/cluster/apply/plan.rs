@@ -1,0 +1,320 @@
+//! What to do with each object, as a value that `diff`, `--dry-run` and `apply` share.
+//!
+//! Nothing here reads the cluster, a file or the clock.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
+
+use super::body::{body_of, is_patch_only, keep_live_values};
+use super::observe::{Observation, Observed, Place, State};
+use crate::change::Key;
+use crate::cluster::client::Address;
+use crate::cluster::deletion::{self, Purpose};
+use crate::cluster::inventory::{Inventory, Receipt, digest};
+use crate::cluster::live::{Live, has_switch};
+use crate::cluster::owner::Owner;
+use crate::cluster::patch_only::missing_target;
+use crate::cluster::policy::{Conflicts, Immutable, PatchOnly, Policy};
+use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::render::{Rendered, Resource, stem};
+use crate::yaml::Text;
+
+const FLUX_MANAGER: &str = "kustomize-controller";
+
+pub struct Plan<'a> {
+    pub(super) rendered: &'a Rendered,
+    /// One for each object of the render, in its order.
+    pub(super) steps: Vec<Step<'a>>,
+    positions: FxHashMap<Key, usize>,
+}
+
+pub(super) struct Step<'a> {
+    pub key: Key,
+    pub resource: &'a Resource,
+    pub action: Action,
+}
+
+pub(super) enum Action {
+    /// This run has applied it just so.
+    AlreadyApplied,
+    /// The inventory shows that it was sent just so, and that nobody has written it since.
+    Unchanged(Box<Write>),
+    Write(Box<Write>),
+    Patch(Box<Patch>),
+    Skip(&'static str),
+    Refuse(Diagnostic),
+}
+
+/// A server-side apply of a whole object.
+pub(super) struct Write {
+    pub address: Address,
+    pub body: Value,
+    pub manager: Text,
+    /// `None` if it does not exist.
+    pub live: Option<Live>,
+    /// Whether `live` is from our last apply, and may be out of date.
+    pub is_remembered: bool,
+    /// Whether its kind, and its Namespace, come with this render.
+    pub awaits_crd: bool,
+    pub awaits_namespace: bool,
+    pub takes_over_client_side_fields: bool,
+    pub conflicts: Conflicts,
+    pub recreation: Recreation,
+    /// The generated object that this one takes over from.
+    pub replaces: Option<Text>,
+}
+
+/// Some fields of an object that someone else owns.
+pub(super) struct Patch {
+    pub address: Address,
+    pub body: Value,
+}
+
+/// What may be done if a field turns out to be immutable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Recreation {
+    Allowed,
+    NeedsForce,
+    NeedsDeleteProtected,
+}
+
+impl Write {
+    /// What the inventory keeps to know this write again. A Secret's could be used to guess it.
+    pub fn receipt(&self, live: &Live) -> Option<Receipt> {
+        if self.address.key.kind == "Secret" {
+            return None;
+        }
+        let digest = digest(&[&self.manager, &self.body.to_string()]).into();
+        Some(Receipt { resource_version: live.resource_version.clone(), digest })
+    }
+}
+
+impl Action {
+    /// Where the object is, if this plan has looked at it and means to have it there.
+    pub fn address(&self) -> Option<&Address> {
+        match self {
+            Self::Unchanged(write) | Self::Write(write) => Some(&write.address),
+            Self::Patch(patch) => Some(&patch.address),
+            Self::AlreadyApplied | Self::Skip(_) | Self::Refuse(_) => None,
+        }
+    }
+
+    pub fn as_write(&self) -> Option<&Write> {
+        match self {
+            Self::Unchanged(write) | Self::Write(write) => Some(write),
+            _ => None,
+        }
+    }
+}
+
+impl Plan<'_> {
+    pub fn contains(&self, key: &Key) -> bool {
+        self.positions.contains_key(key)
+    }
+
+    /// The position in the render of each object.
+    pub fn into_positions(self) -> FxHashMap<Key, usize> {
+        self.positions
+    }
+
+    /// The Flux Kustomizations that would undo a write, each with its objects. Patches are not
+    /// among them: Flux leaves alone the fields that it does not set.
+    pub fn flux_owners(&self) -> BTreeMap<Owner, Vec<&Key>> {
+        let mut owners: BTreeMap<Owner, Vec<&Key>> = BTreeMap::new();
+        for step in &self.steps {
+            if let Action::Write(write) = &step.action
+                && let Some(owner) = write.live.as_ref().and_then(|live| live.flux_owner.as_ref())
+            {
+                owners.entry(owner.clone()).or_default().push(&step.key);
+            }
+        }
+        owners
+    }
+}
+
+pub fn plan<'a>(
+    rendered: &'a Rendered,
+    observed: Observed,
+    inventory: &Inventory,
+    policy: &Policy,
+) -> Result<Plan<'a>> {
+    let planner = Planner { rendered, inventory, policy, resend_all: observed.resend_all };
+    let mut positions = FxHashMap::with_capacity_and_hasher(observed.objects.len(), Default::default());
+    let mut steps = Vec::with_capacity(observed.objects.len());
+    for (resource, observation) in rendered.resources.iter().zip(observed.objects) {
+        let (key, action) = match observation {
+            Observation::NotServed { key, error } => (key, Action::Refuse(error)),
+            Observation::Served { place, state } => {
+                let key = place.address.key.clone();
+                // kustomize tells two apart by their version, or by a namespace that is left to the context.
+                if let Some(first) = positions.insert(key.clone(), steps.len()) {
+                    let error = problem!("{key} is defined twice").at(&resource.object.mark);
+                    return Err(error.also("first", &rendered.resources[first].object.mark));
+                }
+                (key, planner.action(resource, place, state).unwrap_or_else(Action::Refuse))
+            }
+        };
+        steps.push(Step { key, resource, action });
+    }
+    note_predecessors(&mut steps, inventory);
+    note_coming_namespaces(&mut steps, rendered);
+    Ok(Plan { rendered, steps, positions })
+}
+
+struct Planner<'a> {
+    rendered: &'a Rendered,
+    inventory: &'a Inventory,
+    policy: &'a Policy,
+    resend_all: bool,
+}
+
+impl Planner<'_> {
+    fn action(&self, resource: &Resource, place: Place, state: State) -> Result<Action> {
+        let object = &resource.object;
+        if let Some(error) = &object.history.duplicate {
+            return Err(error.clone());
+        }
+        if matches!(state, State::AlreadyApplied) {
+            return Ok(Action::AlreadyApplied);
+        }
+        if resource.is_encrypted {
+            return Err(problem!("the object is encrypted, and is never applied so")
+                .help("give the Flux Kustomization spec.decryption, or pass --decrypt"));
+        }
+        let mut body = body_of(object, &place.address.key)?;
+        let is_remembered = matches!(state, State::Remembered(_));
+        let live = match state {
+            State::AlreadyApplied | State::Missing => None,
+            State::Remembered(live) | State::Present(live) => Some(live),
+            State::PresentWithIgnored { object, paths } => {
+                keep_live_values(&mut body, &object, &paths);
+                Some(Live::of(&object))
+            }
+            State::Unreadable(error) => return Err(error),
+        };
+        if let Some(reason) = reason_to_skip(&body, live.as_ref()) {
+            return Ok(Action::Skip(reason));
+        }
+        if is_patch_only(object) {
+            return self.patch(place.address, body, live.as_ref());
+        }
+        if live.as_ref().is_some_and(|live| live.reconcile_disabled) {
+            return Ok(Action::Skip("in the cluster it is marked to be left alone"));
+        }
+        let write = Box::new(Write { is_remembered, ..self.write(place, body, live) });
+        Ok(if self.is_unchanged(&write) { Action::Unchanged(write) } else { Action::Write(write) })
+    }
+
+    fn patch(&self, address: Address, body: Value, live: Option<&Live>) -> Result<Action> {
+        if live.is_none() {
+            return Err(missing_target());
+        }
+        if self.policy.patch_only == PatchOnly::Refuse {
+            return Err(problem!("a patch-only object needs the inventory, to save the values that it overrides"));
+        }
+        Ok(Action::Patch(Box::new(Patch { address, body })))
+    }
+
+    fn write(&self, place: Place, mut body: Value, live: Option<Live>) -> Write {
+        let mut manager = self.policy.manager.clone();
+        // Under any other name, a field that we remove would stay, and Flux's would conflict.
+        if let Some(live @ Live { flux_owner: Some(owner), .. }) = &live
+            && live.was_applied_by(FLUX_MANAGER)
+        {
+            owner.add_labels(&mut body);
+            manager = FLUX_MANAGER.into();
+        }
+        let was_applied_client_side = live.as_ref().is_some_and(|live| live.was_applied_client_side);
+        Write {
+            takes_over_client_side_fields: was_applied_client_side && !has_switch(&body, "ssa", "merge"),
+            recreation: self.recreation(&place.address.key, &body, live.as_ref()),
+            conflicts: self.policy.conflicts,
+            address: place.address,
+            awaits_crd: place.awaits_crd,
+            awaits_namespace: false,
+            is_remembered: false,
+            replaces: None,
+            body,
+            manager,
+            live,
+        }
+    }
+
+    fn recreation(&self, key: &Key, body: &Value, live: Option<&Live>) -> Recreation {
+        let Some(live) = live else { return Recreation::NeedsForce };
+        let is_forced = self.policy.immutable == Immutable::Recreate
+            || self.rendered.spec.as_ref().is_some_and(|spec| spec.force)
+            || has_switch(body, "force", "enabled");
+        // The advice names both flags at once, if both are needed.
+        let policy = if is_forced { self.policy } else { &Policy::default() };
+        match deletion::objection(key, live, Purpose::Recreation, policy) {
+            Some(_) => Recreation::NeedsDeleteProtected,
+            None if is_forced => Recreation::Allowed,
+            None => Recreation::NeedsForce,
+        }
+    }
+
+    fn is_unchanged(&self, write: &Write) -> bool {
+        if self.resend_all || write.is_remembered {
+            return false;
+        }
+        let receipt = self.inventory.get(&write.address.key).and_then(|entry| entry.applied.as_ref());
+        let (Some(receipt), Some(live)) = (receipt, &write.live) else { return false };
+        write.receipt(live).as_ref() == Some(receipt)
+    }
+}
+
+fn reason_to_skip(body: &Value, live: Option<&Live>) -> Option<&'static str> {
+    if has_switch(body, "reconcile", "disabled") {
+        Some("it is marked reconcile: disabled")
+    } else if has_switch(body, "ssa", "ignore") {
+        Some("it is marked ssa: Ignore")
+    } else if live.is_some() && has_switch(body, "ssa", "IfNotPresent") {
+        Some("it exists, and is marked ssa: IfNotPresent")
+    } else {
+        None
+    }
+}
+
+/// Tells each generated object which one of its generator was last the current one.
+fn note_predecessors(steps: &mut [Step<'_>], inventory: &Inventory) {
+    let mut by_stem: FxHashMap<Key, Vec<&mut Write>> = FxHashMap::default();
+    for Step { key, resource, action } in steps {
+        if let (Action::Write(write) | Action::Unchanged(write), Some(stem)) = (action, stem(&resource.object)) {
+            by_stem.entry(key.with_name(stem)).or_default().push(write);
+        }
+    }
+    if by_stem.is_empty() {
+        return;
+    }
+    let mut latest: FxHashMap<Key, (i64, &Text)> = FxHashMap::default();
+    for (key, entry) in inventory.entries() {
+        let Some(generation) = &entry.generated else { continue };
+        let stem = key.with_name(&generation.stem);
+        if by_stem.contains_key(&stem) {
+            let candidate = (generation.since, &key.name);
+            latest.entry(stem).and_modify(|known| *known = candidate.max(*known)).or_insert(candidate);
+        }
+    }
+    for (stem, (_, name)) in latest {
+        let writes = by_stem.remove(&stem).unwrap_or_default();
+        for write in writes.into_iter().filter(|write| write.address.key.name != *name) {
+            write.replaces = Some(name.clone());
+        }
+    }
+}
+
+fn note_coming_namespaces(steps: &mut [Step<'_>], rendered: &Rendered) {
+    let namespaces = LazyCell::new(|| {
+        let ids = rendered.resources.iter().map(|resource| &resource.object.id);
+        ids.filter(|id| id.gvk.is_core("Namespace")).map(|id| &id.name).collect::<FxHashSet<_>>()
+    });
+    for step in steps {
+        if let Action::Write(write) = &mut step.action {
+            write.awaits_namespace = write.live.is_none() && namespaces.contains(&step.key.namespace);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Whether an object may be deleted. Pruning, `delete` and `--force` all ask here.
+
+use super::inventory::Entry;
+use super::live::Live;
+use super::owner::Owner;
+use super::policy::{Policy, Protected};
+use crate::change::Key;
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// It is to stay gone. This is its entry in the inventory.
+    Removal(&'a Entry),
+    /// It is created again at once, because the user has asked for a change that needs that.
+    Recreation,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Objection {
+    /// It was there before us, or someone has created it again under the same name.
+    NotOurCreation,
+    TakenOverByFlux(Owner),
+    MarkedToStay,
+    Protected,
+}
+
+/// Why the object must stay, if it must.
+pub fn objection(key: &Key, live: &Live, purpose: Purpose<'_>, policy: &Policy) -> Option<Objection> {
+    if let Purpose::Removal(entry) = purpose {
+        if !is_our_creation(entry, live, &policy.manager) {
+            return Some(Objection::NotOurCreation);
+        }
+        if let Some(owner) = &live.flux_owner {
+            return Some(Objection::TakenOverByFlux(owner.clone()));
+        }
+        if live.prune_disabled || live.reconcile_disabled {
+            return Some(Objection::MarkedToStay);
+        }
+    }
+    if takes_more_along(key) && policy.protected == Protected::Keep {
+        return Some(Objection::Protected);
+    }
+    None
+}
+
+/// Whether `live` is the very object that `entry` says we created.
+pub fn is_our_creation(entry: &Entry, live: &Live, manager: &str) -> bool {
+    // With no uid noted, we died while creating it, and only our manager tells that we did.
+    let is_same_object = if entry.uid.is_empty() { live.was_applied_by(manager) } else { entry.uid == live.uid };
+    entry.created && is_same_object
+}
+
+fn takes_more_along(key: &Key) -> bool {
+    key.is_namespace() || key.is_crd() || key.is("", "PersistentVolumeClaim") || key.is("", "PersistentVolume")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cluster::policy::DEFAULT_MANAGER;
+
+    fn created(uid: &str) -> Entry {
+        Entry { created: true, uid: uid.into(), ..Entry::default() }
+    }
+
+    fn live() -> Live {
+        Live { uid: "u".into(), ..Live::default() }
+    }
+
+    #[test]
+    fn only_our_own_unclaimed_creation_is_removed() {
+        let flux = Owner { namespace: "flux-system".into(), name: "apps".into() };
+        let applied_by = |manager: &str| Live { appliers: vec![manager.into()], ..live() };
+        for (case, entry, live, expected) in [
+            ("ours", created("u"), live(), None),
+            ("adopted", Entry { created: false, ..created("u") }, live(), Some(Objection::NotOurCreation)),
+            ("created again", created("earlier"), live(), Some(Objection::NotOurCreation)),
+            ("killed while creating", created(""), applied_by(DEFAULT_MANAGER), None),
+            ("created by another meanwhile", created(""), applied_by("helm"), Some(Objection::NotOurCreation)),
+            (
+                "Flux's",
+                created("u"),
+                Live { flux_owner: Some(flux.clone()), ..live() },
+                Some(Objection::TakenOverByFlux(flux)),
+            ),
+            ("prune: disabled", created("u"), Live { prune_disabled: true, ..live() }, Some(Objection::MarkedToStay)),
+            (
+                "reconcile: disabled",
+                created("u"),
+                Live { reconcile_disabled: true, ..live() },
+                Some(Objection::MarkedToStay),
+            ),
+        ] {
+            let key = Key::new("", "ConfigMap", "shop", "web");
+            assert_eq!(objection(&key, &live, Purpose::Removal(&entry), &Policy::default()), expected, "{case}");
+        }
+    }
+
+    #[test]
+    fn protected_kinds_need_their_flag_for_any_purpose() {
+        let entry = created("u");
+        let allowing = Policy { protected: Protected::Delete, ..Policy::default() };
+        for (group, kind, expected) in [
+            ("", "Namespace", Some(Objection::Protected)),
+            ("", "PersistentVolume", Some(Objection::Protected)),
+            ("", "PersistentVolumeClaim", Some(Objection::Protected)),
+            ("apiextensions.k8s.io", "CustomResourceDefinition", Some(Objection::Protected)),
+            ("example.com", "Namespace", None),
+            ("apps", "Deployment", None),
+        ] {
+            let key = Key::new(group, kind, "", "web");
+            for purpose in [Purpose::Removal(&entry), Purpose::Recreation] {
+                assert_eq!(objection(&key, &live(), purpose, &Policy::default()), expected, "{kind}");
+                assert_eq!(objection(&key, &live(), purpose, &allowing), None, "{kind}");
+            }
+        }
+    }
+}

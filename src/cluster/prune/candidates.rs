@@ -1,0 +1,144 @@
+//! Which entries of the inventory might go, before the cluster is asked about any of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::change::Key;
+use crate::cluster::inventory::{Entry, Inventory};
+use crate::cluster::records::Records;
+use crate::kustomize::Object;
+use crate::render::{Rendered, stem};
+use crate::yaml::Text;
+
+/// A render of which every object has been applied.
+pub struct Desired {
+    positions: FxHashMap<Key, usize>,
+    objects: Vec<Object>,
+    unrendered: Unrendered,
+}
+
+/// What becomes of an object that is no longer rendered and has no successor.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Unrendered {
+    Delete,
+    /// It stays, and that is said.
+    Keep,
+    /// It may be another pipeline's, so nothing follows from its absence.
+    Ignore,
+}
+
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    /// What a render no longer has.
+    LeftBehindBy(&'a Desired),
+    /// All that the target has.
+    Everything,
+    Among(&'a FxHashSet<Key>),
+}
+
+#[derive(Default)]
+pub struct Candidates {
+    pub(super) objects: Vec<Candidate>,
+    /// Objects that we created, that are no longer rendered, and that are not to be pruned.
+    pub(super) unpruned: Vec<Key>,
+    /// Objects whose patch goes.
+    pub(super) patches: Vec<Key>,
+    /// The files that had defined any of these.
+    files: BTreeSet<Text>,
+}
+
+pub(super) struct Candidate {
+    pub key: Key,
+    pub entry: Entry,
+    /// Whether it is a generated object whose successor is in place.
+    pub is_superseded: bool,
+}
+
+impl Desired {
+    /// `positions` are those of the objects in `rendered`.
+    pub fn new(rendered: &Rendered, positions: FxHashMap<Key, usize>, unrendered: Unrendered) -> Self {
+        let objects = rendered.resources.iter().map(|resource| resource.object.clone()).collect();
+        Self { positions, objects, unrendered }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.positions.is_empty()
+    }
+
+    /// Whether the two leave the same entries behind.
+    pub fn prunes_as(&self, other: &Self) -> bool {
+        self.unrendered == other.unrendered
+            && self.positions.len() == other.positions.len()
+            && self.positions.keys().all(|key| other.contains(key))
+    }
+
+    pub(super) fn contains(&self, key: &Key) -> bool {
+        self.positions.contains_key(key)
+    }
+
+    pub(super) fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// The generated objects, without their suffixes.
+    fn stems(&self) -> FxHashSet<Key> {
+        self.positions
+            .iter()
+            .filter_map(|(key, position)| Some(key.with_name(stem(&self.objects[*position])?)))
+            .collect()
+    }
+}
+
+impl<'a> Scope<'a> {
+    pub(super) fn desired(self) -> Option<&'a Desired> {
+        match self {
+            Self::LeftBehindBy(desired) => Some(desired),
+            Self::Everything | Self::Among(_) => None,
+        }
+    }
+
+    fn covers(self, key: &Key) -> bool {
+        match self {
+            Self::LeftBehindBy(desired) => !desired.contains(key),
+            Self::Everything => true,
+            Self::Among(keys) => keys.contains(key),
+        }
+    }
+}
+
+impl Candidates {
+    pub fn of(records: &Records, scope: Scope<'_>) -> Self {
+        Self::select(&records.inventory().contents(), records.patches().files(), scope)
+    }
+
+    fn select(inventory: &Inventory, patches: BTreeMap<Key, Text>, scope: Scope<'_>) -> Self {
+        let unrendered = scope.desired().map_or(Unrendered::Delete, |desired| desired.unrendered);
+        let stems = scope.desired().map(Desired::stems).unwrap_or_default();
+        let mut candidates = Self::default();
+        for (key, entry) in inventory.entries().filter(|(key, _)| scope.covers(key)) {
+            let generation = entry.generated.as_ref();
+            let is_superseded = generation.is_some_and(|generation| stems.contains(&key.with_name(&generation.stem)));
+            if is_superseded || unrendered == Unrendered::Delete {
+                candidates.objects.push(Candidate { key: key.clone(), entry: entry.clone(), is_superseded });
+            } else if entry.created && unrendered == Unrendered::Keep {
+                candidates.unpruned.push(key.clone());
+            }
+            candidates.files.insert(entry.file.clone());
+        }
+        for (key, file) in patches {
+            if scope.covers(&key) && unrendered != Unrendered::Ignore {
+                candidates.patches.push(key);
+                candidates.files.insert(file);
+            }
+        }
+        candidates.files.remove("");
+        candidates
+    }
+
+    /// The files that had defined the objects and the patches.
+    pub fn files(&self, records: &Records) -> Vec<PathBuf> {
+        self.files.iter().map(|file| records.inventory().absolute_file(file)).collect()
+    }
+}

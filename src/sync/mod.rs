@@ -1,0 +1,15 @@
+//! Bringing a cluster in line with a render, and taking that back: the steps of `cluster`, in order.
+
+mod delete;
+mod emptied;
+mod options;
+mod reconciler;
+mod records;
+mod release;
+mod render;
+
+pub use delete::Deletion;
+pub use options::{InventoryOptions, Options, Setting};
+pub use reconciler::{Completion, Consent, Lifetime, Pruned, Reconciler};
+pub use release::release;
+pub use render::{Warnings, render};

@@ -1,0 +1,326 @@
+//! One target in one cluster, over one apply or many: apply, wait, prune.
+//!
+//! `apply` takes the three steps in a row. A watch takes the same ones, and waits for its inputs to
+//! be quiet instead of for the rollouts.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::emptied::EmptiedFiles;
+use super::options::{Options, Setting};
+use super::records;
+use super::release::report_additions;
+use crate::change::{Difference, Key};
+use crate::cluster::{
+    self, BesideFlux, Candidates, ChangeSet, Cluster, Desired, Failure, Holder, Holds, Identity, LastChange, Memory,
+    Observed, Owner, Person, Plan, Pruner, Records, Removals, Result, Rollouts, Scope, Target, Unrendered,
+};
+use crate::diagnostic::{Diagnostic, count, problem, shown};
+use crate::event::{Counts, Event, Mode};
+use crate::render::Rendered;
+use crate::source::Record;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+pub struct Reconciler {
+    cluster: Rc<Cluster>,
+    target: Target,
+    options: Options,
+    lifetime: Lifetime,
+    holds: Holds,
+    rollouts: Rc<Rollouts>,
+    /// Opened by the first plan, since where they are depends on the render.
+    records: Option<Rc<Records>>,
+    memory: Memory,
+    /// The last render, if all of it was applied. Nothing is pruned without it.
+    desired: Option<Desired>,
+    emptied: EmptiedFiles,
+}
+
+pub enum Lifetime {
+    Once,
+    Watch(Person),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Completion {
+    Whole,
+    /// Some objects failed, and have been reported.
+    Partial,
+}
+
+pub struct Applied {
+    pub counts: Counts,
+    /// Whether something may have become ready to be pruned.
+    pub may_leave_something: bool,
+    /// An error if the objects of `healthChecks` cannot be followed.
+    pub health_checks: Result<()>,
+    /// In a watch, if anything was sent.
+    pub last_change: Option<LastChange>,
+}
+
+/// Which drastic removals the user has agreed to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Consent {
+    None,
+    To(BTreeSet<Key>),
+    Any,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Pruned {
+    Done,
+    /// Some deletions were refused, and have been reported.
+    Partly,
+    /// Nothing was looked at, because a file is empty.
+    PutOff,
+    NeedsConsent(BTreeSet<Key>),
+}
+
+#[derive(Default)]
+pub struct Preview {
+    pub differences: Vec<Difference>,
+    pub pruned: Vec<Key>,
+    pub failures: Vec<Diagnostic>,
+}
+
+impl Reconciler {
+    /// `files` is the record that the renders read through.
+    pub fn new(cluster: Rc<Cluster>, target: Target, options: Options, lifetime: Lifetime, files: Arc<Record>) -> Self {
+        let holder = match &lifetime {
+            Lifetime::Once => Holder::Target,
+            Lifetime::Watch(watcher) => Holder::Watch(watcher.clone()),
+        };
+        Self {
+            holds: Holds::new(Rc::clone(&cluster), target.clone(), holder),
+            rollouts: Rc::new(Rollouts::new(Rc::clone(&cluster))),
+            cluster,
+            target,
+            options,
+            lifetime,
+            records: None,
+            memory: Memory::default(),
+            desired: None,
+            emptied: EmptiedFiles::new(files),
+        }
+    }
+
+    /// Applies, waits if anything asks for that, and prunes.
+    pub async fn reconcile(&mut self, rendered: &Rendered, started: Instant) -> Result<Completion> {
+        let applied = self.apply(rendered, started).await?;
+        if applied.counts.failed > 0 {
+            return Ok(Completion::Partial);
+        }
+        applied.health_checks?;
+        let not_ready = self.rollouts.finish().await;
+        if not_ready > 0 {
+            let objects = count(not_ready, "object");
+            return Err(Failure::Refused(problem!("{objects} did not become ready, so nothing was pruned")));
+        }
+        let pruned = self.prune(&Consent::Any).await?;
+        Ok(if pruned == Pruned::Partly { Completion::Partial } else { Completion::Whole })
+    }
+
+    /// Sends what differs from the last apply, and starts to follow the rollouts. An error means
+    /// that the cluster was out of reach or that nothing may be sent.
+    pub async fn apply(&mut self, rendered: &Rendered, started: Instant) -> Result<Applied> {
+        let desired_before = self.desired.take();
+        for warning in rendered.spec.iter().flat_map(|spec| &spec.unhonoured_fields) {
+            self.cluster.emit(Event::Warning(warning.clone()));
+        }
+        let (plan, records) = self.plan(rendered).await?;
+        self.clear_with_flux(&plan, rendered).await?;
+        let last_change = if self.is_watch() { LastChange::of(&plan, &self.memory) } else { None };
+        let events = |event| self.cluster.emit(event);
+        let changes = match cluster::execute(&self.cluster, &records, &plan, self.options.mode, &events).await {
+            Ok(changes) => changes,
+            Err(failure) => {
+                plan.forget_unfinished(&mut self.memory);
+                return Err(failure);
+            }
+        };
+        let counts = changes.counts();
+        self.cluster.emit(Event::Summary { counts, elapsed: started.elapsed(), mode: self.options.mode });
+        let health_checks = self.follow_rollouts(rendered, &plan, &changes).await;
+        self.remember(rendered, plan, changes);
+        let leaves_the_same =
+            desired_before.zip(self.desired.as_ref()).is_some_and(|(before, now)| before.prunes_as(now));
+        Ok(Applied { counts, may_leave_something: counts.applied > 0 || !leaves_the_same, health_checks, last_change })
+    }
+
+    /// What [`apply`](Self::apply) and [`prune`](Self::prune) would do, from the server's own dry run.
+    pub async fn preview(&mut self, rendered: &Rendered) -> Result<Preview> {
+        let (plan, records) = self.plan(rendered).await?;
+        let changes = cluster::execute(&self.cluster, &records, &plan, Mode::DryRun, &drop).await?;
+        let mut preview = Preview {
+            differences: cluster::differences(&self.cluster, &plan, &changes).await?,
+            failures: changes.failures().cloned().collect(),
+            pruned: Vec::new(),
+        };
+        self.remember(rendered, plan, changes);
+        let removals = self.plan_removals().await?.unwrap_or_default();
+        if let Some(pruner) = self.pruner() {
+            preview.differences.extend(pruner.differences(&removals, rendered).await?);
+        }
+        preview.pruned = removals.to_delete().cloned().collect();
+        Ok(preview)
+    }
+
+    /// Deletes what the last apply has left behind.
+    pub async fn prune(&self, consent: &Consent) -> Result<Pruned> {
+        let Some(mut removals) = self.plan_removals().await? else { return Ok(Pruned::PutOff) };
+        let Some(pruner) = self.pruner() else { return Ok(Pruned::Done) };
+        pruner.report_kept(&removals);
+        let unrendered: BTreeSet<Key> = removals.unrendered().cloned().collect();
+        if removals.is_drastic() && !consent.covers(&unrendered) {
+            removals.spare_unrendered();
+            pruner.execute(&removals, self.options.mode).await?;
+            return Ok(Pruned::NeedsConsent(unrendered));
+        }
+        for key in &unrendered {
+            self.rollouts.forget(key);
+        }
+        let failed = pruner.execute(&removals, self.options.mode).await?;
+        Ok(if failed == 0 { Pruned::Done } else { Pruned::Partly })
+    }
+
+    /// Makes the next apply send every object.
+    pub fn resend_all(&mut self) {
+        self.memory.resend_all();
+    }
+
+    pub fn rollouts(&self) -> Rc<Rollouts> {
+        Rc::clone(&self.rollouts)
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.holds.is_holding()
+    }
+
+    /// Ends a watch: its holds, and its claim on the inventory.
+    pub async fn close(&mut self) -> Result<()> {
+        let released = self.holds.release_own().await;
+        let (Some(records), Lifetime::Watch(watcher)) = (&self.records, &self.lifetime) else {
+            return released.map(drop);
+        };
+        if matches!(released, Ok(1..)) {
+            report_additions(&self.cluster, records);
+        }
+        records.inventory().end_watch(watcher);
+        released.and(records.inventory().save().await)
+    }
+
+    fn is_watch(&self) -> bool {
+        matches!(self.lifetime, Lifetime::Watch(_))
+    }
+
+    async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<(Plan<'a>, Rc<Records>)> {
+        let observed = cluster::observe(&self.cluster, rendered, &self.memory).await?;
+        let records = self.records(rendered, &observed).await?;
+        let plan = cluster::plan(rendered, observed, &records.inventory().contents(), &self.options.policy);
+        Ok((plan.map_err(Failure::Input)?, records))
+    }
+
+    async fn records(&mut self, rendered: &Rendered, observed: &Observed) -> Result<Rc<Records>> {
+        if let Some(records) = &self.records {
+            return Ok(Rc::clone(records));
+        }
+        let records =
+            records::open(&self.cluster, &self.target, &self.options, rendered, observed.keys().collect()).await?;
+        if let Lifetime::Watch(watcher) = &self.lifetime {
+            records.inventory().begin_watch(watcher);
+        }
+        Ok(Rc::clone(self.records.insert(Rc::new(records))))
+    }
+
+    /// Holds the Kustomizations whose objects are about to be sent, or refuses to send any.
+    async fn clear_with_flux(&mut self, plan: &Plan<'_>, rendered: &Rendered) -> Result<()> {
+        let mut owners = plan.flux_owners();
+        // The folder's own is held from the start, even if none of its objects changes yet.
+        if let Some(spec) = &rendered.spec
+            && self.options.beside_flux == BesideFlux::Hold
+            && self.memory.is_empty()
+        {
+            owners.entry(Owner::of_spec(spec)).or_default();
+        }
+        for (owner, objects) in owners {
+            self.holds.clear(&owner, &objects, self.options.beside_flux, self.options.mode).await?;
+        }
+        Ok(())
+    }
+
+    /// A watch follows the objects just written. An apply follows all, if anything asks for a wait.
+    async fn follow_rollouts(&self, rendered: &Rendered, plan: &Plan<'_>, changes: &ChangeSet) -> Result<()> {
+        if self.options.mode == Mode::DryRun || self.options.wait == Setting::Off {
+            return Ok(());
+        }
+        let spec = rendered.spec.as_deref();
+        let timeout = self.options.timeout.or(spec.and_then(|spec| spec.timeout)).unwrap_or(DEFAULT_TIMEOUT);
+        let waits_for_all = self.options.wait.is_on(spec.is_some_and(|spec| spec.wait));
+        for (address, change) in changes.changes(plan) {
+            let is_followed = if self.is_watch() { change.is_write() } else { waits_for_all };
+            if is_followed && cluster::has_rollout(&address.key) {
+                self.rollouts.add(address.clone(), timeout);
+            }
+        }
+        // As in Flux, `wait` takes the place of the checks.
+        let checks_are_due = !waits_for_all && (!self.is_watch() || changes.counts().applied > 0);
+        if checks_are_due && let Some(spec) = spec {
+            for address in cluster::health_check_addresses(&self.cluster, spec).await? {
+                self.rollouts.add(address, timeout);
+            }
+        }
+        Ok(())
+    }
+
+    fn remember(&mut self, rendered: &Rendered, plan: Plan<'_>, changes: ChangeSet) {
+        let is_whole = changes.counts().failed == 0;
+        changes.remember(&plan, &mut self.memory);
+        let unrendered = if self.target.identity == Identity::Stream {
+            Unrendered::Ignore
+        } else if self.options.prune.is_on(rendered.spec.as_ref().is_some_and(|spec| spec.prune)) {
+            Unrendered::Delete
+        } else {
+            Unrendered::Keep
+        };
+        self.desired = is_whole.then(|| Desired::new(rendered, plan.into_positions(), unrendered));
+    }
+
+    /// `None` if the last apply failed, or if its render was empty and so may have been cut short.
+    fn pruner(&self) -> Option<Pruner<'_>> {
+        let desired = self.desired.as_ref().filter(|desired| !desired.is_empty())?;
+        Some(Pruner {
+            cluster: &self.cluster,
+            records: self.records.as_ref()?,
+            policy: &self.options.policy,
+            memory: &self.memory,
+            scope: Scope::LeftBehindBy(desired),
+        })
+    }
+
+    /// `None` if pruning is put off.
+    async fn plan_removals(&self) -> Result<Option<Removals>> {
+        let Some(pruner) = self.pruner() else { return Ok(Some(Removals::default())) };
+        let candidates = Candidates::of(pruner.records, pruner.scope);
+        if let Some(file) = self.emptied.find_among(candidates.files(pruner.records)) {
+            self.cluster.emit(Event::Warning(
+                problem!("nothing is pruned while {} is empty", shown(&file))
+                    .help("if its objects are to go, delete the file"),
+            ));
+            return Ok(None);
+        }
+        pruner.plan(candidates).await.map(Some)
+    }
+}
+
+impl Consent {
+    fn covers(&self, keys: &BTreeSet<Key>) -> bool {
+        match self {
+            Self::None => false,
+            Self::To(shown) => keys.is_subset(shown),
+            Self::Any => true,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Opening a target's inventory and saved patch values. Where they are depends on the render.
+
+use std::rc::Rc;
+
+use super::options::Options;
+use crate::change::Key;
+use crate::cluster::{Cluster, InventoryStore, Owner, Records, Result, Search, Target};
+use crate::render::Rendered;
+
+/// `keys` are those of the objects of `rendered`.
+pub async fn open(
+    cluster: &Rc<Cluster>,
+    target: &Target,
+    options: &Options,
+    rendered: &Rendered,
+    keys: Vec<&Key>,
+) -> Result<Records> {
+    let Some(inventory) = &options.inventory else {
+        return Records::open(cluster, InventoryStore::in_memory(cluster, &target.folder)).await;
+    };
+    let search = Search {
+        target,
+        kustomization: rendered.spec.as_deref().map(Owner::of_spec),
+        keys,
+        namespace: inventory.namespace.as_ref(),
+        has_variable_flags: inventory.has_variable_flags,
+    };
+    Records::open(cluster, InventoryStore::open(cluster, &search, options.mode).await?).await
+}

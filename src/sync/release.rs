@@ -1,0 +1,58 @@
+//! Handing held Kustomizations back to Flux.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::options::Options;
+use super::records;
+use crate::cluster::{self, Cluster, Holder, Holds, Records, Release, Result, Target};
+use crate::diagnostic::Diagnostic;
+use crate::event::Event;
+use crate::render::Rendered;
+
+/// `rendered` only serves to list what we added. A hold must end even when the files are broken.
+pub async fn release(
+    cluster: Rc<Cluster>,
+    target: Target,
+    options: &Options,
+    rendered: Option<&Rendered>,
+    release: &Release,
+) -> Result<()> {
+    let mut records = None;
+    if let Some(rendered) = rendered {
+        match open_records(&cluster, &target, options, rendered).await {
+            Ok(open) => records = Some(open),
+            Err(failure) => cluster.emit(Event::Notice(Diagnostic::from(failure).message.clone())),
+        }
+    }
+    let released = Holds::new(Rc::clone(&cluster), target, Holder::Target).release(release).await?;
+    if released == 0 {
+        cluster.emit(Event::Notice("no Flux Kustomization is held for this folder".into()));
+    } else if let Some(records) = &records {
+        report_additions(&cluster, records);
+    }
+    Ok(())
+}
+
+async fn open_records(
+    cluster: &Rc<Cluster>,
+    target: &Target,
+    options: &Options,
+    rendered: &Rendered,
+) -> Result<Records> {
+    let keys = cluster::locate(cluster, rendered).await?;
+    records::open(cluster, target, options, rendered, keys.iter().collect()).await
+}
+
+/// Flux prunes only what its own inventory lists.
+pub(super) fn report_additions(cluster: &Cluster, records: &Records) {
+    let inventory = records.inventory().contents();
+    let added: BTreeSet<String> =
+        inventory.entries().filter(|(_, entry)| entry.created).map(|(key, _)| key.to_string()).collect();
+    if !added.is_empty() {
+        cluster.emit(Event::Notice(format!(
+            "nothing was deleted, and Flux will not prune what we added: {}; delete removes that",
+            Vec::from_iter(added).join(", ")
+        )));
+    }
+}
