@@ -13,6 +13,8 @@ mod preview;
 mod record;
 mod refusal;
 mod takeover;
+#[cfg(test)]
+mod tests;
 mod write;
 
 pub use change_set::ChangeSet;
