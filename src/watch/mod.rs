@@ -6,6 +6,8 @@ mod files;
 mod jobs;
 mod objects;
 mod state;
+#[cfg(test)]
+mod tests;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
