@@ -31,13 +31,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(3);
 const SILENT_FILE_SYSTEMS: [&str; 9] =
     ["nfs", "nfs4", "cifs", "smb3", "9p", "drvfs", "vboxsf", "fuse.sshfs", "fuse.vmhgfs-fuse"];
 
+/// FSEvents takes few roots, and watches a whole tree for the price of one folder.
+const MODE: RecursiveMode =
+    if cfg!(target_os = "macos") { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+
 pub struct Files {
     /// `None` when polling.
     watcher: Option<RecommendedWatcher>,
     interval: Duration,
     events: UnboundedReceiver<notify::Result<notify::Event>>,
     watched: BTreeSet<PathBuf>,
-    /// The version of the disk's record that `watched` is right for.
+    /// The version of the record that `watched` is right for.
     version: Option<u64>,
     pending: Pending,
     /// Why polling has begun, until that has been told.
@@ -51,77 +55,96 @@ struct Pending {
     being_written: BTreeSet<PathBuf>,
     since: Option<Instant>,
     /// Events were lost, so everything must be looked at.
-    rescan: bool,
+    has_lost_events: bool,
 }
 
 impl Files {
+    /// Polls if an interval is given, and also if the system cannot watch.
     pub fn new(poll: Option<Duration>) -> Self {
         let (sender, events) = unbounded_channel();
-        // The default mask also reports opens, and so the render's own reads.
-        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let watcher =
-            poll.is_none().then(|| RecommendedWatcher::new(move |event| _ = sender.send(event), config)).transpose();
-        let fallback = watcher.as_ref().err().map(ToString::to_string);
-        let interval = poll.unwrap_or(POLL_INTERVAL);
-        Self {
-            watcher: watcher.ok().flatten(),
-            interval,
+        let mut files = Self {
+            watcher: None,
+            interval: poll.unwrap_or(POLL_INTERVAL),
             events,
             watched: BTreeSet::new(),
             version: None,
             pending: Pending::default(),
-            fallback,
+            fallback: None,
+        };
+        if poll.is_some() {
+            return files;
         }
+        // The default mask also reports opens, and so the render's own reads.
+        let config = notify::Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let forward = move |event| {
+            // The receiver has gone only if the watch is ending.
+            let _ = sender.send(event);
+        };
+        match RecommendedWatcher::new(forward, config) {
+            Ok(watcher) => files.watcher = Some(watcher),
+            Err(error) => files.fallback = Some(error.to_string()),
+        }
+        files
     }
 
-    /// Watches the folders of what the disk has read. Gives what changed before they were watched.
-    pub fn follow(&mut self, disk: &Record) -> Vec<PathBuf> {
-        let Some(watcher) = self.watcher.as_mut().filter(|_| self.version != Some(disk.version())) else {
+    /// Watches the folders of what has been read. Gives what changed before they were watched.
+    pub fn follow(&mut self, record: &Record) -> Vec<PathBuf> {
+        // This is read first, so that a path that a render adds meanwhile is followed the next time.
+        let version = Some(record.version());
+        if self.watcher.is_none() || self.version == version {
             return Vec::new();
-        };
-        self.version = Some(disk.version());
-        let (mut wanted, mut mode) = (disk.folders(), RecursiveMode::NonRecursive);
-        // FSEvents takes few roots, and watches a whole tree for the price of one folder.
-        if cfg!(target_os = "macos")
-            && let Some(common) = common_ancestor(wanted.iter().map(PathBuf::as_path))
-        {
-            (wanted, mode) = (BTreeSet::from([common.to_owned()]), RecursiveMode::Recursive);
         }
-        // A folder that has gone has lost its watch already.
-        self.watched.extract_if(.., |folder| !wanted.contains(folder)).for_each(|folder| _ = watcher.unwatch(&folder));
-        let new: BTreeSet<PathBuf> = wanted.into_iter().filter(|folder| !self.watched.contains(folder)).collect();
-        let mut trouble = silent_file_system(&new);
-        for folder in new.iter().take_while(|_| trouble.is_none()).collect::<Vec<_>>() {
-            match watcher.watch(folder, mode) {
-                Ok(()) => _ = self.watched.insert(folder.clone()),
+        self.version = version;
+        let wanted = folders_to_watch(record);
+        self.unwatch_where(|folder| !wanted.contains(folder));
+        let new: BTreeSet<PathBuf> = wanted.difference(&self.watched).cloned().collect();
+        if new.is_empty() {
+            return Vec::new();
+        }
+        if let Err(why) = self.watch(&new) {
+            self.watcher = None;
+            self.fallback = Some(why);
+        }
+        record.refresh_where(|path| is_covered(path, &new))
+    }
+
+    /// An error says why only polling will do.
+    fn watch(&mut self, folders: &BTreeSet<PathBuf>) -> Result<(), String> {
+        let Some(watcher) = &mut self.watcher else { return Ok(()) };
+        if let Some(file_system) = silent_file_system(folders) {
+            return Err(format!("{file_system} does not report changes"));
+        }
+        for folder in folders {
+            match watcher.watch(folder, MODE) {
+                Ok(()) => {
+                    self.watched.insert(folder.clone());
+                }
+                // It has just gone, and is tried again the next time.
                 Err(_) if !folder.is_dir() => self.version = None,
-                Err(error) => trouble = trouble.or(Some(error.to_string())),
+                Err(error) => return Err(error.to_string()),
             }
         }
-        if trouble.is_some() {
-            (self.watcher, self.fallback) = (None, trouble);
-        }
-        if new.is_empty() {
-            Vec::new()
-        } else {
-            disk.refresh_where(|path| {
-                path.ancestors()
-                    .take(if mode == RecursiveMode::Recursive { usize::MAX } else { 2 })
-                    .any(|up| new.contains(up))
-            })
+        Ok(())
+    }
+
+    fn unwatch_where(&mut self, is_unwanted: impl Fn(&PathBuf) -> bool) {
+        let Some(watcher) = &mut self.watcher else { return };
+        for folder in self.watched.extract_if(.., is_unwanted) {
+            // A folder that has gone has lost its watch already.
+            let _ = watcher.unwatch(&folder);
         }
     }
 
     /// Waits until some inputs have changed and settled, and gives them.
-    pub async fn changed(&mut self, disk: &Record) -> Vec<PathBuf> {
+    pub async fn changed(&mut self, record: &Record) -> Vec<PathBuf> {
         loop {
             let changed =
-                if self.watcher.is_some() { self.next_events(disk).await } else { self.next_poll(disk).await };
+                if self.watcher.is_some() { self.next_events(record).await } else { self.next_poll(record).await };
             if !changed.is_empty() {
                 return changed;
             }
             // A folder may have been replaced by one with the same content, which needs a new watch.
-            let missed = self.follow(disk);
+            let missed = self.follow(record);
             if !missed.is_empty() {
                 return missed;
             }
@@ -129,125 +152,162 @@ impl Files {
     }
 
     /// Whether more has happened to the inputs since they were last looked at.
-    pub fn has_news(&mut self, disk: &Record) -> bool {
+    pub fn has_news(&mut self, record: &Record) -> bool {
         while let Ok(event) = self.events.try_recv() {
-            self.note(event, disk);
+            self.note(event, record);
         }
         self.pending.since.is_some()
     }
 
-    async fn next_poll(&mut self, disk: &Record) -> Vec<PathBuf> {
+    async fn next_poll(&mut self, record: &Record) -> Vec<PathBuf> {
         sleep(self.interval).await;
-        disk.refresh_where(|_| true)
+        record.refresh_where(|_| true)
     }
 
-    async fn next_events(&mut self, disk: &Record) -> Vec<PathBuf> {
-        while !self.has_news(disk) {
-            match self.events.recv().await {
-                Some(event) => _ = self.note(event, disk),
-                None => return std::future::pending().await,
-            }
+    async fn next_events(&mut self, record: &Record) -> Vec<PathBuf> {
+        while !self.has_news(record) {
+            let Some(event) = self.events.recv().await else { return std::future::pending().await };
+            self.note(event, record);
         }
-        let mut last = Instant::now();
+        self.wait_for_quiet(record).await;
+        let pending = std::mem::take(&mut self.pending);
+        if pending.has_lost_events {
+            return record.refresh_where(|_| true);
+        }
+        record.refresh(&Vec::from_iter(pending.paths))
+    }
+
+    async fn wait_for_quiet(&mut self, record: &Record) {
+        let mut quiet_since = Instant::now();
         while self.pending.since.is_some_and(|since| since.elapsed() < LONGEST_WAIT) {
-            match timeout(self.pending.quiet().saturating_sub(last.elapsed()), self.events.recv()).await {
-                Ok(Some(event)) => last = if self.note(event, disk) { Instant::now() } else { last },
-                _ if self.pending.paths.len() > 1
-                    && self.pending.paths.first().is_some_and(|path| git_is_busy(path)) =>
-                {
-                    last = Instant::now()
-                }
-                _ => break,
+            let remaining = self.pending.quiet_needed().saturating_sub(quiet_since.elapsed());
+            let is_busy = match timeout(remaining, self.events.recv()).await {
+                Ok(Some(event)) => self.note(event, record),
+                _ if self.pending.is_git_at_work() => true,
+                _ => return,
+            };
+            if is_busy {
+                quiet_since = Instant::now();
             }
         }
-        let Pending { paths, rescan, .. } = std::mem::take(&mut self.pending);
-        if rescan { disk.refresh_where(|_| true) } else { disk.refresh(&paths.into_iter().collect::<Vec<_>>()) }
     }
 
     /// Gives whether the event concerns an input.
-    fn note(&mut self, event: notify::Result<notify::Event>, disk: &Record) -> bool {
+    fn note(&mut self, event: notify::Result<notify::Event>, record: &Record) -> bool {
         let event = match event {
             Ok(event) if !event.need_rescan() => event,
             _ => {
-                // What was lost may include the end of a watched folder.
-                self.watched.clear();
-                (self.version, self.pending.rescan) = (None, true);
-                self.pending.since.get_or_insert_with(Instant::now);
+                self.note_lost_events();
                 return true;
             }
         };
-        let is_written = event.kind == EventKind::Access(AccessKind::Close(AccessMode::Write));
-        let mut matters = false;
-        for path in event.paths.into_iter().filter(|_| is_written || !event.kind.is_access()) {
-            let is_replaced = matches!(
-                event.kind,
-                EventKind::Remove(_) | EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
-            ) && self.watched.contains(&path);
-            if is_replaced {
-                let stale: Vec<PathBuf> = self.watched.extract_if(.., |folder| folder.starts_with(&path)).collect();
-                self.watcher.iter_mut().for_each(|watcher| stale.iter().for_each(|folder| _ = watcher.unwatch(folder)));
+        let ends_write = event.kind == EventKind::Access(AccessKind::Close(AccessMode::Write));
+        if event.kind.is_access() && !ends_write {
+            return false;
+        }
+        let may_replace =
+            matches!(event.kind, EventKind::Remove(_) | EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+        let mut concerns_input = false;
+        for path in event.paths {
+            if may_replace && self.watched.contains(&path) {
+                // The watches are on what was there before.
+                self.unwatch_where(|folder| folder.starts_with(&path));
                 self.version = None;
-            } else if !disk.knows(&path) {
+            } else if !record.knows(&path) {
                 continue;
             }
-            match event.kind {
-                // Only inotify tells when a write is closed.
-                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
-                    self.pending.being_written.insert(path.clone())
-                }
-                _ => self.pending.being_written.remove(&path),
-            };
-            self.pending.paths.insert(path);
-            self.pending.since.get_or_insert_with(Instant::now);
-            matters = true;
+            self.pending.add(path, event.kind);
+            concerns_input = true;
         }
-        matters
+        concerns_input
+    }
+
+    fn note_lost_events(&mut self) {
+        // What was lost may include the end of a watched folder.
+        self.watched.clear();
+        self.version = None;
+        self.pending.has_lost_events = true;
+        self.pending.since.get_or_insert_with(Instant::now);
     }
 }
 
 impl Pending {
-    fn quiet(&self) -> Duration {
-        match () {
-            () if !self.being_written.is_empty() => QUIET_WHEN_INCOMPLETE,
-            () if self.rescan || self.paths.len() > BURST_PATHS => QUIET_AFTER_BURST,
-            () if self
-                .paths
-                .iter()
-                .any(|path| !path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)) =>
-            {
-                QUIET_WHEN_INCOMPLETE
-            }
-            () => QUIET_AFTER_SAVE,
+    fn add(&mut self, path: PathBuf, kind: EventKind) {
+        // Only inotify tells when a write is closed.
+        if cfg!(target_os = "linux") && matches!(kind, EventKind::Modify(ModifyKind::Data(_))) {
+            self.being_written.insert(path.clone());
+        } else {
+            self.being_written.remove(&path);
         }
+        self.paths.insert(path);
+        self.since.get_or_insert_with(Instant::now);
+    }
+
+    fn quiet_needed(&self) -> Duration {
+        if !self.being_written.is_empty() {
+            return QUIET_WHEN_INCOMPLETE;
+        }
+        if self.has_lost_events || self.paths.len() > BURST_PATHS {
+            return QUIET_AFTER_BURST;
+        }
+        let has_content = |path: &PathBuf| path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+        if self.paths.iter().all(has_content) { QUIET_AFTER_SAVE } else { QUIET_WHEN_INCOMPLETE }
+    }
+
+    /// Whether several files have changed, and Git is in the middle of changing their work tree.
+    fn is_git_at_work(&self) -> bool {
+        let Some(first) = self.paths.first() else { return false };
+        self.paths.len() > 1 && first.ancestors().any(|up| up.join(".git/index.lock").exists())
     }
 }
 
-/// Whether Git is in the middle of changing the work tree that `path` is in.
-fn git_is_busy(path: &Path) -> bool {
-    path.ancestors().any(|up| up.join(".git/index.lock").exists())
+fn folders_to_watch(record: &Record) -> BTreeSet<PathBuf> {
+    let folders = record.folders();
+    if MODE == RecursiveMode::Recursive
+        && let Some(top) = common_ancestor(folders.iter().map(PathBuf::as_path))
+    {
+        return BTreeSet::from([top.to_owned()]);
+    }
+    folders
 }
 
+/// Whether the watches on `folders` report a change at `path`.
+fn is_covered(path: &Path, folders: &BTreeSet<PathBuf>) -> bool {
+    if MODE == RecursiveMode::Recursive {
+        return path.ancestors().any(|up| folders.contains(up));
+    }
+    folders.contains(path) || path.parent().is_some_and(|parent| folders.contains(parent))
+}
+
+/// A line of `/proc/mounts`.
+struct Mount<'a> {
+    place: PathBuf,
+    file_system: &'a str,
+}
+
+impl<'a> Mount<'a> {
+    fn parse(line: &'a str) -> Option<Self> {
+        let mut fields = line.split(' ').skip(1);
+        Some(Self { place: fields.next()?.replace("\\040", " ").into(), file_system: fields.next()? })
+    }
+
+    fn is_silent(&self) -> bool {
+        SILENT_FILE_SYSTEMS.contains(&self.file_system)
+    }
+}
+
+/// The type of a silent file system that one of `folders` is on.
 fn silent_file_system(folders: &BTreeSet<PathBuf>) -> Option<String> {
-    let mounts = folders.first().and_then(|_| std::fs::read_to_string("/proc/mounts").ok())?;
-    let mounts: Vec<(PathBuf, &str)> = mounts
-        .lines()
-        .filter_map(|line| line.split(' ').nth(1).zip(line.split(' ').nth(2)))
-        .map(|(place, kind)| (place.replace("\\040", " ").into(), kind))
-        .collect();
-    let kind_of = |folder: &PathBuf| {
-        mounts
-            .iter()
-            .filter(|(place, _)| folder.starts_with(place))
-            .max_by_key(|(place, _)| place.as_os_str().len())
-            .map(|(_, kind)| *kind)
+    let table = std::fs::read_to_string("/proc/mounts").ok()?;
+    let mounts: Vec<Mount> = table.lines().filter_map(Mount::parse).collect();
+    if !mounts.iter().any(Mount::is_silent) {
+        return None;
+    }
+    let mount_of = |folder: &PathBuf| {
+        mounts.iter().filter(|mount| folder.starts_with(&mount.place)).max_by_key(|mount| mount.place.as_os_str().len())
     };
-    let any_silent = mounts.iter().any(|(_, kind)| SILENT_FILE_SYSTEMS.contains(kind));
-    folders
-        .iter()
-        .filter(|_| any_silent)
-        .filter_map(kind_of)
-        .find(|kind| SILENT_FILE_SYSTEMS.contains(kind))
-        .map(|kind| format!("{kind} does not report changes"))
+    let silent = folders.iter().filter_map(mount_of).find(|mount| mount.is_silent())?;
+    Some(silent.file_system.to_owned())
 }
 
 #[cfg(test)]
@@ -255,19 +315,20 @@ mod tests {
     use notify::event::Flag;
 
     use super::*;
+    use crate::source::Tracker;
 
     #[tokio::test]
     async fn lost_events_cause_a_rescan() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().canonicalize().unwrap().join("a");
         std::fs::write(&file, "1").unwrap();
-        let disk = Record::of_disk();
-        let tracker = crate::source::Tracker::new(disk.clone());
+        let record = Record::of_disk();
+        let tracker = Tracker::new(record.clone());
         tracker.read(&file).unwrap();
         // Nothing is watched, so the overflow is all that there is to go by.
         let mut files = Files::new(None);
         std::fs::write(&file, "2").unwrap();
-        files.note(Ok(notify::Event::new(EventKind::Other).set_flag(Flag::Rescan)), &disk);
-        assert_eq!(files.changed(&disk).await, [file]);
+        files.note(Ok(notify::Event::new(EventKind::Other).set_flag(Flag::Rescan)), &record);
+        assert_eq!(files.changed(&record).await, [file]);
     }
 }
