@@ -8,6 +8,11 @@ use std::time::{Duration, Instant};
 use super::files::read_limited;
 use crate::diagnostic::{Result, problem};
 
+/// In bytes.
+const LONGEST_COMPLAINT: usize = 2000;
+
+type Collected = mpsc::Receiver<Result<Vec<u8>, String>>;
+
 /// Gives `input` to a program and returns what it printed. Its complaints become the error.
 pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
     let name = command.get_program().to_string_lossy().into_owned();
@@ -23,13 +28,14 @@ pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Re
         // A program may end without reading its input; its exit status says whether that is wrong.
         std::thread::spawn(move || stdin.write_all(&input));
     }
-    let streams = [child.stdout.take().map(collect), child.stderr.take().map(collect)];
+    let stdout = child.stdout.take().map(collect);
+    let stderr = child.stderr.take().map(collect);
     let deadline = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    let [output, complaints] = streams.map(|stream| match deadline {
+    let receive = |stream: Option<Collected>| match deadline {
         Some(deadline) => stream?.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
         None => stream?.recv().ok(),
-    });
-    let Some((output, complaints)) = output.zip(complaints) else {
+    };
+    let (Some(output), Some(complaints)) = (receive(stdout), receive(stderr)) else {
         // It has ended already if these fail.
         let _ = child.kill().and_then(|()| child.wait());
         return Err(problem!("{name} did not finish in {} s", timeout.unwrap_or_default().as_secs()));
@@ -41,13 +47,14 @@ pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Re
     }
     let complaints =
         String::from_utf8_lossy(&complaints.unwrap_or_default()).split_whitespace().collect::<Vec<_>>().join(" ");
-    Err(match &complaints[..complaints.floor_char_boundary(2000)] {
-        "" => problem!("{name} failed ({status})"),
-        complaints => problem!("{name} failed: {complaints}"),
-    })
+    if complaints.is_empty() {
+        return Err(problem!("{name} failed ({status})"));
+    }
+    Err(problem!("{name} failed: {}", &complaints[..complaints.floor_char_boundary(LONGEST_COMPLAINT)]))
 }
 
-fn collect(stream: impl Read + Send + 'static) -> mpsc::Receiver<Result<Vec<u8>, String>> {
+/// Reads on a thread, so that a program never blocks on one full pipe while we wait on the other.
+fn collect(stream: impl Read + Send + 'static) -> Collected {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(read_limited(stream, 0)));
     receiver

@@ -17,6 +17,8 @@ use crate::diagnostic::{Diagnostic, Result, problem, shown, with_causes};
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
+const USE_CACHE: &str = "--offline uses the copy in the cache";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
     Online,
@@ -72,38 +74,38 @@ impl Remotes {
         if let Some(bytes) = self.downloads.borrow().get(url) {
             return Ok(Arc::clone(bytes));
         }
-        let (folder, name) = (cache_folder("http", &[url])?, without_credentials(url));
-        let bytes = match network {
-            Network::Offline => fs::read(folder.join("content")).map_err(|_| not_cached(&name))?,
+        let folder = cache_folder("http", &[url])?;
+        let name = without_credentials(url);
+        let bytes: Arc<[u8]> = match network {
+            Network::Offline => fs::read(folder.join("content")).map_err(|_| not_cached(&name))?.into(),
             Network::Online => {
                 let bytes = get(url).map_err(|why| {
-                    problem!("cannot fetch {name}: {}", why.replace(url, &name))
-                        .help_if(folder.join("content").exists().then_some("--offline uses the copy in the cache"))
+                    let is_cached = folder.join("content").exists();
+                    problem!("cannot fetch {name}: {}", why.replace(url, &name)).help_if(is_cached.then_some(USE_CACHE))
                 })?;
                 store(&folder, "content", &bytes)?;
-                bytes
+                bytes.into()
             }
         };
-        Ok(Arc::clone(self.downloads.borrow_mut().entry(url.to_owned()).or_insert(bytes.into())))
+        self.downloads.borrow_mut().insert(url.to_owned(), Arc::clone(&bytes));
+        Ok(bytes)
     }
 
     /// A checkout of `url`. Each commit has a folder of its own, which never changes once it is there.
     pub fn clone_of(&self, url: &RepoUrl, network: Network) -> Result<PathBuf> {
-        let folder =
-            cache_folder("git", &[&url.repository, &url.reference, if url.submodules { "submodules" } else { "" }])?;
+        let submodules = if url.submodules { "submodules" } else { "" };
+        let folder = cache_folder("git", &[&url.repository, &url.reference, submodules])?;
         if let Some(checkout) = self.clones.borrow().get(&folder) {
             return Ok(checkout.clone());
         }
-        let commit = fs::read_to_string(folder.join("commit"))
+        let cached = fs::read_to_string(folder.join("commit"))
             .ok()
             .filter(|commit| !commit.is_empty() && folder.join(commit).is_dir());
-        let commit = match commit {
+        let commit = match cached {
             Some(commit) if network == Network::Offline || commit == url.reference => commit,
             None if network == Network::Offline => return Err(not_cached(url)),
-            cached => fetch(url, &folder).map_err(|error| {
-                error
-                    .while_doing(format!("cannot fetch {url}"))
-                    .help_if(cached.map(|_| "--offline uses the copy in the cache"))
+            _ => fetch(url, &folder).map_err(|error| {
+                error.while_doing(format!("cannot fetch {url}")).help_if(cached.is_some().then_some(USE_CACHE))
             })?,
         };
         let checkout = folder.join(commit);
@@ -152,14 +154,8 @@ fn fetch(url: &RepoUrl, folder: &Path) -> Result<String> {
     };
     git(&["init", "--quiet"])?;
     git(&["remote", "add", "--", "origin", &url.repository])?;
-    git(&[
-        "fetch",
-        "--quiet",
-        "--depth=1",
-        "--",
-        "origin",
-        if url.reference.is_empty() { "HEAD" } else { &url.reference },
-    ])?;
+    let reference = if url.reference.is_empty() { "HEAD" } else { &url.reference };
+    git(&["fetch", "--quiet", "--depth=1", "--", "origin", reference])?;
     let commit = String::from_utf8_lossy(&git(&["rev-parse", "FETCH_HEAD^{commit}"])?).trim().to_owned();
     let checkout = folder.join(&commit);
     if !checkout.is_dir() {
@@ -170,7 +166,11 @@ fn fetch(url: &RepoUrl, folder: &Path) -> Result<String> {
         // The configuration has the URL, with any password in it.
         let moved = fs::remove_dir_all(work.path().join(".git")).and_then(|()| fs::rename(work.path(), &checkout));
         // Another run may have got there first.
-        moved.or_else(|error| if checkout.is_dir() { Ok(()) } else { Err(cannot_write(folder, &error)) })?;
+        if let Err(error) = moved
+            && !checkout.is_dir()
+        {
+            return Err(cannot_write(folder, &error));
+        }
     }
     store(folder, "commit", commit.as_bytes())?;
     Ok(commit)

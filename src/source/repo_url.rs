@@ -19,11 +19,13 @@ pub struct RepoUrl {
     pub reference: String,
     pub submodules: bool,
     pub timeout: Duration,
-    marked: bool,
+    /// Whether the address shows where the repository's name ends.
+    has_marker: bool,
 }
 
 fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.get(..prefix.len()).filter(|start| start.eq_ignore_ascii_case(prefix)).map(|_| &text[prefix.len()..])
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    start.eq_ignore_ascii_case(prefix).then_some(rest)
 }
 
 impl RepoUrl {
@@ -35,39 +37,27 @@ impl RepoUrl {
             Some(parts) => parts,
             None if host == "file://" => (rest, ""),
             // With no marker, a repository is an owner and a name.
-            None => {
-                let second = rest.find('/')? + 1;
-                rest.split_at(rest[second..].find('/').map_or(rest.len(), |index| second + index))
-            }
+            None => split_at_next_slash(rest, rest.find('/')? + 1),
         };
         let path = path.strip_prefix('/').unwrap_or(path);
         if name.is_empty() || clean(Path::new(path)).starts_with("..") {
             return None;
         }
-        let option = |name: &str| {
-            let value = query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
-            Some(percent_decode_str(&value.replace('+', " ")).decode_utf8_lossy().into_owned())
-                .filter(|value| !value.is_empty())
-        };
-        let timeout = option("timeout").and_then(|text| match text.parse() {
-            Ok(seconds) => Some(Duration::from_secs(seconds)),
-            Err(_) => text.parse::<jiff::SignedDuration>().ok()?.try_into().ok(),
-        });
+        let is_false = |text: String| matches!(&*text, "0" | "f" | "F" | "false" | "False" | "FALSE");
         Some(Self {
             repository: host + name,
             path: path.to_owned(),
-            reference: option("ref").or_else(|| option("version")).unwrap_or_default(),
-            submodules: !option("submodules")
-                .is_some_and(|text| matches!(&*text, "0" | "f" | "F" | "false" | "False" | "FALSE")),
-            timeout: timeout.filter(|timeout| !timeout.is_zero()).unwrap_or(DEFAULT_TIMEOUT),
-            marked: marked.is_some(),
+            reference: parameter(query, "ref").or_else(|| parameter(query, "version")).unwrap_or_default(),
+            submodules: !parameter(query, "submodules").is_some_and(is_false),
+            timeout: parameter(query, "timeout").and_then(|text| timeout(&text)).unwrap_or(DEFAULT_TIMEOUT),
+            has_marker: marked.is_some(),
         })
     }
 
     /// Whether the address cannot be that of a plain file.
     pub fn is_certain(&self) -> bool {
         let names_file = [".yaml", ".yml", ".json"].iter().any(|ending| self.path.ends_with(ending));
-        !names_file && (self.marked || !self.reference.is_empty())
+        !names_file && (self.has_marker || !self.reference.is_empty())
     }
 }
 
@@ -88,32 +78,63 @@ fn split_host(address: &str) -> Option<(String, &str)> {
     if scheme == "file://" {
         return Some((scheme.to_owned(), rest));
     }
-    let is_user = |name: &&str| {
-        name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
-    };
-    let (user, rest) =
-        rest.split_at(rest.split_once('@').map(|(name, _)| name).filter(is_user).map_or(0, |name| name.len() + 1));
+    let (user, rest) = split_user(rest);
     let is_github = ["github.com/", "github.com:"].iter().any(|host| strip_prefix_any_case(rest, host).is_some());
     if scheme.is_empty() && user.is_empty() && !is_github {
         return None;
     }
-    let (host, rest) = rest.split_at(rest.find(|c| c == '/' || c == ':' && scheme.is_empty())? + 1);
-    let host = match is_github {
-        true if scheme == "ssh://" || !user.is_empty() => format!("{user}github.com:"),
-        true => "https://github.com/".to_owned(),
-        false => format!("{scheme}{user}{host}"),
+    // Without a scheme the form is that of scp, where a colon ends the host.
+    let ends_host = |c: char| c == '/' || (c == ':' && scheme.is_empty());
+    let (host, rest) = rest.split_at(rest.find(ends_host)? + 1);
+    let host = if !is_github {
+        format!("{scheme}{user}{host}")
+    } else if scheme == "ssh://" || !user.is_empty() {
+        format!("{user}github.com:")
+    } else {
+        "https://github.com/".to_owned()
     };
     Some((host, rest))
+}
+
+/// The user with its `@`, which is empty if there is none, and the rest.
+fn split_user(text: &str) -> (&str, &str) {
+    let Some((name, _)) = text.split_once('@') else { return ("", text) };
+    let is_user = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    if is_user { text.split_at(name.len() + 1) } else { ("", text) }
 }
 
 /// The repository's name and the path in it, where `_git/`, `//` or `.git` tells them apart.
 fn split_at_marker(text: &str) -> Option<(&str, &str)> {
     if let Some(index) = text.find("_git/") {
-        let name = index + "_git/".len();
-        return Some(text.split_at(text[name..].find('/').map_or(text.len(), |end| name + end)));
+        return Some(split_at_next_slash(text, index + "_git/".len()));
     }
-    text.split_once("//").or_else(|| Some(text.split_at(text.find(".git")? + ".git".len())))
+    if let Some(parts) = text.split_once("//") {
+        return Some(parts);
+    }
+    Some(text.split_at(text.find(".git")? + ".git".len()))
+}
+
+fn split_at_next_slash(text: &str, from: usize) -> (&str, &str) {
+    text.split_at(text[from..].find('/').map_or(text.len(), |index| from + index))
+}
+
+/// The value of a query's parameter, unless that is empty.
+fn parameter(query: &str, name: &str) -> Option<String> {
+    let value = query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
+    if value.is_empty() {
+        return None;
+    }
+    Some(percent_decode_str(&value.replace('+', " ")).decode_utf8_lossy().into_owned())
+}
+
+/// Seconds, or a duration as Go writes it. Zero stands for the default.
+fn timeout(text: &str) -> Option<Duration> {
+    let timeout = match text.parse() {
+        Ok(seconds) => Duration::from_secs(seconds),
+        Err(_) => text.parse::<jiff::SignedDuration>().ok()?.try_into().ok()?,
+    };
+    (!timeout.is_zero()).then_some(timeout)
 }
 
 /// A URL fit for a message: without the user, the password and the query, which may hold a token.
