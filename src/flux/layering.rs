@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::source_ignore::SourceIgnore;
 use super::spec::Spec;
 use crate::diagnostic::{Result, problem, shown};
-use crate::kustomize::Kustomization;
+use crate::kustomize::{Image, Kustomization};
 use crate::limits;
 use crate::source::{Folder, Kind, Loader, Reach, RepoUrl};
 use crate::yaml::Scalar;
@@ -48,7 +48,8 @@ fn scan(
     }
     let listing = loader.tracker.list(folder).map_err(|why| problem!("cannot list {}: {why}", shown(folder)))?;
     for name in listing.iter().map(|listed| &listed.name) {
-        let (path, entry) = (folder.join(name), format!("{prefix}/{}", name.to_string_lossy()));
+        let path = folder.join(name);
+        let entry = format!("{prefix}/{}", name.to_string_lossy());
         let is_folder = loader.tracker.kind(&path) == Kind::Folder;
         let is_manifest = || {
             path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
@@ -66,6 +67,7 @@ fn scan(
     Ok(())
 }
 
+/// The folder's `own` kustomization, with the spec's fields put into it or on top of it.
 pub fn with_spec(
     loader: &Loader,
     folder: &Folder,
@@ -104,23 +106,29 @@ pub fn with_spec(
         if Path::new(&component.text).is_absolute() || RepoUrl::parse(&component.text).is_some() {
             return Err(problem!("a component of a Flux Kustomization is a relative path").at(&component.mark));
         }
-        if !spec.ignore_missing_components
-            || loader.tracker.resolve(&folder.path, Path::new(&component.text)).kind != Kind::Missing
-        {
-            result.components.push(component.clone());
+        let is_missing = || loader.tracker.resolve(&folder.path, Path::new(&component.text)).kind == Kind::Missing;
+        if spec.ignore_missing_components && is_missing() {
+            continue;
         }
+        result.components.push(component.clone());
     }
     for image in &spec.images {
-        let Some(known) = result.images.iter_mut().find(|known| known.name == image.name) else {
-            result.images.push(image.clone());
-            continue;
-        };
-        if !image.new_name.is_empty() {
-            known.new_name = image.new_name.clone();
-        }
-        if !image.new_tag.is_empty() || !image.digest.is_empty() {
-            (known.new_tag, known.digest) = (image.new_tag.clone(), image.digest.clone());
-        }
+        merge_image(&mut result.images, image);
     }
     Ok(result)
+}
+
+/// Flux merges images by name, and takes the tag and the digest as one.
+fn merge_image(images: &mut Vec<Image>, image: &Image) {
+    let Some(known) = images.iter_mut().find(|known| known.name == image.name) else {
+        images.push(image.clone());
+        return;
+    };
+    if !image.new_name.is_empty() {
+        known.new_name = image.new_name.clone();
+    }
+    if !image.new_tag.is_empty() || !image.digest.is_empty() {
+        known.new_tag = image.new_tag.clone();
+        known.digest = image.digest.clone();
+    }
 }

@@ -1,6 +1,7 @@
 //! Decryption through the real `sops` and the user's own keys. Text goes in and out through pipes,
 //! so none of it reaches the disk.
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -8,9 +9,9 @@ use base64::Engine;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
-use super::GROUP;
+use super::spec::GROUP;
 use super::variables::decode_base64;
-use crate::diagnostic::{Result, problem, shown};
+use crate::diagnostic::{Mark, Result, problem, shown};
 use crate::kustomize::{Decryptor, FileRole, Object};
 use crate::source::{File, program};
 use crate::yaml::{self, Dialect, Node};
@@ -36,7 +37,13 @@ impl Format {
     }
 
     fn name(self) -> &'static str {
-        ["yaml", "json", "dotenv", "ini", "binary"][self as usize]
+        match self {
+            Self::Yaml => "yaml",
+            Self::Json => "json",
+            Self::Dotenv => "dotenv",
+            Self::Ini => "ini",
+            Self::Binary => "binary",
+        }
     }
 
     /// Whether `content` has the mark that sops leaves in a file of this format.
@@ -68,20 +75,48 @@ fn has_envelope(node: &Node) -> bool {
     !node.text_at(&["sops", "mac"]).is_empty()
 }
 
-/// The keys of a Secret whose values are whole encrypted files, with their content.
-fn encrypted_values(node: &Node) -> impl Iterator<Item = (&str, Format, Vec<u8>)> {
-    let data = node.get("data").filter(|_| node.text_at(&["kind"]) == "Secret").map_or(&[][..], Node::entries);
-    data.iter().filter_map(|(key, value)| {
+/// A value of a Secret that is a whole encrypted file.
+struct EncryptedValue<'a> {
+    key: &'a str,
+    format: Format,
+    content: Vec<u8>,
+}
+
+fn is_secret(node: &Node) -> bool {
+    node.text_at(&["kind"]) == "Secret"
+}
+
+fn encrypted_values(node: &Node) -> impl Iterator<Item = EncryptedValue<'_>> {
+    let data = if is_secret(node) { node.get("data") } else { None };
+    data.map_or(&[][..], Node::entries).iter().filter_map(|(key, value)| {
         let content = decode_base64(value.text())?;
-        Some((key.text.as_str(), Format::detect(&content)?, content))
+        Some(EncryptedValue { key: &key.text, format: Format::detect(&content)?, content })
     })
 }
 
 /// Whether an object is still encrypted, and has not asked to stay so.
 pub fn is_encrypted(node: &Node) -> bool {
-    let is_from_env_file = || node.text_at(&["kind"]) == "Secret" && node.at(&["data", "sops_mac"]).is_some();
-    (has_envelope(node) || is_from_env_file() || encrypted_values(node).next().is_some())
-        && !node.text_at(&["metadata", "annotations", &format!("{GROUP}/decrypt")]).eq_ignore_ascii_case("disabled")
+    let is_from_env_file = || is_secret(node) && node.at(&["data", "sops_mac"]).is_some();
+    let has_opted_out =
+        || node.text_at(&["metadata", "annotations", &format!("{GROUP}/decrypt")]).eq_ignore_ascii_case("disabled");
+    (has_envelope(node) || is_from_env_file() || encrypted_values(node).next().is_some()) && !has_opted_out()
+}
+
+fn run_sops(content: &[u8], input: Format, output: Format) -> Result<Vec<u8>> {
+    let mut command = Command::new("sops");
+    // Flux does not check the MAC, which kustomize's own changes to an object would break.
+    command.args(["--decrypt", "--ignore-mac", "--input-type", input.name(), "--output-type", output.name()]);
+    if cfg!(unix) {
+        // Flux has no .sops.yaml, which can change the indentation and with it a suffix.
+        command.args(["--config", "/dev/null", "/dev/stdin"]);
+    }
+    program::run(&mut command, content, None).map_err(|error| {
+        if error.message.contains("data key") {
+            problem!("sops has no key that opens it").help("give sops one, for example in SOPS_AGE_KEY_FILE")
+        } else {
+            error
+        }
+    })
 }
 
 impl Sops {
@@ -89,24 +124,12 @@ impl Sops {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run(&self, content: &[u8], input: Format, output: Format) -> Result<Arc<[u8]>> {
+    fn plain_text(&self, content: &[u8], input: Format, output: Format) -> Result<Arc<[u8]>> {
         let key = Sha256::new().chain_update([input as u8, output as u8]).chain_update(content).finalize().to_vec();
         if let Some(plain) = self.results().get(&key) {
             return Ok(Arc::clone(plain));
         }
-        let mut command = Command::new("sops");
-        // Flux does not check the MAC, which kustomize's own changes to an object would break.
-        command.args(["--decrypt", "--ignore-mac", "--input-type", input.name(), "--output-type", output.name()]);
-        // Flux has no .sops.yaml, which can change the indentation and with it a suffix.
-        command.args(cfg!(unix).then_some(["--config", "/dev/null", "/dev/stdin"]).iter().flatten());
-        let plain: Arc<[u8]> = program::run(&mut command, content, None)
-            .map_err(|error| match error.message.contains("data key") {
-                true => {
-                    problem!("sops has no key that opens it").help("give sops one, for example in SOPS_AGE_KEY_FILE")
-                }
-                false => error,
-            })?
-            .into();
+        let plain: Arc<[u8]> = run_sops(content, input, output)?.into();
         let mut results = self.results();
         if results.len() >= KEPT_RESULTS {
             results.clear();
@@ -117,31 +140,28 @@ impl Sops {
 
     /// An encrypted document, or a Secret that holds encrypted files, in the clear.
     pub fn decrypt_node(&self, node: &Node) -> Result<Node> {
-        let file = node.mark().map_or_else(|| "an object".to_owned(), |mark| shown(mark.path()));
-        let decrypt = || {
-            if has_envelope(node) {
-                let encrypted = yaml::to_json(&yaml::normalize(node, Dialect::Manifest)?);
-                let plain = File {
-                    secret: true,
-                    ..File::new(&file, self.run(encrypted.as_bytes(), Format::Json, Format::Json)?)
-                };
-                let mut plain = yaml::printed(&yaml::parse_one(&plain.text()?, Dialect::Config)?, Dialect::Config)?;
-                take_places(&mut plain, Some(node), node);
-                return Ok(plain);
-            }
-            let mut plain = node.clone();
-            for (key, format, content) in encrypted_values(node) {
-                let content = self.run(&content, format, Format::of(key))?;
-                plain
-                    .make_map()
-                    .map_at("data")
-                    .insert(key, Node::string(base64::engine::general_purpose::STANDARD.encode(content)));
-            }
-            Ok(plain)
-        };
-        decrypt().map_err(|error: crate::diagnostic::Diagnostic| {
-            error.while_doing(format!("cannot decrypt {file}")).at(node.mark()).secret(true)
-        })
+        let file = node.mark().map_or(Path::new("an object"), Mark::path);
+        let plain = if has_envelope(node) { self.decrypt_document(node, file) } else { self.decrypt_values(node) };
+        plain.map_err(|error| error.while_doing(format!("cannot decrypt {}", shown(file))).at(node.mark()).secret(true))
+    }
+
+    fn decrypt_document(&self, node: &Node, file: &Path) -> Result<Node> {
+        let encrypted = yaml::to_json(&yaml::normalize(node, Dialect::Manifest)?);
+        let json = self.plain_text(encrypted.as_bytes(), Format::Json, Format::Json)?;
+        let text = File { secret: true, ..File::new(file, json) }.text()?;
+        let mut plain = yaml::printed(&yaml::parse_one(&text, Dialect::Config)?, Dialect::Config)?;
+        take_places(&mut plain, node);
+        Ok(plain)
+    }
+
+    fn decrypt_values(&self, secret: &Node) -> Result<Node> {
+        let mut plain = secret.clone();
+        for EncryptedValue { key, format, content } in encrypted_values(secret) {
+            let content = self.plain_text(&content, format, Format::of(key))?;
+            let encoded = base64::engine::general_purpose::STANDARD.encode(content);
+            plain.make_map().map_at("data").insert(key, Node::string(encoded));
+        }
+        Ok(plain)
     }
 
     pub fn decrypt_object(&self, object: &mut Object) -> Result<()> {
@@ -153,25 +173,25 @@ impl Sops {
     }
 }
 
-/// Gives the decrypted nodes the positions and the links of the encrypted ones.
-fn take_places(plain: &mut Node, encrypted: Option<&Node>, parent: &Node) {
-    let model = encrypted.unwrap_or(parent);
-    let mark = model.mark().cloned();
+/// Gives the decrypted nodes the positions and the links of the encrypted ones. One that has no
+/// counterpart takes its parent's.
+fn take_places(plain: &mut Node, encrypted: &Node) {
+    let mark = encrypted.mark().cloned();
     match plain {
         Node::Scalar(scalar) => {
-            (scalar.mark, scalar.links) = (mark, model.as_scalar().and_then(|model| model.links.clone()))
+            scalar.mark = mark;
+            scalar.links = encrypted.as_scalar().and_then(|encrypted| encrypted.links.clone());
         }
         Node::Seq(seq) => {
             seq.mark = mark;
-            seq.items_mut()
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, item)| take_places(item, model.items().get(index), model));
+            for (index, item) in seq.items_mut().iter_mut().enumerate() {
+                take_places(item, encrypted.items().get(index).unwrap_or(encrypted));
+            }
         }
         Node::Map(map) => {
             map.mark = mark;
             for (key, value) in map.entries_mut() {
-                take_places(value, model.get(&key.text), model);
+                take_places(value, encrypted.get(&key.text).unwrap_or(encrypted));
                 key.mark = value.mark().cloned();
             }
         }
@@ -188,7 +208,7 @@ impl Decryptor for Sops {
             return Ok(file);
         }
         let plain = self
-            .run(&file.bytes, format, format)
+            .plain_text(&file.bytes, format, format)
             .map_err(|error| error.while_doing(format!("cannot decrypt {}", shown(&file.path))))?;
         Ok(File { bytes: plain, secret: true, ..file })
     }

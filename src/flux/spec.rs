@@ -116,10 +116,14 @@ decode_fields!(PostBuild, |fields| {
     }
 });
 decode_fields!(SourceRef, |fields| {
-    let (kind, name) = (SourceKind::parse(&fields.get::<Text>("kind")?), fields.get::<Text>("name")?);
-    let kind = kind.filter(|_| !name.is_empty()).ok_or_else(|| {
-        problem!("a source of variables has a name, and is a ConfigMap or a Secret").at(&fields.mark())
-    })?;
+    let kind = SourceKind::parse(&fields.get::<Text>("kind")?);
+    let name: Text = fields.get("name")?;
+    let kind = match kind {
+        Some(kind) if !name.is_empty() => kind,
+        _ => {
+            return Err(problem!("a source of variables has a name, and is a ConfigMap or a Secret").at(&fields.mark()));
+        }
+    };
     SourceRef { kind, name, optional: fields.get("optional")?, mark: fields.mark() }
 });
 
@@ -140,6 +144,7 @@ pub fn is_kustomization(node: &Node) -> bool {
     node.text_at(&["kind"]) == "Kustomization" && node.text_at(&["apiVersion"]).split('/').next() == Some(GROUP)
 }
 
+/// Each field, and what happens instead.
 const UNHONOURED: [(&str, &str); 3] = [
     ("kubeConfig", "Flux applies this to another cluster; the objects go to the cluster of your context"),
     ("serviceAccountName", "the objects are applied as you; to use the account's rights, pass --as"),
@@ -153,16 +158,13 @@ impl Spec {
     pub fn read(object: &Node) -> Result<Self> {
         let identity = Self::outline(object);
         let subject = identity.to_string();
-        let read = || {
-            let node = yaml::normalize(
-                object.get("spec").ok_or_else(|| problem!("the Kustomization has no spec"))?,
-                Dialect::Manifest,
-            )?;
-            Fields::read(&node, Mode::Lenient, |fields| {
-                Self::from_fields(fields, Self { node: node.clone(), ..identity })
-            })
-        };
-        read().map_err(|error| error.at(object.mark()).about(subject))
+        Self::read_spec(object, identity).map_err(|error| error.at(object.mark()).about(subject))
+    }
+
+    fn read_spec(object: &Node, identity: Self) -> Result<Self> {
+        let Some(written) = object.get("spec") else { return Err(problem!("the Kustomization has no spec")) };
+        let node = yaml::normalize(written, Dialect::Manifest)?;
+        Fields::read(&node, Mode::Lenient, |fields| Self::from_fields(fields, Self { node: node.clone(), ..identity }))
     }
 
     /// Only who it is and where it leads. That can be told even of one that [`read`](Self::read)
@@ -170,11 +172,13 @@ impl Spec {
     pub fn outline(object: &Node) -> Self {
         let text = |path: &[&str]| Text::from(object.text_at(path));
         let scalar = |node: &Node| Scalar::string(node.text()).at(node.mark());
+        let namespace = match object.text_at(&["metadata", "namespace"]) {
+            "" => FLUX_NAMESPACE,
+            written => written,
+        };
         Self {
             name: text(&["metadata", "name"]),
-            namespace: Some(text(&["metadata", "namespace"]))
-                .filter(|own| !own.is_empty())
-                .unwrap_or(FLUX_NAMESPACE.into()),
+            namespace: namespace.into(),
             mark: object.mark().cloned(),
             path: object.at(&["spec", "path"]).map(scalar).unwrap_or_default(),
             source_kind: text(&["spec", "sourceRef", "kind"]),
@@ -189,11 +193,7 @@ impl Spec {
             decode(&fields.get(name)?, Mode::Strict)
         }
         let decryption: Node = fields.get("decryption")?;
-        let timeout: Scalar = fields.get("timeout")?;
-        let duration = timeout.text.parse::<jiff::SignedDuration>().ok().and_then(|duration| duration.try_into().ok());
-        if duration.is_none() && !timeout.text.is_empty() {
-            return Err(problem!("timeout is a duration such as 90s or 5m").at(&timeout.mark));
-        }
+        let timeout = read_timeout(&fields.get("timeout")?)?;
         let mut spec = Self {
             path: strict(fields, "path")?,
             target_namespace: strict(fields, "targetNamespace")?,
@@ -210,7 +210,7 @@ impl Spec {
             prune: strict(fields, "prune")?,
             force: strict(fields, "force")?,
             wait: strict(fields, "wait")?,
-            timeout: duration,
+            timeout,
             health_checks: strict(fields, "healthChecks")?,
             ignore: strict(fields, "ignore")?,
             ..identity
@@ -221,11 +221,14 @@ impl Spec {
             );
         }
         for (name, instead) in UNHONOURED {
-            spec.unhonoured_fields.extend(
-                fields.node(name).map(|value| problem!("spec.{name} is not honoured: {instead}").at(value.mark())),
-            );
+            if let Some(value) = fields.node(name) {
+                spec.unhonoured_fields.push(problem!("spec.{name} is not honoured: {instead}").at(value.mark()));
+            }
         }
-        IRRELEVANT.into_iter().chain(["sourceRef"]).for_each(|name| _ = fields.node(name));
+        // Asking for a field makes it known. `sourceRef` is in the outline already.
+        for name in IRRELEVANT.into_iter().chain(["sourceRef"]) {
+            fields.node(name);
+        }
         let notice = |key: &Scalar| {
             problem!("spec.{} is not a field of Flux 2.9, and is ignored", key.text)
                 .at(&key.mark)
@@ -253,6 +256,14 @@ impl Spec {
     pub fn file(&self) -> Option<&Path> {
         self.mark.as_ref().map(Mark::path)
     }
+}
+
+fn read_timeout(timeout: &Scalar) -> Result<Option<Duration>> {
+    if timeout.text.is_empty() {
+        return Ok(None);
+    }
+    let duration = timeout.text.parse::<jiff::SignedDuration>().ok().and_then(|duration| duration.try_into().ok());
+    duration.map(Some).ok_or_else(|| problem!("timeout is a duration such as 90s or 5m").at(&timeout.mark))
 }
 
 impl std::fmt::Display for Spec {
