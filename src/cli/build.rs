@@ -89,7 +89,7 @@ fn file_name(id: &Id, with_namespace: bool) -> String {
     let namespace = if with_namespace && !id.cluster_scoped { id.scope() } else { "" };
     let parts =
         [namespace, &id.gvk.group, &id.gvk.version, &id.gvk.kind, &id.name].into_iter().filter(|part| !part.is_empty());
-    let is_special = |c: char| c.is_control() || "/\\".contains(c) || cfg!(windows) && ":*?\"<>|".contains(c);
+    let is_special = |c: char| c.is_control() || "/\\".contains(c) || (cfg!(windows) && ":*?\"<>|".contains(c));
     parts.collect::<Vec<_>>().join("_").to_lowercase().replace(is_special, "_") + ".yaml"
 }
 

@@ -22,57 +22,76 @@ pub fn read(file: &File, duplicates: Duplicates) -> Result<Built> {
     for node in read_manifests(&file.text()?, Dialect::Config)? {
         let mut object = Object::new(node, Schema::builtin());
         object.edit(|node| yaml::printed(node, Dialect::Config).map(|printed| *node = printed))?;
-        let is_own =
-            |suffix: &String| object.id.name.strip_suffix(suffix.as_str()).is_some_and(|stem| stem.ends_with('-'));
-        if let Some(suffix) = hash::suffix(&object.node).ok().filter(is_own) {
+        if let Some(suffix) = own_suffix(&object) {
             generated.entry(suffix).or_default().push(object.id.clone());
-            (object.history_mut().generated, object.history_mut().wants_hash) = (true, true);
+            let history = object.history_mut();
+            history.generated = true;
+            history.wants_hash = true;
         }
         set.push(object, duplicates)?;
     }
     let mut objects = set.into_objects();
-    for object in objects.iter_mut().filter(|_| !generated.is_empty()) {
-        let namespace = (!object.id.cluster_scoped).then(|| Text::from(object.id.scope()));
-        let mut node = object.node.clone();
-        link(&mut node, namespace.as_deref(), &generated);
-        object.set_node(node);
+    if !generated.is_empty() {
+        for object in &mut objects {
+            let namespace = (!object.id.cluster_scoped).then(|| object.id.scope());
+            let mut node = object.node.clone();
+            link(&mut node, namespace, &generated);
+            object.set_node(node);
+        }
     }
     Ok(Built { objects, config: Arc::clone(Config::defaults()), warnings: Vec::new(), skipped: Vec::new() })
+}
+
+/// The hash of an object's content, if its name ends with that.
+fn own_suffix(object: &Object) -> Option<String> {
+    let suffix = hash::suffix(&object.node).ok()?;
+    let stem = object.id.name.strip_suffix(suffix.as_str())?;
+    stem.ends_with('-').then_some(suffix)
 }
 
 /// With no `namespace`, a name counts if only one object has it.
 fn link(node: &mut Node, namespace: Option<&str>, generated: &BySuffix) {
     match node {
-        Node::Seq(seq) => seq.items_mut().iter_mut().for_each(|item| link(item, namespace, generated)),
+        Node::Seq(seq) => {
+            for item in seq.items_mut() {
+                link(item, namespace, generated);
+            }
+        }
         Node::Map(map) => {
-            let beside = map.get("namespace").map(|named| Text::from(named.text())).filter(|named| !named.is_empty());
+            let namespace_beside = Text::from(map.get("namespace").map_or("", Node::text));
             for (key, value) in map.entries_mut() {
                 let is_name = key.text == "name" || key.text.ends_with("Name");
-                link(value, beside.as_deref().filter(|_| is_name).or(namespace), generated);
+                if is_name && !namespace_beside.is_empty() {
+                    link(value, Some(&namespace_beside), generated);
+                } else {
+                    link(value, namespace, generated);
+                }
             }
         }
         Node::Scalar(scalar) => {
-            let text = &scalar.text;
-            let named = text.match_indices('-').filter_map(|(dash, _)| {
-                let end = dash + 1 + SUFFIX_LENGTH;
-                let is_whole = |id: &&Id| {
-                    text[..end]
-                        .strip_suffix(id.name.as_str())
-                        .is_some_and(|before| !before.ends_with(|c: char| c.is_alphanumeric() || c == '-'))
-                };
-                let mut ids = generated
-                    .get(text.get(dash + 1..end)?)?
-                    .iter()
-                    .filter(is_whole)
-                    .filter(|id| namespace.is_none_or(|namespace| namespace == id.scope()));
-                ids.next()
-                    .filter(|_| ids.next().is_none() && !text[end..].starts_with(char::is_alphanumeric))
-                    .map(Id::key)
-            });
-            let keys: Vec<Text> = named.collect();
+            let dashes = scalar.text.match_indices('-');
+            let named = dashes.filter_map(|(dash, _)| named_at(&scalar.text, dash, namespace, generated));
+            let keys: Vec<Text> = named.map(Id::key).collect();
             if !keys.is_empty() {
                 scalar.link_names(keys);
             }
         }
     }
+}
+
+/// The only generated object whose whole name stands in `text`, with its suffix after the dash at `dash`.
+fn named_at<'a>(text: &str, dash: usize, namespace: Option<&str>, generated: &'a BySuffix) -> Option<&'a Id> {
+    let end = dash + 1 + SUFFIX_LENGTH;
+    let with_suffix = generated.get(text.get(dash + 1..end)?)?;
+    if text[end..].starts_with(char::is_alphanumeric) {
+        return None;
+    }
+    let is_whole = |id: &Id| {
+        let before = text[..end].strip_suffix(id.name.as_str());
+        before.is_some_and(|before| !before.ends_with(|c: char| c.is_alphanumeric() || c == '-'))
+    };
+    let mut named =
+        with_suffix.iter().filter(|id| is_whole(id) && namespace.is_none_or(|namespace| namespace == id.scope()));
+    let first = named.next()?;
+    named.next().is_none().then_some(first)
 }

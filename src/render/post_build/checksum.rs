@@ -2,8 +2,9 @@
 //! checksum of it, so that a change of content rolls the Pods all the same.
 
 use crate::kustomize::hash::CONTENT_FIELDS;
-use crate::kustomize::pod_spec_path;
+use crate::kustomize::{Object, pod_spec_path};
 use crate::render::rendered::Resource;
+use crate::source::short_digest;
 use crate::yaml::{self, Node};
 
 const ANNOTATION: &str = "kustomize-watch/checksum";
@@ -14,28 +15,31 @@ const ROLLING_KINDS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "Cro
 pub fn add_checksums(resources: &mut [Resource]) {
     for position in 0..resources.len() {
         let Resource { object, uses, .. } = &resources[position];
-        let mut fixed: Vec<_> =
+        let Some(template) = rolling_template(object) else { continue };
+        let unhashed: Vec<&Object> =
             uses.iter().map(|used| &resources[*used].object).filter(|used| !used.history.wants_hash).collect();
-        let Some((_, template)) = pod_spec_path(&object.id.gvk.kind).split_last() else { continue };
-        if fixed.is_empty()
-            || !ROLLING_KINDS.contains(&object.id.gvk.kind.as_str())
-            || object.node.at(template).is_none()
-        {
+        if unhashed.is_empty() {
             continue;
         }
-        fixed.sort_by_key(|used| used.id.key());
-        let content: Vec<Node> = fixed
-            .iter()
-            .flat_map(|used| CONTENT_FIELDS.map(|field| used.node.get(field).cloned().unwrap_or_default()))
-            .collect();
-        let checksum: String = crate::source::short_digest(&yaml::to_json(&content.into()), 16);
         let mut node = object.node.clone();
-        template
-            .iter()
-            .fold(node.make_map(), |map, key| map.map_at(key))
-            .map_at("metadata")
-            .map_at("annotations")
-            .insert(ANNOTATION, Node::string(checksum));
+        let template = template.iter().fold(node.make_map(), |map, key| map.map_at(key));
+        template.map_at("metadata").map_at("annotations").insert(ANNOTATION, Node::string(checksum(unhashed)));
         resources[position].object.set_node(yaml::sorted(&node));
     }
+}
+
+/// The path of an object's Pod template, if it has one whose change rolls the Pods.
+fn rolling_template(object: &Object) -> Option<&'static [&'static str]> {
+    let kind = object.id.gvk.kind.as_str();
+    let (_, template) = pod_spec_path(kind).split_last()?;
+    (ROLLING_KINDS.contains(&kind) && object.node.at(template).is_some()).then_some(template)
+}
+
+fn checksum(mut objects: Vec<&Object>) -> String {
+    objects.sort_by_key(|object| object.id.key());
+    let content: Vec<Node> = objects
+        .iter()
+        .flat_map(|object| CONTENT_FIELDS.map(|field| object.node.get(field).cloned().unwrap_or_default()))
+        .collect();
+    short_digest(&yaml::to_json(&content.into()), 16)
 }

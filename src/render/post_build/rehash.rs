@@ -33,34 +33,47 @@ struct Rename {
 
 /// The name of a suffixed object without its suffix.
 pub fn stem(object: &Object) -> Option<&str> {
+    if !object.history.wants_hash {
+        return None;
+    }
     let name = &object.id.name;
-    name.get(..name.len().checked_sub(SUFFIX_LENGTH + 1)?).filter(|_| object.history.wants_hash)
+    name.get(..name.len().checked_sub(SUFFIX_LENGTH + 1)?)
 }
 
 fn name_for(built: &Object, now: &Object) -> Result<Text> {
-    let is_changed = CONTENT_FIELDS.iter().any(|field| built.node.get(field) != now.node.get(field));
-    Ok(match stem(now).filter(|_| is_changed) {
-        Some(stem) => format!("{stem}-{}", hash::suffix(&now.node).map_err(|error| now.blame(error))?).into(),
-        None => now.id.name.clone(),
-    })
+    let Some(stem) = stem(now) else { return Ok(now.id.name.clone()) };
+    if CONTENT_FIELDS.iter().all(|field| built.node.get(field) == now.node.get(field)) {
+        return Ok(now.id.name.clone());
+    }
+    let suffix = hash::suffix(&now.node).map_err(|error| now.blame(error))?;
+    Ok(format!("{stem}-{suffix}").into())
 }
 
 impl Change {
     pub fn new(built: &Object, now: Object) -> Result<Self> {
-        let (mut links, mut content_links) = (Vec::new(), Vec::new());
+        let mut links = Vec::new();
         now.node.for_each_value(&mut |scalar| links.extend_from_slice(scalar.linked_names()));
         links.sort();
         links.dedup();
         let key = built.history.wants_hash.then(|| built.id.key());
-        for content in CONTENT_FIELDS.iter().filter(|_| key.is_some()).filter_map(|field| now.node.get(field)) {
-            content.for_each_value(&mut |scalar| content_links.extend_from_slice(scalar.linked_names()));
+        let mut content_links = Vec::new();
+        if key.is_some() {
+            for content in CONTENT_FIELDS.iter().filter_map(|field| now.node.get(field)) {
+                content.for_each_value(&mut |scalar| content_links.extend_from_slice(scalar.linked_names()));
+            }
         }
         Ok(Self { name: name_for(built, &now)?, built: built.clone(), now, key, links, content_links })
     }
 }
 
 pub struct Rehasher {
-    followed: Memo<(Vec<Rename>, Object)>,
+    followed: Memo<Followed>,
+}
+
+/// An object after its links have followed some renames.
+struct Followed {
+    renames: Vec<Rename>,
+    object: Object,
 }
 
 impl Rehasher {
@@ -75,19 +88,24 @@ impl Rehasher {
         };
         let mut objects = Vec::with_capacity(changes.len());
         for change in changes {
-            let renames = names.renames(&change.links)?;
-            objects.push(match self.followed.get(&change.now).filter(|(known, _)| *known == renames) {
-                _ if renames.is_empty() => change.now.clone(),
-                Some((_, object)) => object.clone(),
-                None => {
-                    let object = follow(&change.now, &renames);
-                    self.followed.insert(&change.now, || (renames, object.clone()));
-                    object
-                }
-            });
+            objects.push(self.renamed(&change.now, names.renames(&change.links)?));
         }
         self.followed.sweep();
         Ok(objects)
+    }
+
+    fn renamed(&mut self, object: &Object, renames: Vec<Rename>) -> Object {
+        if renames.is_empty() {
+            return object.clone();
+        }
+        if let Some(known) = self.followed.get(object)
+            && known.renames == renames
+        {
+            return known.object.clone();
+        }
+        let renamed = follow(object, &renames);
+        self.followed.insert(object, || Followed { renames, object: renamed.clone() });
+        renamed
     }
 }
 
@@ -144,7 +162,8 @@ fn follow(object: &Object, renames: &[Rename]) -> Object {
 /// A scalar holds the names of its links in their order. In an object that opted out of
 /// substitution they still have their variables.
 fn rename_in(scalar: &mut Scalar, renames: &[Rename]) {
-    let (mut text, mut rest) = (String::new(), scalar.text.as_str());
+    let mut text = String::new();
+    let mut rest = scalar.text.as_str();
     for rename in scalar.linked_names().iter().filter_map(|key| renames.iter().find(|rename| rename.key == *key)) {
         if let Some((before, after)) =
             rest.split_once(rename.substituted.as_str()).or_else(|| rest.split_once(rename.built.as_str()))
