@@ -11,7 +11,7 @@ use super::spec::Spec;
 use crate::diagnostic::{Result, problem, shown};
 use crate::kustomize::{Image, Kustomization};
 use crate::limits;
-use crate::source::{Folder, Kind, Loader, Reach, RepoUrl};
+use crate::source::{FileType, Folder, Kind, Loader, Reach, RepoUrl};
 use crate::yaml::Scalar;
 
 /// Where the spec's fields go.
@@ -51,11 +51,12 @@ fn scan(
         let path = folder.join(name);
         let entry = format!("{prefix}/{}", name.to_string_lossy());
         let is_folder = loader.tracker.kind(&path) == Kind::Folder;
+        let file_type = if is_folder { FileType::Folder } else { FileType::File };
         let is_manifest = || {
             path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
                 && loader.tracker.resolve(folder, Path::new(name)).kind != Kind::Missing
         };
-        if !(is_folder || is_manifest()) || ignore.excludes(&path, is_folder) {
+        if !(is_folder || is_manifest()) || ignore.excludes(&path, file_type) {
             continue;
         }
         if is_folder && !Kustomization::exists_in(loader, &path) {

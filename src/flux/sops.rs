@@ -87,8 +87,8 @@ fn is_secret(node: &Node) -> bool {
 }
 
 fn encrypted_values(node: &Node) -> impl Iterator<Item = EncryptedValue<'_>> {
-    let data = if is_secret(node) { node.get("data") } else { None };
-    data.map_or(&[][..], Node::entries).iter().filter_map(|(key, value)| {
+    let data = if is_secret(node) { node.entries_at(&["data"]) } else { &[] };
+    data.iter().filter_map(|(key, value)| {
         let content = decode_base64(value.text())?;
         Some(EncryptedValue { key: &key.text, format: Format::detect(&content)?, content })
     })

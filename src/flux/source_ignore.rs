@@ -7,7 +7,7 @@ use ignore::gitignore::Gitignore;
 use rustc_hash::FxHashMap;
 
 use super::ignore_file::read_rules;
-use crate::source::{Cached, Inputs, Loader};
+use crate::source::{Cached, FileType, Inputs, Loader};
 
 const DEFAULT_NAMES: [&str; 16] = [
     ".git",
@@ -40,17 +40,15 @@ impl<'a> SourceIgnore<'a> {
         Self { loader, root, rules: FxHashMap::default() }
     }
 
-    pub fn excludes(&mut self, path: &Path, is_folder: bool) -> bool {
+    pub fn excludes(&mut self, path: &Path, file_type: FileType) -> bool {
         let Ok(relative) = path.strip_prefix(self.root) else { return false };
         // The nearest file that has a rule for the path decides.
         for folder in path.ancestors().skip(1).take(relative.iter().count()) {
-            let rules = self
-                .rules
-                .entry(folder.to_owned())
-                .or_insert_with(|| read_rules(&self.loader.tracker, folder, ".sourceignore"));
-            match rules.as_ref().map(|rules| rules.matched_path_or_any_parents(path, is_folder)) {
-                Some(found) if !found.is_none() => return found.is_ignore(),
-                _ => {}
+            let read = || read_rules(&self.loader.tracker, folder, ".sourceignore");
+            let Some(rules) = self.rules.entry(folder.to_owned()).or_insert_with(read) else { continue };
+            let verdict = rules.matched_path_or_any_parents(path, file_type == FileType::Folder);
+            if !verdict.is_none() {
+                return verdict.is_ignore();
             }
         }
         let mut names = relative.iter().filter_map(|name| name.to_str());
@@ -69,7 +67,7 @@ impl IgnoredFiles {
         self.answers.update(&ignore.loader.tracker, |answers| {
             let is_excluded = |file: &&Path| match answers.get(file.as_os_str()) {
                 Some(answer) => *answer,
-                None => *answers.entry(file.into()).or_insert(ignore.excludes(file, false)),
+                None => *answers.entry(file.into()).or_insert(ignore.excludes(file, FileType::File)),
             };
             read.files().filter(is_excluded).collect()
         })

@@ -183,7 +183,7 @@ impl Spec {
             path: object.at(&["spec", "path"]).map(scalar).unwrap_or_default(),
             source_kind: text(&["spec", "sourceRef", "kind"]),
             source_name: text(&["spec", "sourceRef", "name"]),
-            components: object.at(&["spec", "components"]).map_or(&[][..], Node::items).iter().map(scalar).collect(),
+            components: object.items_at(&["spec", "components"]).iter().map(scalar).collect(),
             ..Self::default()
         }
     }

@@ -46,8 +46,8 @@ impl Artifact {
                 let text = node.text_at(&[field]).to_owned();
                 captures.iter().fold(text, |text, capture| text.replace(&capture.placeholder, &capture.value))
             };
-            for artifact in generator.at(&["spec", "artifacts"]).map_or(&[][..], Node::items) {
-                let operations = artifact.get("copy").map_or(&[][..], Node::items);
+            for artifact in generator.items_at(&["spec", "artifacts"]) {
+                let operations = artifact.items_at(&["copy"]);
                 let copies = operations
                     .iter()
                     .map(|copy| FolderCopy::new(root, &filled(copy, "from"), &filled(copy, "to")))

@@ -113,7 +113,7 @@ impl Repository {
         let kind = kind.name();
         let is_it = |node: &Node| node.text_at(&["kind"]) == kind && node.text_at(&["metadata", "name"]) == name;
         let generates_it = |node: &Node| {
-            let entries = node.get(generators).map_or(&[][..], Node::items);
+            let entries = node.items_at(&[generators]);
             entries.iter().any(|entry| entry.text_at(&["name"]) == name)
         };
         let defines_it = |file: &Arc<SourceFile>| match yaml::parse(file, Dialect::Manifest) {

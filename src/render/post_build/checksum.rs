@@ -22,7 +22,7 @@ pub fn add_checksums(resources: &mut [Resource]) {
             continue;
         }
         let mut node = object.node.clone();
-        let template = template.iter().fold(node.make_map(), |map, key| map.map_at(key));
+        let template = node.make_map_at(template);
         template.map_at("metadata").map_at("annotations").insert(ANNOTATION, Node::string(checksum(unhashed)));
         resources[position].object.set_node(yaml::sorted(&node));
     }

@@ -178,7 +178,7 @@ fn add_common_metadata(object: &mut Object, spec: &Spec) {
             continue;
         }
         let mut node = object.node.clone();
-        let map = node.make_map().map_at("metadata").map_at(field);
+        let map = node.make_map_at(&["metadata", field]);
         for (key, value) in pairs {
             map.insert(key, value.clone());
         }
