@@ -7,9 +7,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Result, problem};
-use crate::kustomize::cache::{Memo, Retention};
 use crate::kustomize::field::config::Config;
 use crate::kustomize::field::spec::{Create, FieldSpec};
+use crate::kustomize::memo::{Memo, Retention};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::Gvk;
 use crate::kustomize::object::set::ObjectSet;

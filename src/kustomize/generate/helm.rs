@@ -7,10 +7,10 @@ use std::process::Command;
 
 use crate::diagnostic::{Mark, Result, problem, shown};
 use crate::kustomize::finish::order::or;
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::patch::merge::merge;
+use crate::kustomize::site::Site;
 use crate::source::{File, Kind, Network, Resolved, cache_folder, program};
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};

@@ -13,10 +13,10 @@ use base64::Engine;
 
 pub use self::behavior::{Behavior, absorb};
 use crate::diagnostic::{Mark, Result, SourceFile, problem};
-use crate::kustomize::FileRole;
 use crate::kustomize::kustomization::Pairs;
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::{Object, quoted_string};
+use crate::kustomize::options::FileRole;
+use crate::kustomize::site::Site;
 use crate::source::File;
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{Map, Node, Scalar, Style, Tag, Text};

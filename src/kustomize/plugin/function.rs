@@ -5,10 +5,10 @@ use std::process::Command;
 
 use crate::diagnostic::{Result, SourceFile, problem};
 use crate::kustomize::generate::Behavior;
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::duplicates::Duplicates;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::object::{Object, check_identity, flatten_metadata};
+use crate::kustomize::site::Site;
 use crate::source::{Reach, program};
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
 use crate::yaml::{self, Dialect, Node, Text};

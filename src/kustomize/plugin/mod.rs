@@ -10,9 +10,9 @@ use crate::diagnostic::{Diagnostic, Result, problem, suggestion};
 use crate::kustomize::field::spec::FieldSpec;
 use crate::kustomize::generate::helm::{Chart, HelmGlobals};
 use crate::kustomize::generate::{Behavior, Generator, Kind};
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
 use crate::kustomize::object::origin::Origin;
+use crate::kustomize::site::Site;
 use crate::kustomize::transform::{
     Affix, Images, Labels, Namespace, Patch, PatchSource, Replacement, Transformer, ValueAdd,
 };

@@ -4,7 +4,7 @@ use super::{Affix, Images, Labels, Namespace, Patch, Replacement, Transformer};
 use crate::diagnostic::Result;
 use crate::kustomize::field::config::{Config, Section};
 use crate::kustomize::kustomization::Kustomization;
-use crate::kustomize::layer::Site;
+use crate::kustomize::site::Site;
 use crate::yaml::Scalar;
 
 /// Each transformer comes with the kind that origin annotations give it.

@@ -27,14 +27,14 @@ pub use replicas::Replicas;
 pub use value_add::ValueAdd;
 
 use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::kustomize::cache::{Memo, Retention};
 use crate::kustomize::field::spec::FieldSpec;
 use crate::kustomize::finish::add_suffix;
-use crate::kustomize::layer::Site;
+use crate::kustomize::memo::{Memo, Retention};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::origin::Origin;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::plugin::function::Function;
+use crate::kustomize::site::Site;
 use crate::yaml::{Node, Scalar};
 
 pub enum Transformer {

@@ -3,11 +3,11 @@
 use super::scalar_of;
 use crate::diagnostic::{Mark, Result, SourceFile, problem};
 use crate::kustomize::field::path::{self, Step};
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::{Gvk, Id};
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::select::{Matcher, Selector};
+use crate::kustomize::site::Site;
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
 use crate::yaml::{self, Dialect, Node, Scalar, Tag, Text};
 

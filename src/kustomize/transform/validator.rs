@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Results, Transformer};
 use crate::diagnostic::{Result, problem};
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::flatten_labels_and_annotations;
 use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::site::Site;
 use crate::yaml::{self, Dialect, Node, Text};
 
 pub fn run(validator: &Transformer, set: &mut ObjectSet, site: &Site<'_>) -> Result<()> {

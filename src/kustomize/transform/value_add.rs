@@ -4,11 +4,11 @@ use super::{Namespace, scalar_of};
 use crate::diagnostic::{Result, problem};
 use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::field::spec::split_path;
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::Object;
 use crate::kustomize::object::origin::clean_slash_path;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::select::Selector;
+use crate::kustomize::site::Site;
 use crate::yaml::decode::{Fields, Mode, decode_fields, read_config};
 use crate::yaml::{Node, Scalar, Tag, Text};
 

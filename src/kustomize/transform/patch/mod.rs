@@ -10,14 +10,14 @@ use std::sync::Arc;
 use self::target::Target;
 use super::{Matched, Results};
 use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem};
-use crate::kustomize::FileRole;
-use crate::kustomize::layer::Site;
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::object::{Object, flatten_labels_and_annotations};
+use crate::kustomize::options::FileRole;
 use crate::kustomize::patch::json::JsonPatch;
 use crate::kustomize::patch::schema::Schema;
 use crate::kustomize::select::Selector;
+use crate::kustomize::site::Site;
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar};
 

@@ -1,0 +1,77 @@
+//! Work on single objects, kept under each object's address. That stays the same for as long as
+//! nothing has changed the object.
+
+use rustc_hash::FxHashMap;
+
+use super::object::Object;
+use crate::diagnostic::Result;
+
+/// Whether results are kept for a later build.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Retention {
+    /// This is faster for a single build.
+    Discard,
+    Keep,
+}
+
+/// The results of one function of an object.
+pub struct Memo<T> {
+    retention: Retention,
+    /// The object is held so that its address cannot pass to another.
+    results: FxHashMap<usize, (Object, T, bool)>,
+}
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self::new(Retention::Discard)
+    }
+}
+
+impl<T> Memo<T> {
+    pub fn new(retention: Retention) -> Self {
+        Self { retention, results: FxHashMap::default() }
+    }
+
+    pub fn clear(&mut self) {
+        self.results.clear();
+    }
+
+    /// Forgets the objects that have not been asked about since the last sweep.
+    pub fn sweep(&mut self) {
+        self.results.retain(|_, (_, _, used)| std::mem::take(used));
+    }
+
+    pub fn get(&mut self, object: &Object) -> Option<&T> {
+        let (_, result, used) = self.results.get_mut(&object.address())?;
+        *used = true;
+        Some(result)
+    }
+
+    pub fn insert(&mut self, object: &Object, result: impl FnOnce() -> T) {
+        if self.retention == Retention::Keep {
+            self.results.insert(object.address(), (object.clone(), result(), true));
+        }
+    }
+}
+
+impl<T: Clone> Memo<(Object, T)> {
+    /// Changes `object` as `change` does, or as it did the last time.
+    pub fn edit(&mut self, object: &mut Object, change: impl FnOnce(&mut Object) -> Result<T>) -> Result<T> {
+        if self.retention == Retention::Discard {
+            return change(object);
+        }
+        if let Some((changed, result)) = self.get(object) {
+            *object = changed.clone();
+            return Ok(result.clone());
+        }
+        let before = object.clone();
+        let result = change(object)?;
+        self.insert(&before, || (object.clone(), result.clone()));
+        Ok(result)
+    }
+
+    /// Makes the next [`edit`](Self::edit) of `object` do its work again.
+    pub fn forget(&mut self, object: &Object) {
+        self.results.remove(&object.address());
+    }
+}
