@@ -1,12 +1,12 @@
-//! One kustomization's part of the build: its resources, then its generators, its components and
-//! its transformers.
+//! Building each kustomization's layer: its resources, then its generators, its components and its
+//! transformers.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::cache::{Cache, KeptFiles, LayerCache};
+use super::cache::{BuiltLayer, Cache, KeptFiles, LayerCache, ParsedFile, Steps};
 use super::field::config::{self, Config};
 use super::finish::vars;
 use super::generate::{Behavior, absorb};
@@ -24,11 +24,12 @@ use super::site::Site;
 use super::transform::{self, Step};
 use crate::diagnostic::{Diagnostic, Result, SourceFile, problem, shown};
 use crate::limits;
-use crate::source::{Cached, Folder, Loader, RepoUrl, Target};
+use crate::source::{Cached, File, Folder, Loader, RepoUrl, Target};
 use crate::yaml::decode::{Mode, decode, read_config};
 use crate::yaml::{Dialect, Scalar, Text};
 
 /// A kustomization being built, and what it has from those above it.
+#[derive(Clone)]
 struct Frame<'a> {
     folder: &'a Folder,
     kustomization: &'a Rc<Kustomization>,
@@ -36,6 +37,20 @@ struct Frame<'a> {
     origin: Option<Origin>,
     /// The nearest `namespace`, which Helm charts take as their own.
     namespace: Text,
+}
+
+impl Frame<'_> {
+    /// The origin of the kustomization's own file.
+    fn file_origin(&self) -> Option<Origin> {
+        Some(self.origin.as_ref()?.join(&self.kustomization.file_name()))
+    }
+}
+
+/// What a folder is to the kustomization that names it.
+enum Role {
+    Base,
+    /// With the layer so far, which it works on.
+    Component(Layer),
 }
 
 pub struct Builder<'a> {
@@ -91,12 +106,14 @@ impl<'a> Builder<'a> {
     /// Runs `work` one level down, with that level's part of the cache.
     fn within<T>(&mut self, folder: &Folder, work: impl FnOnce(&mut Self, &mut LayerCache) -> Result<T>) -> Result<T> {
         self.chain.push(folder.clone());
-        let (key, mut kept) =
-            self.cache.layers.remove_entry(&self.chain).filter(|_| self.may_reuse()).unwrap_or_default();
+        let mut kept = self.cache.layers.remove(&self.chain).unwrap_or_default();
+        if !self.may_reuse() {
+            kept = LayerCache::default();
+        }
         let result = work(self, &mut kept);
         if self.may_reuse() {
             kept.pass = self.cache.pass;
-            self.cache.layers.insert(if key.is_empty() { self.chain.clone() } else { key }, kept);
+            self.cache.layers.insert(self.chain.clone(), kept);
         }
         self.chain.pop();
         result
@@ -107,24 +124,26 @@ impl<'a> Builder<'a> {
         if !self.may_reuse() {
             return work(self);
         }
-        let (loader, uncacheable) = (self.loader, self.uncacheable);
+        let loader = self.loader;
+        let uncacheable_before = self.uncacheable;
         let value = kept.get_or_try(&loader.tracker, || work(self))?.clone();
-        if self.uncacheable != uncacheable {
+        if self.uncacheable != uncacheable_before {
             kept.clear();
         }
         Ok(value)
     }
 
-    fn with_site<T>(&self, folder: &Folder, work: impl FnOnce(&Site<'_>) -> T) -> T {
-        work(&Site {
+    fn site<'s>(&'s self, frame: &Frame<'s>) -> Site<'s> {
+        Site {
             loader: self.loader,
-            folder,
+            folder: frame.folder,
             options: self.options,
             schema: self.custom_schema.as_deref().unwrap_or(Schema::builtin()),
-        })
+        }
     }
 
-    fn accumulate(&mut self, frame: &Frame<'_>, mut layer: Layer, kept: &mut LayerCache) -> Result<Layer> {
+    /// Adds a kustomization's work to `layer`, which is empty unless that is a component.
+    fn accumulate(&mut self, frame: &Frame<'_>, layer: Layer, kept: &mut LayerCache) -> Result<Layer> {
         let kustomization = frame.kustomization;
         if !kept.parts_of.as_ref().is_some_and(|known| Rc::ptr_eq(known, kustomization)) {
             kept.parts_of = Some(Rc::clone(kustomization));
@@ -132,53 +151,50 @@ impl<'a> Builder<'a> {
             kept.generated.clear();
             kept.files.retain(|path, _| self.loader.tracker.record().knows(path));
         }
-        let mut steps = || {
-            self.read_schema(frame)?;
-            if let Some(base) = &kustomization.base {
-                let inner = Frame {
-                    kustomization: base,
-                    origin: frame.origin.clone(),
-                    namespace: frame.namespace.clone(),
-                    folder: frame.folder,
-                };
-                layer =
-                    self.within(frame.folder, |builder, kept| builder.accumulate(&inner, Layer::default(), kept))?;
+        self.run_fields(frame, layer, kept).map_err(|error| error.via(&kustomization.path))
+    }
+
+    /// In kustomize's order.
+    fn run_fields(&mut self, frame: &Frame<'_>, mut layer: Layer, kept: &mut LayerCache) -> Result<Layer> {
+        let kustomization = frame.kustomization;
+        self.read_schema(frame)?;
+        if let Some(base) = &kustomization.base {
+            let inner = Frame { kustomization: base, ..frame.clone() };
+            layer = self.within(frame.folder, |builder, kept| builder.accumulate(&inner, Layer::default(), kept))?;
+        }
+        for entry in &kustomization.resources {
+            if self.options.partial && is_remote(&entry.text) {
+                continue;
             }
-            for entry in &kustomization.resources {
-                if self.options.partial && (entry.text.contains("://") || RepoUrl::parse(&entry.text).is_some()) {
-                    continue;
-                }
-                match self.add_resource(frame, entry, &mut layer, &mut kept.files) {
-                    Err(error) if self.options.partial => self.skipped.push(error),
-                    result => result?,
-                }
+            match self.add_resource(frame, entry, &mut layer, &mut kept.files) {
+                Err(error) if self.options.partial => self.skipped.push(error),
+                result => result?,
             }
-            config::merge_into(
-                &mut layer.config,
-                &self.with_site(frame.folder, |site| read_config_files(site, kustomization))?,
-            )?;
-            self.generate(frame, &mut layer.set, kept)?;
-            for entry in &kustomization.components {
-                let folder = self.loader.folder(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))?;
-                layer = self.descend(frame, entry, &folder, Some(std::mem::take(&mut layer)))?;
-            }
-            self.transform(frame, &mut layer, kept)?;
-            vars::bind(&kustomization.vars, &mut layer.set)?;
-            vars::add(&mut layer.vars, &kustomization.vars)
-        };
-        steps().map_err(|error| error.via(&kustomization.path))?;
+        }
+        config::merge_into(&mut layer.config, &read_config_files(&self.site(frame), kustomization)?)?;
+        self.generate(frame, &mut layer.set, kept)?;
+        for entry in &kustomization.components {
+            let folder = self.loader.folder(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))?;
+            layer = self.descend(frame, entry, &folder, Role::Component(layer))?;
+        }
+        self.transform(frame, &mut layer, kept)?;
+        vars::bind(&kustomization.vars, &mut layer.set)?;
+        vars::add(&mut layer.vars, &kustomization.vars)?;
         Ok(layer)
     }
 
     fn read_schema(&mut self, frame: &Frame<'_>) -> Result<()> {
+        if self.custom_schema.is_some() {
+            return Ok(());
+        }
         let openapi = &frame.kustomization.openapi;
-        let schema = match (openapi.get("path"), openapi.get("version").filter(|version| !version.text.is_empty())) {
-            _ if self.custom_schema.is_some() => return Ok(()),
+        let version = openapi.get("version").filter(|version| !version.text.is_empty());
+        let schema = match (openapi.get("path"), version) {
             (None, None) => return Ok(()),
-            (Some(path), None) => Schema::from_openapi(
-                &read_config(&self.with_site(frame.folder, |site| site.text(path))?)?,
-                self.used_builtin_schema,
-            )?,
+            (Some(path), None) => {
+                let document = read_config(&self.site(frame).text(path)?)?;
+                Schema::from_openapi(&document, self.used_builtin_schema)?
+            }
             (None, Some(version)) if version.text == "v1.21.2" => Schema::builtin().clone(),
             (None, Some(version)) => {
                 return Err(problem!("the only built-in OpenAPI version is v1.21.2").at(&version.mark));
@@ -200,101 +216,129 @@ impl<'a> Builder<'a> {
         kept: &mut KeptFiles,
     ) -> Result<()> {
         let objects = match self.loader.target(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))? {
-            Target::File(file) => match kept.get(&file.path).filter(|(bytes, _)| Arc::ptr_eq(bytes, &file.bytes)) {
-                Some((_, objects)) => objects.clone(),
-                None => {
-                    let objects = self.read_objects(frame, &file.text()?, &entry.text)?;
-                    kept.extend(self.may_reuse().then(|| (file.path, (file.bytes, objects.clone()))));
-                    objects
-                }
-            },
+            Target::File(file) => self.objects_of(frame, file, &entry.text, kept)?,
             Target::Folder(folder) => {
-                let base = self.descend(frame, entry, &folder, None)?;
-                base.config.iter().try_for_each(|more| config::merge_into(&mut layer.config, more))?;
+                let base = self.descend(frame, entry, &folder, Role::Base)?;
+                if let Some(config) = &base.config {
+                    config::merge_into(&mut layer.config, config)?;
+                }
                 vars::add(&mut layer.vars, &base.vars)?;
                 base.set.into_objects()
             }
         };
-        objects.into_iter().try_for_each(|object| layer.set.push(object, self.options.duplicates))
+        for object in objects {
+            layer.set.push(object, self.options.duplicates)?;
+        }
+        Ok(())
+    }
+
+    fn objects_of(&mut self, frame: &Frame<'_>, file: File, entry: &str, kept: &mut KeptFiles) -> Result<Vec<Object>> {
+        if let Some(parsed) = kept.get(&file.path)
+            && Arc::ptr_eq(&parsed.bytes, &file.bytes)
+        {
+            return Ok(parsed.objects.clone());
+        }
+        let objects = self.read_objects(frame, &file.text()?, entry)?;
+        if self.may_reuse() {
+            kept.insert(file.path, ParsedFile { bytes: file.bytes, objects: objects.clone() });
+        }
+        Ok(objects)
     }
 
     fn read_objects(&mut self, frame: &Frame<'_>, text: &Arc<SourceFile>, entry: &str) -> Result<Vec<Object>> {
         let origin = frame.origin.as_ref().map(|origin| Arc::new(origin.join(entry)));
         let schema = self.custom_schema.as_deref().unwrap_or(Schema::builtin());
-        let objects = read_manifests(text, Dialect::Manifest)?.into_iter().map(|node| {
+        let nodes = read_manifests(text, Dialect::Manifest)?;
+        let mut objects = Vec::with_capacity(nodes.len());
+        for node in nodes {
             let mut object = Object::new(node, schema);
             self.used_builtin_schema |= schema.root(&object.id.gvk).is_none();
             object.history_mut().wants_hash =
                 object.annotation("internal.config.kubernetes.io/needsHashSuffix") == Some("enabled");
             object.history_mut().origin = origin.clone();
-            object
-        });
-        Ok(objects.collect())
+            objects.push(object);
+        }
+        Ok(objects)
     }
 
-    /// Builds a base, or runs a component on the layer `so_far`.
-    fn descend(&mut self, parent: &Frame<'_>, entry: &Scalar, folder: &Folder, so_far: Option<Layer>) -> Result<Layer> {
+    /// Builds the folder that `entry` of `parent` names.
+    fn descend(&mut self, parent: &Frame<'_>, entry: &Scalar, folder: &Folder, role: Role) -> Result<Layer> {
         self.check_descent(folder).map_err(|error| error.at(&entry.mark))?;
-        self.within(folder, |builder, kept| {
-            let is_component = so_far.is_some();
+        let built = self.within(folder, |builder, kept| {
+            // A component's result depends on the layer that it is given, and not only on files.
+            if let Role::Component(_) = role {
+                return builder.build_layer(parent, entry, folder, role, kept);
+            }
             let mut whole = std::mem::take(&mut kept.whole);
-            let build = |builder: &mut Self| {
-                let read = |builder: &mut Self| Kustomization::read(builder.loader, folder).map(Rc::new);
-                let blame = |error: Diagnostic| match &error.mark {
-                    Some(mark) => error.clone().via(mark.path()),
-                    None => error.at(&entry.mark),
-                };
-                let kustomization = &builder.keeping(&mut kept.kustomization, read).map_err(blame)?;
-                if kustomization.is_component != is_component {
-                    let (kind, field) =
-                        if is_component { ("not a Component", "resources") } else { ("a Component", "components") };
-                    return Err(problem!("{} is {kind}", shown(&folder.path))
-                        .at(&entry.mark)
-                        .help(format!("list it under {field}")));
-                }
-                let namespace = Some(&kustomization.namespace.text)
-                    .filter(|own| !own.is_empty())
-                    .unwrap_or(&parent.namespace)
-                    .clone();
-                let frame = Frame {
-                    folder,
-                    kustomization,
-                    origin: parent.origin.as_ref().map(|origin| origin.join(&entry.text)),
-                    namespace,
-                };
-                let known = builder.warnings.len();
-                let layer = builder.accumulate(&frame, so_far.unwrap_or_default(), kept)?;
-                Ok((layer, builder.warnings.split_off(known)))
-            };
-            let built = if is_component { build(builder) } else { builder.keeping(&mut whole, build) };
+            let built = builder.keeping(&mut whole, |builder| builder.build_layer(parent, entry, folder, role, kept));
             kept.whole = whole;
-            let (layer, warnings) = built?;
-            builder.warnings.extend(warnings);
-            Ok(layer)
-        })
+            built
+        })?;
+        self.warnings.extend(built.warnings);
+        Ok(built.layer)
+    }
+
+    fn build_layer(
+        &mut self,
+        parent: &Frame<'_>,
+        entry: &Scalar,
+        folder: &Folder,
+        role: Role,
+        kept: &mut LayerCache,
+    ) -> Result<BuiltLayer> {
+        let read = |builder: &mut Self| Kustomization::read(builder.loader, folder).map(Rc::new);
+        let blame = |error: Diagnostic| match &error.mark {
+            Some(mark) => error.clone().via(mark.path()),
+            None => error.at(&entry.mark),
+        };
+        let kustomization = &self.keeping(&mut kept.kustomization, read).map_err(blame)?;
+        let misplaced = |kind: &str, field: &str| {
+            problem!("{} is {kind}", shown(&folder.path)).at(&entry.mark).help(format!("list it under {field}"))
+        };
+        let start = match role {
+            Role::Base if kustomization.is_component => return Err(misplaced("a Component", "components")),
+            Role::Base => Layer::default(),
+            Role::Component(so_far) if kustomization.is_component => so_far,
+            Role::Component(_) => return Err(misplaced("not a Component", "resources")),
+        };
+        let own_namespace = &kustomization.namespace.text;
+        let frame = Frame {
+            folder,
+            kustomization,
+            origin: parent.origin.as_ref().map(|origin| origin.join(&entry.text)),
+            namespace: if own_namespace.is_empty() { parent.namespace.clone() } else { own_namespace.clone() },
+        };
+        let warned_before = self.warnings.len();
+        let layer = self.accumulate(&frame, start, kept)?;
+        Ok(BuiltLayer { layer, warnings: self.warnings.split_off(warned_before) })
     }
 
     fn check_descent(&mut self, folder: &Folder) -> Result<()> {
         let visits = self.visits.entry(folder.clone()).or_default();
         *visits += 1;
-        match self.chain.iter().find(|above| above.path.starts_with(&folder.path)) {
-            Some(above) if above.path == folder.path => Err(problem!("{} includes itself", shown(&folder.path))),
-            Some(above) => {
-                Err(problem!("{} cannot be a base of {}, which is inside it", shown(&folder.path), shown(&above.path)))
+        if let Some(above) = self.chain.iter().find(|above| above.path.starts_with(&folder.path)) {
+            if above.path == folder.path {
+                return Err(problem!("{} includes itself", shown(&folder.path)));
             }
-            None if self.chain.len() >= limits::BASE_DEPTH => {
-                Err(problem!("bases are nested more than {} deep", limits::BASE_DEPTH))
-            }
-            None if *visits > limits::BASE_REPEATS => {
-                Err(problem!("{} is included more than {} times", shown(&folder.path), limits::BASE_REPEATS))
-            }
-            None => Ok(()),
+            return Err(problem!(
+                "{} cannot be a base of {}, which is inside it",
+                shown(&folder.path),
+                shown(&above.path)
+            ));
         }
+        if self.chain.len() >= limits::BASE_DEPTH {
+            return Err(problem!("bases are nested more than {} deep", limits::BASE_DEPTH));
+        }
+        if *visits > limits::BASE_REPEATS {
+            return Err(problem!("{} is included more than {} times", shown(&folder.path), limits::BASE_REPEATS));
+        }
+        Ok(())
     }
 
     fn generate(&mut self, frame: &Frame<'_>, set: &mut ObjectSet, kept: &mut LayerCache) -> Result<()> {
-        let (kustomization, duplicates) = (frame.kustomization, self.options.duplicates);
-        let file = frame.origin.as_ref().map(|origin| origin.join(&kustomization.file_name()));
+        let kustomization = frame.kustomization;
+        let duplicates = self.options.duplicates;
+        let file = frame.file_origin();
         let mut add = |mut object: Object, behavior, origin: Option<Arc<Origin>>| {
             if origin.is_some() {
                 object.history_mut().origin = origin;
@@ -303,25 +347,19 @@ impl<'a> Builder<'a> {
         };
         for (index, generator) in kustomization.builtin_generators.iter().enumerate() {
             let known = kept.generated.entry(index).or_default();
-            let object =
-                self.keeping(known, |builder| builder.with_site(frame.folder, |site| generator.generate(site)))?;
-            add(
-                object,
-                generator.behavior,
-                file.as_ref().map(|file| file.builtin(&format!("{}Generator", generator.kind.name()))),
-            )?;
+            let object = self.keeping(known, |builder| generator.generate(&builder.site(frame)))?;
+            let origin = file.as_ref().map(|file| file.builtin(&format!("{}Generator", generator.kind.name())));
+            add(object, generator.behavior, origin)?;
         }
         for chart in &kustomization.charts {
             // The chart's namespace may come from a kustomization above.
             self.uncacheable += 1;
-            for object in
-                self.with_site(frame.folder, |site| chart.inflate(site, &kustomization.helm_globals, &frame.namespace))?
-            {
+            for object in chart.inflate(&self.site(frame), &kustomization.helm_globals, &frame.namespace)? {
                 add(object, Behavior::Create, file.as_ref().map(|file| file.builtin("HelmChartInflationGenerator")))?;
             }
         }
         for config in self.plugin_configs(frame, &kustomization.generators)? {
-            for (object, behavior) in self.with_site(frame.folder, |site| plugin::generate(&config, site))? {
+            for (object, behavior) in plugin::generate(&config, &self.site(frame))? {
                 add(object, behavior, plugin::origin(&config))?;
             }
         }
@@ -333,12 +371,10 @@ impl<'a> Builder<'a> {
         let (inline, paths): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| transform::is_inline(&entry.text));
         let mut layer = Layer::default();
         for entry in inline {
-            let objects = self.read_objects(
-                frame,
-                &SourceFile::embedded(entry.text.as_str(), entry.mark.as_ref()),
-                &frame.kustomization.file_name(),
-            )?;
-            objects.into_iter().try_for_each(|object| layer.set.push(object, self.options.duplicates))?;
+            let text = SourceFile::embedded(entry.text.as_str(), entry.mark.as_ref());
+            for object in self.read_objects(frame, &text, &frame.kustomization.file_name())? {
+                layer.set.push(object, self.options.duplicates)?;
+            }
         }
         for entry in paths {
             self.add_resource(frame, entry, &mut layer, &mut KeptFiles::default())?;
@@ -351,17 +387,18 @@ impl<'a> Builder<'a> {
 
     fn transform(&mut self, frame: &Frame<'_>, layer: &mut Layer, kept: &mut LayerCache) -> Result<()> {
         let config = layer.config.clone().unwrap_or_default();
-        let (loader, known_warnings) = (self.loader, self.warnings.len());
-        kept.steps.clear_if(|(known, _)| *known != config);
-        let (_, steps) = kept.steps.get_or_try(&loader.tracker, || {
+        let loader = self.loader;
+        let warned_before = self.warnings.len();
+        kept.steps.clear_if(|known| known.config != config);
+        let Steps { steps, .. } = kept.steps.get_or_try(&loader.tracker, || {
             let steps = self.prepare_steps(frame, &config)?;
-            Ok::<_, Diagnostic>((config, steps))
+            Ok::<_, Diagnostic>(Steps { config, steps })
         })?;
         let is_reusable =
-            self.may_reuse() && self.warnings.len() == known_warnings && !steps.iter().any(Step::runs_a_program);
+            self.may_reuse() && self.warnings.len() == warned_before && !steps.iter().any(Step::runs_a_program);
         self.used_builtin_schema |=
             !frame.kustomization.patches.is_empty() || !frame.kustomization.merge_patches.is_empty();
-        let warnings = self.with_site(frame.folder, |site| transform::run(steps, &mut layer.set, site));
+        let warnings = transform::run(steps, &mut layer.set, &self.site(frame));
         if !is_reusable {
             kept.steps.clear();
         }
@@ -372,27 +409,27 @@ impl<'a> Builder<'a> {
     fn prepare_steps(&mut self, frame: &Frame<'_>, config: &Config) -> Result<Vec<Step>> {
         let kustomization = frame.kustomization;
         let retention = if self.may_reuse() { Retention::Keep } else { Retention::Discard };
-        let file = frame.origin.as_ref().map(|origin| origin.join(&kustomization.file_name()));
-        let builtin = self.with_site(frame.folder, |site| transform::from_fields(kustomization, config, site))?;
+        let file = frame.file_origin();
+        let builtin = transform::from_fields(kustomization, config, &self.site(frame))?;
         let mut steps: Vec<Step> = builtin
             .into_iter()
             .map(|(kind, transformer)| Step::new(transformer, file.as_ref().map(|file| file.builtin(kind)), retention))
             .collect();
-        for (entries, validates) in [(&kustomization.transformers, false), (&kustomization.validators, true)] {
-            for config in self.plugin_configs(frame, entries)? {
-                let transformer = self.with_site(frame.folder, |site| plugin::transformer(&config, site))?;
-                steps.push(match validates {
-                    true => Step::new(
-                        transform::Transformer::Validator(Box::new(transformer), config),
-                        None,
-                        Retention::Discard,
-                    ),
-                    false => Step::new(transformer, plugin::origin(&config), retention),
-                });
-            }
+        for config in self.plugin_configs(frame, &kustomization.transformers)? {
+            let transformer = plugin::transformer(&config, &self.site(frame))?;
+            steps.push(Step::new(transformer, plugin::origin(&config), retention));
+        }
+        for config in self.plugin_configs(frame, &kustomization.validators)? {
+            let transformer = plugin::transformer(&config, &self.site(frame))?;
+            let validator = transform::Transformer::Validator(Box::new(transformer), config);
+            steps.push(Step::new(validator, None, Retention::Discard));
         }
         Ok(steps)
     }
+}
+
+fn is_remote(entry: &str) -> bool {
+    entry.contains("://") || RepoUrl::parse(entry).is_some()
 }
 
 /// The defaults, with the kustomization's `configurations` and `crds`.

@@ -24,23 +24,42 @@ pub struct Cache {
     /// By the kustomizations that lead to a layer, on which its origins and cycles depend.
     pub(super) layers: FxHashMap<Vec<Folder>, LayerCache>,
     pub(super) finishing: Finishing,
+    /// Counts the builds.
     pub(super) pass: u64,
 }
 
 #[derive(Default)]
 pub(super) struct LayerCache {
+    /// The last build that entered the layer.
     pub pass: u64,
-    pub whole: Cached<(Layer, Vec<Diagnostic>)>,
+    pub whole: Cached<BuiltLayer>,
     pub kustomization: Cached<Rc<Kustomization>>,
     pub files: KeptFiles,
     /// The parts below hold for this kustomization only.
     pub parts_of: Option<Rc<Kustomization>>,
     pub generated: FxHashMap<usize, Cached<Object>>,
-    pub steps: Cached<(Arc<Config>, Vec<Step>)>,
+    pub steps: Cached<Steps>,
 }
 
-/// The objects of each file, with the content that they were read from.
-pub(super) type KeptFiles = FxHashMap<PathBuf, (Arc<[u8]>, Vec<Object>)>;
+#[derive(Clone)]
+pub(super) struct BuiltLayer {
+    pub layer: Layer,
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// A kustomization's transformers, and the configuration that they were made with.
+pub(super) struct Steps {
+    pub config: Arc<Config>,
+    pub steps: Vec<Step>,
+}
+
+pub(super) type KeptFiles = FxHashMap<PathBuf, ParsedFile>;
+
+/// The objects of a file, and the content that they were read from.
+pub(super) struct ParsedFile {
+    pub bytes: Arc<[u8]>,
+    pub objects: Vec<Object>,
+}
 
 impl Cache {
     pub fn new(retention: Retention) -> Self {

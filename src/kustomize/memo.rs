@@ -17,8 +17,16 @@ pub enum Retention {
 /// The results of one function of an object.
 pub struct Memo<T> {
     retention: Retention,
-    /// The object is held so that its address cannot pass to another.
-    results: FxHashMap<usize, (Object, T, bool)>,
+    /// By the object's address.
+    results: FxHashMap<usize, Entry<T>>,
+}
+
+struct Entry<T> {
+    /// Held so that its address cannot pass to another.
+    _object: Object,
+    result: T,
+    /// Since the last sweep.
+    was_used: bool,
 }
 
 impl<T> Default for Memo<T> {
@@ -38,18 +46,18 @@ impl<T> Memo<T> {
 
     /// Forgets the objects that have not been asked about since the last sweep.
     pub fn sweep(&mut self) {
-        self.results.retain(|_, (_, _, used)| std::mem::take(used));
+        self.results.retain(|_, entry| std::mem::take(&mut entry.was_used));
     }
 
     pub fn get(&mut self, object: &Object) -> Option<&T> {
-        let (_, result, used) = self.results.get_mut(&object.address())?;
-        *used = true;
-        Some(result)
+        let entry = self.results.get_mut(&object.address())?;
+        entry.was_used = true;
+        Some(&entry.result)
     }
 
     pub fn insert(&mut self, object: &Object, result: impl FnOnce() -> T) {
         if self.retention == Retention::Keep {
-            self.results.insert(object.address(), (object.clone(), result(), true));
+            self.results.insert(object.address(), Entry { _object: object.clone(), result: result(), was_used: true });
         }
     }
 }

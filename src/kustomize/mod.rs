@@ -63,7 +63,7 @@ pub fn build(
     cache.begin();
     let mut builder = builder::Builder::new(loader, options, cache, kustomization);
     let layer = builder.root(folder, kustomization)?;
-    let (mut warnings, skipped) = (builder.warnings, builder.skipped);
+    let builder::Builder { mut warnings, skipped, .. } = builder;
     let config = layer.config.clone().unwrap_or_else(|| Arc::clone(Config::defaults()));
     let objects = finish::finish(layer, &config, kustomization, &mut cache.finishing, &mut warnings)?;
     cache.forget_unused();
