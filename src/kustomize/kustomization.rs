@@ -1,4 +1,4 @@
-//! The kustomization file.
+//! The kustomization file: finding it in a folder, and reading its fields, the deprecated ones too.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,6 +22,7 @@ pub type Pairs = BTreeMap<Text, Scalar>;
 pub struct Kustomization {
     /// The file's path; for one that is made in memory, the path that it would have.
     pub path: PathBuf,
+    /// `None` if the file says nothing, or is not there.
     pub mark: Option<Mark>,
     pub is_component: bool,
     /// A kustomization of the same folder whose objects come first, as if it were a base.
@@ -59,8 +60,12 @@ pub struct Kustomization {
 struct Metadata;
 
 decode_fields!(Metadata, |fields| {
-    let _: (Text, Text, Pairs, Pairs) =
-        (fields.get("name")?, fields.get("namespace")?, fields.get("labels")?, fields.get("annotations")?);
+    for field in ["name", "namespace"] {
+        fields.get::<Text>(field)?;
+    }
+    for field in ["labels", "annotations"] {
+        fields.get::<Pairs>(field)?;
+    }
     Metadata
 });
 
@@ -72,9 +77,13 @@ impl Kustomization {
 
     /// One that has only `base`, and keeps what kustomize takes from the outermost file alone.
     pub fn on_top_of(base: Rc<Kustomization>) -> Self {
-        let (path, build_metadata, sort_options) =
-            (base.path.clone(), base.build_metadata.clone(), base.sort_options.clone());
-        Self { path, build_metadata, sort_options, base: Some(base), ..Self::default() }
+        Self {
+            path: base.path.clone(),
+            build_metadata: base.build_metadata.clone(),
+            sort_options: base.sort_options.clone(),
+            base: Some(base),
+            ..Self::default()
+        }
     }
 
     pub fn exists_in(loader: &Loader, folder: &Path) -> bool {
@@ -104,7 +113,7 @@ impl Kustomization {
         };
         let node = decode::read_config(&loader.file(folder, name)?.text()?)?;
         let read = if node.is_null() { Self::default() } else { Fields::read(&node, Mode::Strict, Self::from_fields)? };
-        let mark = node.mark().cloned().filter(|_| has_fields(&node));
+        let mark = if has_fields(&node) { node.mark().cloned() } else { None };
         Ok(Some(Self { path: folder.path.join(name), mark, ..read }))
     }
 
@@ -126,23 +135,20 @@ impl Kustomization {
         let mut builtin_generators = Vec::new();
         for (field, kind) in [("configMapGenerator", Kind::ConfigMap), ("secretGenerator", Kind::Secret)] {
             for entry in fields.get::<Vec<Node>>(field)? {
-                builtin_generators.push(
-                    Fields::read(&entry, Mode::Strict, |fields| Generator::read(fields, kind))?.with_defaults(&options),
-                );
+                let generator = Fields::read(&entry, Mode::Strict, |fields| Generator::read(fields, kind))?;
+                builtin_generators.push(generator.with_defaults(&options));
             }
         }
         let legacy_charts: Vec<LegacyChart> = fields.get("helmChartInflationGenerator")?;
         let helm_globals =
             fields.get::<Option<_>>("helmGlobals")?.unwrap_or_else(|| LegacyChart::globals(&legacy_charts));
+        let mut charts: Vec<Chart> = fields.get("helmCharts")?;
+        charts.extend(legacy_charts.into_iter().map(|legacy| legacy.chart));
         Ok(Self {
             is_component,
             builtin_generators,
             helm_globals,
-            charts: [
-                fields.get("helmCharts")?,
-                legacy_charts.into_iter().map(|legacy| legacy.chart).collect::<Vec<_>>(),
-            ]
-            .concat(),
+            charts,
             resources: [fields.get::<Vec<_>>("resources")?, fields.get("bases")?].concat(),
             images: [fields.get::<Vec<_>>("images")?, fields.get("imageTags")?].concat(),
             components: fields.get("components")?,

@@ -11,7 +11,7 @@ use crate::kustomize::object::Object;
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::patch::merge::merge;
 use crate::kustomize::site::Site;
-use crate::source::{File, Kind, Network, Resolved, cache_folder, program};
+use crate::source::{File, Kind, Network, cache_folder, program};
 use crate::yaml::decode::{Fields, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
@@ -49,12 +49,10 @@ decode_fields!(HelmGlobals, |fields| HelmGlobals::read(fields)?);
 decode_fields!(Chart, |fields| Chart::read(fields)?);
 decode_fields!(LegacyChart, |fields| {
     // kustomize accepts these four and does nothing with them.
-    let _: (Text, Text, Text, Vec<Text>) = (
-        fields.get("chartRepoName")?,
-        fields.get("helmBin")?,
-        fields.get("releaseNamespace")?,
-        fields.get("extraArgs")?,
-    );
+    for field in ["chartRepoName", "helmBin", "releaseNamespace"] {
+        fields.get::<Text>(field)?;
+    }
+    fields.get::<Vec<Text>>("extraArgs")?;
     let chart = Chart {
         name: fields.get("chartName")?,
         version: fields.get("chartVersion")?,
@@ -71,6 +69,23 @@ decode_fields!(LegacyChart, |fields| {
         globals: HelmGlobals { chart_home: fields.get("chartHome")?, config_home: fields.get("helmHome")? },
     }
 });
+
+/// The program, kept away from the user's own configuration as kustomize keeps it.
+struct Helm<'a> {
+    program: &'a str,
+    home: PathBuf,
+}
+
+impl Helm<'_> {
+    fn command(&self) -> Command {
+        let mut command = Command::new(self.program);
+        command
+            .env("HELM_CONFIG_HOME", &self.home)
+            .env("HELM_CACHE_HOME", self.home.join(".cache"))
+            .env("HELM_DATA_HOME", self.home.join(".data"));
+        command
+    }
+}
 
 impl HelmGlobals {
     pub fn read(fields: &mut Fields<'_>) -> Result<Self> {
@@ -95,11 +110,10 @@ impl Chart {
         let mut flags: Vec<String> =
             fields.get::<Vec<Text>>("apiVersions")?.iter().map(|version| format!("--api-versions={version}")).collect();
         for (field, flag) in [("nameTemplate", "--name-template"), ("kubeVersion", "--kube-version")] {
-            flags.extend(
-                Some(fields.get::<Text>(field)?)
-                    .filter(|value| !value.is_empty())
-                    .map(|value| format!("{flag}={value}")),
-            );
+            let value: Text = fields.get(field)?;
+            if !value.is_empty() {
+                flags.push(format!("{flag}={value}"));
+            }
         }
         for (field, flag) in [
             ("includeCRDs", "--include-crds"),
@@ -107,7 +121,9 @@ impl Chart {
             ("skipHooks", "--no-hooks"),
             ("debug", "--debug"),
         ] {
-            flags.extend(fields.get::<bool>(field)?.then(|| flag.to_owned()));
+            if fields.get(field)? {
+                flags.push(flag.to_owned());
+            }
         }
         Ok(Self {
             name: fields.get("name")?,
@@ -127,48 +143,8 @@ impl Chart {
 
     /// The chart's objects. `namespace` is the kustomization's, for a chart that has none.
     pub fn inflate(&self, site: &Site<'_>, globals: &HelmGlobals, namespace: &str) -> Result<Vec<Object>> {
-        let inflate = || {
-            let Some(program) = &site.options.helm else {
-                return Err(
-                    problem!("helmCharts runs helm").help("allow it with --enable-helm; Flux itself never does")
-                );
-            };
-            if self.name.is_empty() {
-                return Err(problem!("the chart has no name"));
-            }
-            let home = match globals.config_home.as_str() {
-                "" => cache_folder("helm-home", &[])?,
-                given => given.into(),
-            };
-            let helm = || {
-                let mut command = Command::new(program);
-                command
-                    .env("HELM_CONFIG_HOME", &home)
-                    .env("HELM_CACHE_HOME", home.join(".cache"))
-                    .env("HELM_DATA_HOME", home.join(".data"));
-                command
-            };
-            let chart = self.locate(site, globals, helm())?;
-            site.loader.watch_tree(&chart);
-            let mut command = helm();
-            command.args(["template", "--values=-"]).args(&self.flags);
-            for path in &self.more_values_files {
-                command
-                    .arg("--values")
-                    .arg(site.loader.file(site.folder, &path.text).map_err(|error| error.at(&path.mark))?.path);
-            }
-            command.args(
-                Some(or(&self.namespace, namespace))
-                    .filter(|name| !name.is_empty())
-                    .map(|name| format!("--namespace={name}")),
-            );
-            command
-                .args(if self.release.is_empty() { ["--generate-name", "--"] } else { ["--", &self.release] })
-                .arg(&chart);
-            let output = program::run(&mut command, &self.values(site, &chart)?, None)?;
-            read_manifests(&File::new(format!("<output of helm for {}>", self.name), output).text()?, Dialect::Manifest)
-        };
-        let objects = inflate().map_err(|error| error.at(&self.mark))?.into_iter().map(|node| {
+        let nodes = self.template(site, globals, namespace).map_err(|error| error.at(&self.mark))?;
+        let objects = nodes.into_iter().map(|node| {
             let mut object = Object::new(node, site.schema);
             object.history_mut().from_helm = true;
             object
@@ -176,43 +152,89 @@ impl Chart {
         Ok(objects.collect())
     }
 
+    fn template(&self, site: &Site<'_>, globals: &HelmGlobals, namespace: &str) -> Result<Vec<Node>> {
+        let Some(program) = &site.options.helm else {
+            return Err(problem!("helmCharts runs helm").help("allow it with --enable-helm; Flux itself never does"));
+        };
+        if self.name.is_empty() {
+            return Err(problem!("the chart has no name"));
+        }
+        let home = match globals.config_home.as_str() {
+            "" => cache_folder("helm-home", &[])?,
+            given => given.into(),
+        };
+        let helm = Helm { program, home };
+        let chart = self.locate(site, globals, &helm)?;
+        site.loader.watch_tree(&chart);
+
+        let mut command = helm.command();
+        command.args(["template", "--values=-"]).args(&self.flags);
+        for path in &self.more_values_files {
+            let file = site.loader.file(site.folder, &path.text).map_err(|error| error.at(&path.mark))?;
+            command.arg("--values").arg(file.path);
+        }
+        let namespace = or(&self.namespace, namespace);
+        if !namespace.is_empty() {
+            command.arg(format!("--namespace={namespace}"));
+        }
+        if self.release.is_empty() {
+            command.args(["--generate-name", "--"]);
+        } else {
+            command.args(["--", &self.release]);
+        }
+        let output = program::run(command.arg(&chart), &self.values(site, &chart)?, None)?;
+        read_manifests(&File::new(format!("<output of helm for {}>", self.name), output).text()?, Dialect::Manifest)
+    }
+
     /// The chart's folder: under `chartHome` if it is there, else in the cache.
-    fn locate(&self, site: &Site<'_>, globals: &HelmGlobals, mut helm: Command) -> Result<PathBuf> {
-        let is_pinned = !self.version.is_empty() && !self.repository.is_empty();
-        let versioned = if is_pinned { format!("{}-{}", self.name, self.version) } else { String::new() };
-        let Resolved { real: local, kind } = site
-            .loader
-            .tracker
-            .resolve(&site.folder.path, &Path::new(or(&globals.chart_home, "charts")).join(versioned).join(&self.name));
-        if kind == Kind::Folder {
-            return Ok(local);
+    fn locate(&self, site: &Site<'_>, globals: &HelmGlobals, helm: &Helm) -> Result<PathBuf> {
+        let mut path = PathBuf::from(or(&globals.chart_home, "charts"));
+        if !self.version.is_empty() && !self.repository.is_empty() {
+            path.push(format!("{}-{}", self.name, self.version));
+        }
+        let local = site.loader.tracker.resolve(&site.folder.path, &path.join(&self.name));
+        if local.kind == Kind::Folder {
+            return Ok(local.real);
         }
         if self.repository.is_empty() {
-            return Err(problem!("there is no chart at {}, and no repo to pull it from", shown(&local)));
+            return Err(problem!("there is no chart at {}, and no repo to pull it from", shown(&local.real)));
         }
-        let cache = cache_folder(
-            "charts",
-            &[&self.repository, &self.name, &self.version, if self.devel { "devel" } else { "" }],
-        )?;
+        let devel = if self.devel { "devel" } else { "" };
+        let cache = cache_folder("charts", &[&self.repository, &self.name, &self.version, devel])?;
         let pulled = cache.join("chart");
-        if !pulled.is_dir() {
-            if site.loader.network() == Network::Offline {
-                return Err(problem!("the chart {} is not in the cache", self.name).help("run once without --offline"));
-            }
-            let cannot_store = |error| problem!("cannot store the chart in {}: {error}", shown(&cache));
-            let work = tempfile::tempdir_in(&cache).map_err(cannot_store)?;
-            helm.args(["pull", "--untar", "--untardir"]).arg(work.path()).args(self.devel.then_some("--devel"));
-            helm.args((!self.version.is_empty()).then(|| format!("--version={}", self.version)));
-            match self.repository.starts_with("oci://") {
-                true => helm.arg("--").arg(format!("{}/{}", self.repository.trim_end_matches('/'), self.name)),
-                false => helm.arg(format!("--repo={}", self.repository)).arg("--").arg(&self.name),
-            };
-            program::run(&mut helm, &[], None)?;
-            let unpacked = work.path().join(self.name.rsplit('/').next().unwrap_or_default());
-            std::fs::rename(unpacked, &pulled)
-                .or_else(|error| if pulled.is_dir() { Ok(()) } else { Err(cannot_store(error)) })?;
+        if pulled.is_dir() {
+            return Ok(pulled);
         }
-        Ok(pulled)
+        if site.loader.network() == Network::Offline {
+            return Err(problem!("the chart {} is not in the cache", self.name).help("run once without --offline"));
+        }
+        let cannot_store = |error| problem!("cannot store the chart in {}: {error}", shown(&cache));
+        let work = tempfile::tempdir_in(&cache).map_err(cannot_store)?;
+        let unpacked = self.pull(helm, work.path())?;
+        match std::fs::rename(unpacked, &pulled) {
+            // Another run may have got there first.
+            Err(error) if !pulled.is_dir() => Err(cannot_store(error)),
+            _ => Ok(pulled),
+        }
+    }
+
+    /// Unpacks the chart below `folder`, and gives its own folder.
+    fn pull(&self, helm: &Helm, folder: &Path) -> Result<PathBuf> {
+        let mut command = helm.command();
+        command.args(["pull", "--untar", "--untardir"]).arg(folder);
+        if self.devel {
+            command.arg("--devel");
+        }
+        if !self.version.is_empty() {
+            command.arg(format!("--version={}", self.version));
+        }
+        if self.repository.starts_with("oci://") {
+            command.arg("--").arg(format!("{}/{}", self.repository.trim_end_matches('/'), self.name));
+        } else {
+            command.arg(format!("--repo={}", self.repository)).arg("--").arg(&self.name);
+        }
+        program::run(&mut command, &[], None)?;
+        Ok(folder.join(self.name.rsplit('/').next().unwrap_or_default()))
     }
 
     /// The values file with `valuesInline` merged in.

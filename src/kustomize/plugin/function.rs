@@ -37,77 +37,88 @@ decode_fields!(Exec, |fields| Exec {
     environment: fields.get("envs")?
 });
 
+impl Exec {
+    /// What a plugin's configuration says to run, if that is supported and allowed.
+    fn of(config: &Object, site: &Site<'_>) -> Result<Self> {
+        let spec = function_spec(&config.node)?;
+        let kind = &config.id.gvk.kind;
+        if spec.get("container").is_some() || config.annotation("config.kubernetes.io/container").is_some() {
+            return Err(problem!("{kind} is a container function, and those are not supported").help(WAY_OUT));
+        }
+        let Some(exec) = spec.get("exec") else {
+            return Err(problem!("{kind} is a Go or legacy exec plugin, and those are not supported").help(WAY_OUT));
+        };
+        if !site.options.enable_exec {
+            return Err(
+                problem!("{kind} is an exec function, which runs a program").help("allow it with --enable-exec")
+            );
+        }
+        if matches!(site.folder.reach, Reach::Clone(_)) {
+            return Err(problem!("{kind} is an exec function of a remote base, and those are not run").help(WAY_OUT));
+        }
+        decode(exec, Mode::Strict)
+    }
+
+    fn command(&self, folder: &Path) -> Command {
+        let is_path = self.path.contains(std::path::is_separator);
+        let program = if is_path { folder.join(&self.path) } else { self.path.as_str().into() };
+        let mut command = Command::new(program);
+        command
+            .current_dir(folder)
+            .args(&self.arguments)
+            .envs(self.environment.iter().filter_map(|pair| pair.split_once('=')));
+        command
+    }
+}
+
+/// From either annotation, or else from the older `configFn`.
+fn function_spec(config: &Node) -> Result<Node> {
+    for name in ["config.kubernetes.io/function", "config.k8s.io/function"] {
+        if let Some(text) = config.at(&["metadata", "annotations", name]) {
+            return read_config(&SourceFile::embedded(text.text(), text.mark()));
+        }
+    }
+    yaml::normalize(config.at(&["metadata", "configFn"]).unwrap_or(&Node::null()), Dialect::Manifest)
+}
+
 impl Function {
     pub fn new(config: &Object, site: &Site<'_>) -> Result<Self> {
-        let read = || {
-            let annotation = ["config.kubernetes.io/function", "config.k8s.io/function"]
-                .iter()
-                .find_map(|name| config.node.at(&["metadata", "annotations", name]));
-            let spec = match annotation {
-                Some(text) => read_config(&SourceFile::embedded(text.text(), text.mark()))?,
-                None => yaml::normalize(
-                    config.node.at(&["metadata", "configFn"]).unwrap_or(&Node::null()),
-                    Dialect::Manifest,
-                )?,
-            };
-            let kind = &config.id.gvk.kind;
-            match spec.get("exec") {
-                _ if spec.get("container").is_some()
-                    || config.annotation("config.kubernetes.io/container").is_some() =>
-                {
-                    Err(problem!("{kind} is a container function, and those are not supported").help(WAY_OUT))
-                }
-                None => {
-                    Err(problem!("{kind} is a Go or legacy exec plugin, and those are not supported").help(WAY_OUT))
-                }
-                Some(_) if !site.options.enable_exec => {
-                    Err(problem!("{kind} is an exec function, which runs a program")
-                        .help("allow it with --enable-exec"))
-                }
-                Some(_) if matches!(site.folder.reach, Reach::Clone(_)) => {
-                    Err(problem!("{kind} is an exec function of a remote base, and those are not run").help(WAY_OUT))
-                }
-                Some(exec) => decode(exec, Mode::Strict),
-            }
-        };
-        Ok(Self { exec: read().map_err(|error| config.blame(error))?, config: config.clone() })
+        Ok(Self { exec: Exec::of(config, site).map_err(|error| config.blame(error))?, config: config.clone() })
     }
 
     pub fn generate(&self, site: &Site<'_>) -> Result<Vec<(Object, Behavior)>> {
-        let generated = self.call(Vec::new(), site)?.into_iter().map(|mut node| {
+        let mut generated = Vec::new();
+        for mut node in self.call(Vec::new(), site).map_err(|error| self.config.blame(error))? {
             let behavior = Behavior::parse(&take_annotation(&mut node, "kustomize.config.k8s.io/behavior"));
             let wants_hash = match take_annotation(&mut node, "kustomize.config.k8s.io/needs-hash").as_str() {
                 "1" | "t" | "T" | "true" | "True" | "TRUE" => true,
                 "" | "0" | "f" | "F" | "false" | "False" | "FALSE" => false,
                 _ => {
-                    return Err(self
-                        .config
-                        .blame(problem!("the function gave needs-hash a value that is neither true nor false")));
+                    let error = problem!("the function gave needs-hash a value that is neither true nor false");
+                    return Err(self.config.blame(error));
                 }
             };
             let mut object = Object::new(node, site.schema);
-            (object.history_mut().generated, object.history_mut().wants_hash) = (true, wants_hash);
-            Ok((object, behavior))
-        });
-        generated.collect()
+            let history = object.history_mut();
+            history.generated = true;
+            history.wants_hash = wants_hash;
+            generated.push((object, behavior));
+        }
+        Ok(generated)
     }
 
     pub fn transform(&self, set: &mut ObjectSet, site: &Site<'_>) -> Result<()> {
-        let items = set.objects().iter().enumerate().map(|(position, object)| {
+        let mut items = Vec::new();
+        for (position, object) in set.objects().iter().enumerate() {
             let mut node = object.node.clone();
-            node.make_map()
-                .map_at("metadata")
-                .map_at("annotations")
-                .insert(POSITION, Node::string(position.to_string()));
+            node.make_map_at(&["metadata", "annotations"]).insert(POSITION, Node::string(position.to_string()));
             flatten_metadata(&mut node, "annotations");
-            yaml::printed(&node, Dialect::Manifest).map_err(|error| object.blame(error))
-        });
+            items.push(yaml::printed(&node, Dialect::Manifest).map_err(|error| object.blame(error))?);
+        }
         let mut results = Vec::new();
-        for mut node in self.call(items.collect::<Result<_>>()?, site)? {
-            let before = take_annotation(&mut node, POSITION)
-                .parse()
-                .ok()
-                .and_then(|position: usize| set.objects().get(position));
+        for mut node in self.call(items, site).map_err(|error| self.config.blame(error))? {
+            let position: Option<usize> = take_annotation(&mut node, POSITION).parse().ok();
+            let before = position.and_then(|position| set.objects().get(position));
             let mut object = Object::new(node, site.schema);
             *object.history_mut() = before.map(|before| before.history.clone()).unwrap_or_default();
             // An object keeps its place and its vars only if it keeps its identity.
@@ -117,51 +128,46 @@ impl Function {
         }
         results.sort_by_key(|(place, _)| *place);
         *set = ObjectSet::default();
-        results.into_iter().try_for_each(|(_, object)| set.push(object, Duplicates::Error))
+        for (_, object) in results {
+            set.push(object, Duplicates::Error)?;
+        }
+        Ok(())
     }
 
     /// Runs the program on `items`; a generator, which has none, is given its own configuration.
     fn call(&self, items: Vec<Node>, site: &Site<'_>) -> Result<Vec<Node>> {
-        let call = || {
-            let mut config = self.config.node.clone();
-            config
-                .make_map()
-                .map_at("metadata")
-                .map_at("annotations")
-                .insert("config.kubernetes.io/local-config", Node::string("true"));
-            let config = yaml::printed(&config, Dialect::Manifest)?;
-            self.watch_inputs(&config, site);
-            let items = if items.is_empty() { vec![config.clone()] } else { items };
-            let list = [
-                ("apiVersion", Node::string("config.kubernetes.io/v1")),
-                ("kind", Node::string("ResourceList")),
-                ("items", items.into()),
-                ("functionConfig", config),
-            ];
-            let is_path = self.exec.path.contains(std::path::is_separator);
-            let mut command = Command::new(if is_path {
-                site.folder.path.join(&self.exec.path)
-            } else {
-                self.exec.path.as_str().into()
-            });
-            command
-                .current_dir(&site.folder.path)
-                .args(&self.exec.arguments)
-                .envs(self.exec.environment.iter().filter_map(|pair| pair.split_once('=')));
-            let output = program::run(&mut command, yaml::emit_unfolded(&list.into_iter().collect()).as_bytes(), None)?;
-            let name = format!("<output of {}>", self.exec.path);
-            let documents =
-                yaml::parse(&SourceFile::new(&name, yaml::to_text(Path::new(&name), &output)?), Dialect::Manifest)?;
-            let items = documents.iter().flat_map(|document| match document.text_at(&["kind"]) {
-                "ResourceList" | "List" => document.get("items").map_or(&[][..], Node::items),
+        let mut config = self.config.node.clone();
+        let annotations = config.make_map_at(&["metadata", "annotations"]);
+        annotations.insert("config.kubernetes.io/local-config", Node::string("true"));
+        let config = yaml::printed(&config, Dialect::Manifest)?;
+        self.watch_inputs(&config, site);
+        let items = if items.is_empty() { vec![config.clone()] } else { items };
+        let list = [
+            ("apiVersion", Node::string("config.kubernetes.io/v1")),
+            ("kind", Node::string("ResourceList")),
+            ("items", items.into()),
+            ("functionConfig", config),
+        ];
+        let input = yaml::emit_unfolded(&list.into_iter().collect());
+        self.read_output(&program::run(&mut self.exec.command(&site.folder.path), input.as_bytes(), None)?)
+    }
+
+    /// A function may print a list, or just the objects.
+    fn read_output(&self, output: &[u8]) -> Result<Vec<Node>> {
+        let name = format!("<output of {}>", self.exec.path);
+        let text = SourceFile::new(&name, yaml::to_text(Path::new(&name), output)?);
+        let mut objects = Vec::new();
+        for document in &yaml::parse(&text, Dialect::Manifest)? {
+            let items = match document.text_at(&["kind"]) {
+                "ResourceList" | "List" => document.items_at(&["items"]),
                 _ => std::slice::from_ref(document),
-            });
-            items
-                .filter(|item| !item.is_nothing())
-                .map(|item| check_identity(item).map(|()| item.clone()))
-                .collect::<Result<_>>()
-        };
-        call().map_err(|error| self.config.blame(error))
+            };
+            for item in items.iter().filter(|item| !item.is_nothing()) {
+                check_identity(item)?;
+                objects.push(item.clone());
+            }
+        }
+        Ok(objects)
     }
 
     /// What a program reads cannot be known. The program itself is watched, and so is every file
@@ -171,9 +177,12 @@ impl Function {
             // An unreadable file is the program's to complain of.
             site.loader.tracker.read_if_file(&site.folder.path, Path::new(text));
         };
-        self.exec.arguments.iter().chain([&self.exec.path]).for_each(|text| watch(text));
+        for text in self.exec.arguments.iter().chain([&self.exec.path]) {
+            watch(text);
+        }
         config.for_each_value(&mut |scalar| {
-            if scalar.text.len() < 256 && !scalar.text.contains(['\n', '\0']) {
+            let may_be_path = scalar.text.len() < 256 && !scalar.text.contains(['\n', '\0']);
+            if may_be_path {
                 watch(&scalar.text);
             }
         });
@@ -181,10 +190,7 @@ impl Function {
 }
 
 fn take_annotation(node: &mut Node, name: &str) -> Text {
-    let taken = node
-        .at_mut(&["metadata", "annotations"])
-        .and_then(Node::as_map_mut)
-        .and_then(|annotations| annotations.remove(name));
+    let taken = node.remove_at(&["metadata", "annotations", name]);
     flatten_metadata(node, "annotations");
     taken.map(|value| value.text().into()).unwrap_or_default()
 }
