@@ -44,26 +44,33 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// Runs `read` on the fields of `node`.
     pub fn read<T>(node: &'a Node, mode: Mode, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        node.as_map().ok_or_else(|| mismatch(node, "a mapping"))?;
+        if node.as_map().is_none() {
+            return Err(mismatch(node, "a mapping"));
+        }
         let mut fields = Self { node, mode, known: Vec::with_capacity(32) };
         let value = read(&mut fields)?;
-        match fields.unknown().next().filter(|_| mode == Mode::Strict) {
-            None => Ok(value),
-            Some(key) => {
-                Err(problem!("unknown field {}", key.text).at(&key.mark).help_if(suggestion(&key.text, fields.known())))
-            }
+        if mode == Mode::Strict
+            && let Some(key) = fields.unknown().next()
+        {
+            let hint = suggestion(&key.text, fields.known());
+            return Err(problem!("unknown field {}", key.text).at(&key.mark).help_if(hint));
         }
+        Ok(value)
     }
 
+    /// The field's value, or the default of its type if it is absent or null.
     pub fn get<T: Decode>(&mut self, name: &'static str) -> Result<T> {
-        self.node(name).map_or_else(|| Ok(T::default()), |value| T::decode(value, self.mode))
+        match self.node(name) {
+            Some(value) => T::decode(value, self.mode),
+            None => Ok(T::default()),
+        }
     }
 
     /// The field's node, unless it is absent or null.
     pub fn node(&mut self, name: &'static str) -> Option<&'a Node> {
         self.known.push(name);
         let (_, value) = self.node.entries().iter().rfind(|(key, _)| key.text.eq_ignore_ascii_case(name))?;
-        Some(value).filter(|value| !value.is_null())
+        if value.is_null() { None } else { Some(value) }
     }
 
     /// The keys that nothing has asked for so far.
@@ -110,15 +117,22 @@ impl Decode for Text {
 
 impl Decode for bool {
     fn decode(node: &Node, _: Mode) -> Result<Self> {
-        let scalar = node.as_scalar().filter(|scalar| scalar.tag == Tag::Bool);
-        scalar.map(|scalar| scalar.text == "true").ok_or_else(|| mismatch(node, "true or false"))
+        match node {
+            Node::Scalar(scalar) if scalar.tag == Tag::Bool => Ok(scalar.text == "true"),
+            _ => Err(mismatch(node, "true or false")),
+        }
     }
 }
 
 impl Decode for i64 {
     fn decode(node: &Node, _: Mode) -> Result<Self> {
-        let scalar = node.as_scalar().filter(|scalar| scalar.tag == Tag::Int);
-        scalar.and_then(|scalar| scalar.text.parse().ok()).ok_or_else(|| mismatch(node, "an integer"))
+        if let Node::Scalar(scalar) = node
+            && scalar.tag == Tag::Int
+            && let Ok(value) = scalar.text.parse()
+        {
+            return Ok(value);
+        }
+        Err(mismatch(node, "an integer"))
     }
 }
 

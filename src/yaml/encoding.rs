@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Result, SourceFile, problem};
+use crate::diagnostic::{Diagnostic, Result, SourceFile, problem};
 
 pub fn to_text(path: &Path, bytes: &[u8]) -> Result<String> {
     match bytes {
@@ -24,7 +24,7 @@ fn utf16(path: &Path, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> 
     if odd.is_empty() { Ok(text) } else { Err(invalid(path, &text, "UTF-16")) }
 }
 
-fn invalid(path: &Path, readable: &str, encoding: &str) -> crate::diagnostic::Diagnostic {
+fn invalid(path: &Path, readable: &str, encoding: &str) -> Diagnostic {
     // The part that would tell whether this is a Secret may be in what could not be read.
     let file = SourceFile::with_secrecy(path, readable, true);
     problem!("the text is not valid {encoding}").at(&file.mark(readable.len())).help("save the file as UTF-8")

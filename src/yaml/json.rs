@@ -31,6 +31,7 @@ pub fn from_json(value: &serde_json::Value) -> Node {
     }
 }
 
+/// `level` is how deep the node stands, or `None` to write everything on one line.
 fn write_node(out: &mut String, node: &Node, level: Option<usize>) {
     let inner = level.map(|level| level + 1);
     match node {
@@ -94,8 +95,10 @@ fn write_string(out: &mut String, text: &str) {
             '\t' => out.push_str("\\t"),
             '\x08' => out.push_str("\\b"),
             '\x0C' => out.push_str("\\f"),
-            // Writing to a string cannot fail.
-            _ => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            _ => {
+                // Writing to a string cannot fail.
+                let _ = write!(out, "\\u{:04x}", u32::from(c));
+            }
         }
     }
     out.push_str(&text[written..]);

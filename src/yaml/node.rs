@@ -62,6 +62,7 @@ pub enum Style {
 #[derive(Clone, Debug, Default)]
 pub struct Seq {
     items: Arc<Vec<Node>>,
+    /// Whether it was written between brackets.
     pub flow: bool,
     pub mark: Option<Mark>,
 }
@@ -70,6 +71,7 @@ pub struct Seq {
 #[derive(Clone, Debug, Default)]
 pub struct Map {
     entries: Arc<Vec<(Scalar, Node)>>,
+    /// Whether it was written between braces.
     pub flow: bool,
     pub mark: Option<Mark>,
 }
@@ -108,7 +110,9 @@ impl Scalar {
     /// Takes another text and keeps the type.
     pub fn rewrite(&mut self, text: impl Into<Text>) {
         self.text = text.into();
-        if let Some(links) = self.links.as_mut().filter(|links| links.group.is_some()) {
+        if let Some(links) = &mut self.links
+            && links.group.is_some()
+        {
             Arc::make_mut(links).rewritten = true;
         }
     }
@@ -131,6 +135,7 @@ impl Seq {
         Arc::make_mut(&mut self.items)
     }
 
+    /// A list in this one's style and position.
     pub fn with_items(&self, items: Vec<Node>) -> Self {
         Self { items: Arc::new(items), flow: self.flow, mark: self.mark.clone() }
     }
@@ -149,6 +154,7 @@ impl Map {
         Arc::make_mut(&mut self.entries)
     }
 
+    /// A mapping in this one's style and position.
     pub fn with_entries(&self, entries: Vec<(Scalar, Node)>) -> Self {
         Self::new(entries, self.flow, self.mark.clone())
     }
@@ -174,11 +180,12 @@ impl Map {
     }
 
     pub fn get_or_insert_with(&mut self, key: &str, default: impl FnOnce() -> Node) -> &mut Node {
-        let index = self.position(key).unwrap_or_else(|| {
-            self.entries_mut().push((Scalar::string(key), default()));
-            self.entries.len() - 1
-        });
-        &mut self.entries_mut()[index].1
+        let index = self.position(key).unwrap_or(self.entries.len());
+        let entries = self.entries_mut();
+        if index == entries.len() {
+            entries.push((Scalar::string(key), default()));
+        }
+        &mut entries[index].1
     }
 
     /// The mapping at `key`, made first if something else or nothing is there.
@@ -361,10 +368,19 @@ impl Node {
 
     /// Visits every scalar value, at any depth.
     pub fn for_each_value(&self, visit: &mut impl FnMut(&Scalar)) {
-        self.any_value(&mut |scalar| {
-            visit(scalar);
-            false
-        });
+        match self {
+            Node::Scalar(scalar) => visit(scalar),
+            Node::Seq(seq) => {
+                for item in seq.items() {
+                    item.for_each_value(visit);
+                }
+            }
+            Node::Map(map) => {
+                for (_, value) in map.entries() {
+                    value.for_each_value(visit);
+                }
+            }
+        }
     }
 
     /// Changes the scalar values that have [`Links`]. Branches without any stay shared.
@@ -374,8 +390,16 @@ impl Node {
         }
         match self {
             Node::Scalar(scalar) => edit(scalar),
-            Node::Seq(seq) => seq.items_mut().iter_mut().for_each(|item| item.edit_linked(edit)),
-            Node::Map(map) => map.entries_mut().iter_mut().for_each(|(_, value)| value.edit_linked(edit)),
+            Node::Seq(seq) => {
+                for item in seq.items_mut() {
+                    item.edit_linked(edit);
+                }
+            }
+            Node::Map(map) => {
+                for (_, value) in map.entries_mut() {
+                    value.edit_linked(edit);
+                }
+            }
         }
     }
 
@@ -392,23 +416,26 @@ impl Node {
 /// Equality of content, for normalized trees: positions, styles and links do not count.
 impl PartialEq for Node {
     fn eq(&self, other: &Node) -> bool {
-        self.is_shared_with(other)
-            || match (self, other) {
-                (Node::Scalar(a), Node::Scalar(b)) => a.tag == b.tag && a.text == b.text,
-                (Node::Seq(a), Node::Seq(b)) => a.items() == b.items(),
-                (Node::Map(a), Node::Map(b)) => {
-                    a.entries.len() == b.entries.len()
-                        && a.entries.iter().zip(b.entries()).all(|((key, value), (other_key, other_value))| {
-                            if key.text == other_key.text {
-                                value == other_value
-                            } else {
-                                b.get(&key.text) == Some(value)
-                            }
-                        })
-                }
-                _ => false,
-            }
+        if self.is_shared_with(other) {
+            return true;
+        }
+        match (self, other) {
+            (Node::Scalar(a), Node::Scalar(b)) => a.tag == b.tag && a.text == b.text,
+            (Node::Seq(a), Node::Seq(b)) => a.items() == b.items(),
+            (Node::Map(a), Node::Map(b)) => have_equal_entries(a, b),
+            _ => false,
+        }
     }
+}
+
+fn have_equal_entries(a: &Map, b: &Map) -> bool {
+    if a.entries.len() != b.entries.len() {
+        return false;
+    }
+    // The keys are nearly always in the same order, which saves looking each one up.
+    a.entries.iter().zip(b.entries()).all(|((key, value), (other_key, other_value))| {
+        if key.text == other_key.text { value == other_value } else { b.get(&key.text) == Some(value) }
+    })
 }
 
 impl Default for Node {
@@ -437,13 +464,13 @@ impl From<Map> for Node {
 
 impl From<Vec<Node>> for Node {
     fn from(items: Vec<Node>) -> Self {
-        Seq::new(items, false, None).into()
+        Seq { items: Arc::new(items), flow: false, mark: None }.into()
     }
 }
 
 impl<K: Into<Text>> FromIterator<(K, Node)> for Node {
     fn from_iter<I: IntoIterator<Item = (K, Node)>>(entries: I) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (Scalar::string(key), value));
-        Map::new(entries.collect(), false, None).into()
+        Map { entries: Arc::new(entries.collect()), flow: false, mark: None }.into()
     }
 }

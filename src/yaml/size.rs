@@ -12,7 +12,8 @@ pub(super) struct Size {
 
 impl Size {
     pub fn grow<'a>(&mut self, by: Size, mark: impl Into<Option<&'a Mark>>) -> Result<()> {
-        *self = Size { nodes: self.nodes + by.nodes, bytes: self.bytes + by.bytes };
+        self.nodes += by.nodes;
+        self.bytes += by.bytes;
         if self.nodes > limits::NODES || self.bytes > limits::EXPANDED_BYTES {
             return Err(problem!(
                 "the YAML is too large: over {} nodes or {} MiB",
@@ -31,13 +32,19 @@ pub(super) fn too_deep<'a>(mark: impl Into<Option<&'a Mark>>) -> Diagnostic {
 
 /// For a tree that was changed after parsing: a patch can copy a branch into itself.
 pub fn check_size(node: &Node) -> Result<()> {
-    fn measure(node: &Node, depth: usize, total: &mut Size) -> Result<()> {
-        if depth > limits::NESTING {
-            return Err(too_deep(None));
-        }
-        total.grow(Size { nodes: 1, bytes: node.text().len() }, None)?;
-        let mut children = node.items().iter().chain(node.entries().iter().map(|(_, value)| value));
-        children.try_for_each(|child| measure(child, depth + 1, total))
-    }
     measure(node, 0, &mut Size::default())
+}
+
+fn measure(node: &Node, depth: usize, total: &mut Size) -> Result<()> {
+    if depth > limits::NESTING {
+        return Err(too_deep(None));
+    }
+    total.grow(Size { nodes: 1, bytes: node.text().len() }, None)?;
+    for item in node.items() {
+        measure(item, depth + 1, total)?;
+    }
+    for (_, value) in node.entries() {
+        measure(value, depth + 1, total)?;
+    }
+    Ok(())
 }
