@@ -15,19 +15,34 @@ const NEXT_LINE: char = '\u{85}';
 pub(super) struct LegacyBreaks<'a> {
     source: &'a str,
     text: Cow<'a, str>,
-    /// For each break replaced: its offset in `text`, and how many bytes `text` is shorter after it.
-    replaced: Vec<(usize, usize)>,
+    replaced: Vec<Replaced>,
+}
+
+/// A break that was replaced by a line feed.
+struct Replaced {
+    /// In the text that the parser reads.
+    offset: usize,
+    /// How many bytes shorter than the source that text is from here on.
+    shortfall: usize,
+}
+
+fn is_legacy(c: char) -> bool {
+    c == NEXT_LINE || SEPARATORS.contains(&c)
+}
+
+fn is_break(c: char) -> bool {
+    c == '\n' || is_legacy(c)
 }
 
 impl<'a> LegacyBreaks<'a> {
     pub fn new(source: &'a str) -> Self {
-        let is_legacy = |c: char| c == NEXT_LINE || SEPARATORS.contains(&c);
         let mut replaced = Vec::new();
         if !source.is_ascii() {
-            let mut lost = 0;
-            for (offset, found) in source.match_indices(is_legacy) {
-                replaced.push((offset - lost, lost + found.len() - 1));
-                lost += found.len() - 1;
+            let mut shortfall = 0;
+            for (source_offset, found) in source.match_indices(is_legacy) {
+                let offset = source_offset - shortfall;
+                shortfall += found.len() - 1;
+                replaced.push(Replaced { offset, shortfall });
             }
         }
         let text = if replaced.is_empty() { source.into() } else { source.replace(is_legacy, "\n").into() };
@@ -39,14 +54,20 @@ impl<'a> LegacyBreaks<'a> {
         &self.text
     }
 
+    /// Where the byte at `offset` of [`text`](Self::text) is in the source.
     pub fn source_offset(&self, offset: usize) -> usize {
-        let before = self.replaced.partition_point(|(at, _)| *at < offset);
-        offset + before.checked_sub(1).map_or(0, |last| self.replaced[last].1)
+        let count_before = self.replaced.partition_point(|replaced| replaced.offset < offset);
+        match self.replaced[..count_before].last() {
+            Some(last) => offset + last.shortfall,
+            None => offset,
+        }
     }
 
     /// The value of a scalar whose source has separators, which are kept where line feeds fold.
     pub fn restore(&self, value: &str, style: Style, span: Span) -> Option<String> {
-        self.replaced.first()?;
+        if self.replaced.is_empty() {
+            return None;
+        }
         let range = span.byte_range()?;
         let source = self.source.get(self.source_offset(range.start)..self.source_offset(range.end))?;
         match style {
@@ -60,24 +81,38 @@ impl<'a> LegacyBreaks<'a> {
     }
 
     /// Each line feed of a literal block is one break of its source, in order.
-    fn restore_literal(&self, value: &str, first_text: usize) -> Option<String> {
-        let is_break = |c: char| c == '\n' || c == NEXT_LINE || SEPARATORS.contains(&c);
-        // The span starts at the first line that has text, and empty lines may stand before that.
-        let blank = value.len() - value.trim_start_matches('\n').len();
-        let start = match blank {
-            0 => first_text,
-            // With no text at all, they are the lines after the header.
-            _ if blank == value.len() => {
-                let header = self.source[..self.source.ceil_char_boundary(first_text + 1)].rfind('|')?;
-                let (end, found) = self.source[header..].match_indices(is_break).next()?;
-                header + end + found.len()
+    fn restore_literal(&self, value: &str, span_start: usize) -> Option<String> {
+        let start = self.literal_start(value, span_start)?;
+        let mut source_breaks = self.source[start..].chars().filter(|c| is_break(*c));
+        let mut restored = String::with_capacity(value.len());
+        for c in value.chars() {
+            if c == '\n'
+                && let Some(original) = source_breaks.next()
+                && SEPARATORS.contains(&original)
+            {
+                restored.push(original);
+            } else {
+                restored.push(c);
             }
-            _ => self.source[..first_text].rmatch_indices(is_break).nth(blank - 1)?.0,
-        };
-        let mut breaks = self.source[start..].chars().filter(|c| is_break(*c));
-        let mend =
-            |c| if c == '\n' { breaks.next().filter(|found| SEPARATORS.contains(found)).unwrap_or(c) } else { c };
-        Some(value.chars().map(mend).collect())
+        }
+        Some(restored)
+    }
+
+    /// Where the content of a literal block starts in the source. Its span starts at the first line
+    /// that has text, and empty lines may stand before that.
+    fn literal_start(&self, value: &str, span_start: usize) -> Option<usize> {
+        let empty_lines = value.len() - value.trim_start_matches('\n').len();
+        if empty_lines == 0 {
+            return Some(span_start);
+        }
+        if empty_lines < value.len() {
+            let (first_break, _) = self.source[..span_start].rmatch_indices(is_break).nth(empty_lines - 1)?;
+            return Some(first_break);
+        }
+        // With no text at all, they are the lines after the header.
+        let header = self.source[..self.source.ceil_char_boundary(span_start + 1)].rfind('|')?;
+        let (header_length, header_break) = self.source[header..].match_indices(is_break).next()?;
+        Some(header + header_length + header_break.len())
     }
 }
 
@@ -94,11 +129,17 @@ fn restore_flow(inside: &str, quote: &str) -> Option<String> {
             text = text.trim_end_matches([' ', '\t']);
         }
         let quoted = format!("{quote}{}{quote}", text.replace(NEXT_LINE, "\n"));
-        value += &Parser::new_from_str(&quoted).find_map(|event| match event {
-            Ok((Event::Scalar { value, .. }, _)) => Some(value.into_owned()),
-            _ => None,
-        })?;
-        value.extend(separator);
+        value += &read_scalar(&quoted)?;
+        if let Some(separator) = separator {
+            value.push(separator);
+        }
     }
     Some(value)
+}
+
+fn read_scalar(text: &str) -> Option<String> {
+    Parser::new_from_str(text).find_map(|event| match event {
+        Ok((Event::Scalar { value, .. }, _)) => Some(value.into_owned()),
+        _ => None,
+    })
 }

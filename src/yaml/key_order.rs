@@ -10,25 +10,38 @@ pub(super) fn is_sorted(entries: &[(Scalar, Node)]) -> bool {
 /// standard library's sort may panic on such a comparison.
 pub(super) fn sort(mut entries: Vec<(Scalar, Node)>) -> Vec<(Scalar, Node)> {
     if entries.len() <= 16 {
-        for end in 1..entries.len() {
-            let place = entries[..end].iter().rposition(|(key, _)| !precedes(&entries[end].0.text, &key.text));
-            entries[place.map_or(0, |index| index + 1)..=end].rotate_right(1);
-        }
+        insertion_sort(&mut entries);
         return entries;
     }
     let mut merged = Vec::with_capacity(entries.len());
     let mut right = sort(entries.split_off(entries.len() / 2)).into_iter().peekable();
     for entry in sort(entries) {
-        merged.extend(std::iter::from_fn(|| right.next_if(|(key, _)| precedes(&key.text, &entry.0.text))));
+        while let Some(earlier) = right.next_if(|(key, _)| precedes(&key.text, &entry.0.text)) {
+            merged.push(earlier);
+        }
         merged.push(entry);
     }
     merged.extend(right);
     merged
 }
 
+fn insertion_sort(entries: &mut [(Scalar, Node)]) {
+    for next in 1..entries.len() {
+        let mut place = next;
+        while place > 0 && precedes(&entries[next].0.text, &entries[place - 1].0.text) {
+            place -= 1;
+        }
+        entries[place..=next].rotate_right(1);
+    }
+}
+
+/// The first characters that differ decide: letters come after all others, and digits are compared
+/// as the numbers that they start.
 fn precedes(a: &str, b: &str) -> bool {
-    let common = a.floor_char_boundary(a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count());
-    let (Some(x), Some(y)) = (a[common..].chars().next(), b[common..].chars().next()) else {
+    let common_bytes = a.bytes().zip(b.bytes()).take_while(|(x, y)| x == y).count();
+    let (common, a_rest) = a.split_at(a.floor_char_boundary(common_bytes));
+    let b_rest = &b[common.len()..];
+    let (Some(x), Some(y)) = (a_rest.chars().next(), b_rest.chars().next()) else {
         return a.len() < b.len();
     };
     match (x.is_alphabetic(), y.is_alphabetic()) {
@@ -37,15 +50,29 @@ fn precedes(a: &str, b: &str) -> bool {
         (false, true) => true,
         (false, false) => {
             // A zero in the middle of a number counts, where a leading one does not.
-            let in_number = (x == '0' || y == '0')
-                && a[..common].bytes().rev().take_while(u8::is_ascii_digit).any(|digit| digit != b'0');
-            let number = |rest: &str| {
-                let digits = rest.bytes().take_while(u8::is_ascii_digit);
-                digits.fold((i64::from(in_number), 0), |(value, length), digit| {
-                    (value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0')), length + 1)
-                })
-            };
-            (number(&a[common..]), x) < (number(&b[common..]), y)
+            let is_inner_zero = (x == '0' || y == '0')
+                && common.bytes().rev().take_while(u8::is_ascii_digit).any(|digit| digit != b'0');
+            let carried = i64::from(is_inner_zero);
+            (Number::at_start(a_rest, carried), x) < (Number::at_start(b_rest, carried), y)
         }
+    }
+}
+
+/// Ordered by value, and then by length.
+#[derive(PartialEq, PartialOrd)]
+struct Number {
+    value: i64,
+    digits: usize,
+}
+
+impl Number {
+    /// `carried` stands for the digits before `text`. The value overflows as it does in Go.
+    fn at_start(text: &str, carried: i64) -> Self {
+        let mut number = Self { value: carried, digits: 0 };
+        for digit in text.bytes().take_while(u8::is_ascii_digit) {
+            number.value = number.value.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+            number.digits += 1;
+        }
+        number
     }
 }
