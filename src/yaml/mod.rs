@@ -9,6 +9,7 @@ mod emit;
 mod encoding;
 mod json;
 mod key_order;
+mod merge_keys;
 mod node;
 mod normalize;
 mod parse;

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, Span, StructureStyle};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::breaks::LegacyBreaks;
+use super::merge_keys;
 use super::node::{Map, Node, Scalar, Seq, Style, Tag, Text};
 use super::resolve::{Dialect, resolve};
 use super::size::{Size, too_deep};
 use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem};
 use crate::limits;
+
+/// The parser's id for a node that has no anchor.
+const NO_ANCHOR: usize = 0;
 
 /// Every document of a file. An empty one is a null.
 pub fn parse(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<Node>> {
@@ -19,13 +23,23 @@ pub fn parse(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<Node>> {
 
 /// The first document, which is all that Go reads of a configuration file; null when there is none.
 pub fn parse_one(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Node> {
-    Ok(documents(file, dialect, 1)?.pop().unwrap_or_else(|| Scalar::new("", Tag::Null).at(Some(&file.mark(0))).into()))
+    match documents(file, dialect, 1)?.pop() {
+        Some(document) => Ok(document),
+        None => Ok(Scalar::new("", Tag::Null).at(Some(&file.mark(0))).into()),
+    }
 }
 
-pub(super) fn options(emit_comments: bool) -> granit_parser::Options {
+/// Whether the parser gives events for comments.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Comments {
+    Skip,
+    Report,
+}
+
+pub(super) fn options(comments: Comments) -> granit_parser::Options {
     // Where the specification and libyaml differ, Go follows libyaml.
     granit_parser::options! {
-        emit_comments: emit_comments,
+        emit_comments: comments == Comments::Report,
         bom_inside_document_as_content: true,
         block_scalar_eof_without_line_feed: true,
         block_scalar_indent_at_least_one: true,
@@ -45,9 +59,9 @@ fn documents(file: &Arc<SourceFile>, dialect: Dialect, most: usize) -> Result<Ve
         aliased: 0,
         documents: Vec::new(),
     };
-    for event in Parser::new_from_str_with_options(breaks.text(), options(false)) {
+    for event in Parser::new_from_str_with_options(breaks.text(), options(Comments::Skip)) {
         let (event, span) = event.map_err(|error| builder.syntax_error(&error))?;
-        builder.take(event, span)?;
+        builder.add_event(event, span)?;
         if builder.documents.len() == most {
             break;
         }
@@ -66,33 +80,42 @@ fn refuse_control_characters(file: &Arc<SourceFile>) -> Result<()> {
     if file.text().as_bytes().chunks(256).all(|chunk| chunk.iter().fold(true, |all, byte| all & is_ordinary(*byte))) {
         return Ok(());
     }
-    match file.text().char_indices().find(|(_, c)| is_forbidden(*c)) {
-        None => Ok(()),
-        Some((offset, c)) => Err(problem!("invalid YAML: a control character")
-            .at(&file.mark(offset))
-            .help_if((c == '\0').then_some("UTF-16 needs a byte order mark; or save the file as UTF-8"))),
+    let Some((offset, c)) = file.text().char_indices().find(|(_, c)| is_forbidden(*c)) else { return Ok(()) };
+    let mut error = problem!("invalid YAML: a control character").at(&file.mark(offset));
+    if c == '\0' {
+        error = error.help("UTF-16 needs a byte order mark; or save the file as UTF-8");
     }
+    Err(error)
+}
+
+#[derive(Clone, Copy)]
+enum Collection {
+    Seq,
+    Map,
 }
 
 /// A collection whose end has not come yet.
 struct Open {
-    is_map: bool,
+    collection: Collection,
     flow: bool,
     mark: Mark,
     anchor: usize,
     /// A list's items, or a mapping's keys and values in turn.
     children: Vec<Node>,
+    /// The size of the file so far, when this began.
     total_before: Size,
     /// The levels of collections below this one.
     height: usize,
 }
 
+#[derive(Clone)]
 struct Anchored {
     node: Node,
     size: Size,
     height: usize,
 }
 
+/// Makes trees from the parser's events, and holds them to the limits as they grow.
 struct Builder<'a> {
     file: &'a Arc<SourceFile>,
     dialect: Dialect,
@@ -100,6 +123,7 @@ struct Builder<'a> {
     open: Vec<Open>,
     anchors: FxHashMap<usize, Anchored>,
     total: Size,
+    /// How many of the nodes so far came from aliases.
     aliased: usize,
     documents: Vec<Node>,
 }
@@ -121,47 +145,49 @@ impl Builder<'_> {
         }
     }
 
-    fn take(&mut self, event: Event<'_>, span: Span) -> Result<()> {
+    fn add_event(&mut self, event: Event<'_>, span: Span) -> Result<()> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                // The parser spells an absent value `~`, and a merge tells the two apart.
-                let value = if matches!(style, ScalarStyle::Plain { implicit: true, .. }) { "".into() } else { value };
-                let style = style_of(style);
-                let text = self.breaks.restore(&value, style, span).map_or_else(|| Text::new(&value), Text::from);
-                let tag = self.tag_of(&text, style, tag.as_deref());
-                // A tag that is written out outranks the quotes, as in `!!int "1"`.
-                let style = if matches!(tag, Tag::Str | Tag::Binary) { style } else { Style::Plain };
-                let size = Size { nodes: 1, bytes: text.len() };
-                let mark = self.mark(&span.start);
-                self.total.grow(size, &mark)?;
-                self.finish(Scalar { text, tag, style, mark: Some(mark), links: None }.into(), anchor_id, size, 0);
+                self.scalar(&value, style, tag.as_deref(), anchor_id, span)
             }
-            Event::SequenceStart { style, anchor_id, .. } => self.start(false, style, anchor_id, span)?,
-            Event::MappingStart { style, anchor_id, .. } => self.start(true, style, anchor_id, span)?,
-            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end()?,
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, &self.mark(&span.start))?,
-            _ => {}
+            Event::SequenceStart { style, anchor_id, .. } => self.start(Collection::Seq, style, anchor_id, span),
+            Event::MappingStart { style, anchor_id, .. } => self.start(Collection::Map, style, anchor_id, span),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(),
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, &self.mark(&span.start)),
+            _ => Ok(()),
         }
+    }
+
+    fn scalar(
+        &mut self,
+        value: &str,
+        style: ScalarStyle,
+        written_tag: Option<&granit_parser::Tag>,
+        anchor: usize,
+        span: Span,
+    ) -> Result<()> {
+        // The parser spells an absent value `~`, and a merge tells the two apart.
+        let value = if matches!(style, ScalarStyle::Plain { implicit: true, .. }) { "" } else { value };
+        let style = style_of(style);
+        let text = match self.breaks.restore(value, style, span) {
+            Some(restored) => Text::from(restored),
+            None => Text::new(value),
+        };
+        let tag = match written_tag {
+            Some(written) => tag_of(written),
+            None if style == Style::Plain => resolve(&text, self.dialect),
+            None => Tag::Str,
+        };
+        // A tag that is written out outranks the quotes, as in `!!int "1"`.
+        let style = if matches!(tag, Tag::Str | Tag::Binary) { style } else { Style::Plain };
+        let size = Size { nodes: 1, bytes: text.len() };
+        let mark = self.mark(&span.start);
+        self.total.grow(size, &mark)?;
+        self.finish(Scalar { text, tag, style, mark: Some(mark), links: None }.into(), anchor, size, 0);
         Ok(())
     }
 
-    fn tag_of(&self, text: &str, style: Style, written: Option<&granit_parser::Tag>) -> Tag {
-        match written.map(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:")) {
-            None if style == Style::Plain => resolve(text, self.dialect),
-            Some(Some(name)) => match &*name {
-                "null" => Tag::Null,
-                "bool" => Tag::Bool,
-                "int" => Tag::Int,
-                "float" => Tag::Float,
-                "timestamp" => Tag::Timestamp,
-                "binary" => Tag::Binary,
-                _ => Tag::Str,
-            },
-            _ => Tag::Str,
-        }
-    }
-
-    fn start(&mut self, is_map: bool, style: StructureStyle, anchor: usize, span: Span) -> Result<()> {
+    fn start(&mut self, collection: Collection, style: StructureStyle, anchor: usize, span: Span) -> Result<()> {
         let mark = self.mark(&span.start);
         if self.open.len() >= limits::NESTING {
             return Err(too_deep(&mark));
@@ -169,16 +195,15 @@ impl Builder<'_> {
         let total_before = self.total;
         self.total.grow(Size { nodes: 1, bytes: 0 }, &mark)?;
         let flow = style == StructureStyle::Flow;
-        self.open.push(Open { is_map, flow, mark, anchor, children: Vec::new(), total_before, height: 0 });
+        self.open.push(Open { collection, flow, mark, anchor, children: Vec::new(), total_before, height: 0 });
         Ok(())
     }
 
     fn end(&mut self) -> Result<()> {
         let Some(open) = self.open.pop() else { return Ok(()) };
-        let node = if open.is_map {
-            Map::new(entries(open.children, self.dialect)?, open.flow, Some(open.mark)).into()
-        } else {
-            Seq::new(open.children, open.flow, Some(open.mark)).into()
+        let node = match open.collection {
+            Collection::Seq => Seq::new(open.children, open.flow, Some(open.mark)).into(),
+            Collection::Map => Map::new(entries(open.children, self.dialect)?, open.flow, Some(open.mark)).into(),
         };
         let size = Size {
             nodes: self.total.nodes - open.total_before.nodes,
@@ -189,10 +214,10 @@ impl Builder<'_> {
     }
 
     fn alias(&mut self, anchor: usize, mark: &Mark) -> Result<()> {
-        let Some(Anchored { node, size, height }) = self.anchors.get(&anchor) else {
+        let Some(Anchored { node, size, height }) = self.anchors.get(&anchor).cloned() else {
             return Err(problem!("invalid YAML: an alias stands inside the node that it refers to").at(mark));
         };
-        let (node, size, height) = (node.clone(), *size, *height);
+
         self.aliased += size.nodes;
         if self.aliased > limits::ALIASED_NODES {
             return Err(problem!("aliases expand to more than {} nodes", limits::ALIASED_NODES).at(mark));
@@ -201,12 +226,13 @@ impl Builder<'_> {
             return Err(too_deep(mark));
         }
         self.total.grow(size, mark)?;
-        self.finish(node, 0, size, height);
+        self.finish(node, NO_ANCHOR, size, height);
         Ok(())
     }
 
+    /// Gives a complete node to its parent, or ends a document with it.
     fn finish(&mut self, node: Node, anchor: usize, size: Size, height: usize) {
-        if anchor != 0 {
+        if anchor != NO_ANCHOR {
             self.anchors.insert(anchor, Anchored { node: node.clone(), size, height });
         }
         match self.open.last_mut() {
@@ -229,10 +255,20 @@ fn style_of(style: ScalarStyle) -> Style {
     }
 }
 
-fn is_merge_key(key: &Scalar) -> bool {
-    key.text == "<<" && key.style == Style::Plain
+/// A tag that YAML itself does not define makes a string.
+fn tag_of(written: &granit_parser::Tag) -> Tag {
+    match written.suffix_in_namespace("tag:yaml.org,2002:").as_deref() {
+        Some("null") => Tag::Null,
+        Some("bool") => Tag::Bool,
+        Some("int") => Tag::Int,
+        Some("float") => Tag::Float,
+        Some("timestamp") => Tag::Timestamp,
+        Some("binary") => Tag::Binary,
+        _ => Tag::Str,
+    }
 }
 
+/// Pairs up a mapping's keys and values.
 fn entries(children: Vec<Node>, dialect: Dialect) -> Result<Vec<(Scalar, Node)>> {
     let mut entries = Vec::with_capacity(children.len() / 2);
     let mut children = children.into_iter();
@@ -246,37 +282,5 @@ fn entries(children: Vec<Node>, dialect: Dialect) -> Result<Vec<(Scalar, Node)>>
             }
         }
     }
-    if entries.iter().any(|(key, _)| is_merge_key(key)) { merge_keys(entries, dialect) } else { Ok(entries) }
-}
-
-/// Writes out `<<`. Of several merged mappings the first wins, and the mapping's own keys win over
-/// all; but go-yaml v2 lets a merge override the keys that stand before it.
-fn merge_keys(entries: Vec<(Scalar, Node)>, dialect: Dialect) -> Result<Vec<(Scalar, Node)>> {
-    let mut taken: FxHashSet<Text> = FxHashSet::default();
-    if dialect == Dialect::Manifest {
-        if let Some((second, _)) = entries.iter().filter(|(key, _)| is_merge_key(key)).nth(1) {
-            return Err(problem!("invalid YAML: a mapping has two << keys")
-                .at(&second.mark)
-                .help("write <<: [*first, *second]"));
-        }
-        taken.extend(entries.iter().map(|(key, _)| key.text.clone()));
-    }
-    let mut result = Vec::with_capacity(entries.len());
-    for (key, value) in entries {
-        if !is_merge_key(&key) {
-            result.push((key, value));
-            continue;
-        }
-        let sources = if let Node::Seq(seq) = &value { seq.items() } else { std::slice::from_ref(&value) };
-        for source in sources {
-            let map = source
-                .as_map()
-                .ok_or_else(|| problem!("invalid YAML: << takes a mapping or a list of mappings").at(&key.mark))?;
-            result.extend(map.entries().iter().filter(|(key, _)| taken.insert(key.text.clone())).cloned());
-        }
-        if dialect == Dialect::Config {
-            taken.clear();
-        }
-    }
-    Ok(result)
+    merge_keys::expand(entries, dialect)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use granit_parser::{Event, Parser};
 
 use super::node::{Node, Scalar, Style, Tag};
-use super::parse::options;
+use super::parse::{Comments, options};
 use super::resolve::{Dialect, resolve};
 use super::scalar_writer::{Context, Writer};
 use crate::diagnostic::SourceFile;
@@ -30,7 +30,7 @@ struct Comment {
 }
 
 fn comments(text: &str) -> VecDeque<Comment> {
-    let events = Parser::new_from_str_with_options(text, options(true)).map_while(Result::ok);
+    let events = Parser::new_from_str_with_options(text, options(Comments::Report)).map_while(Result::ok);
     let comments = events.filter_map(|(event, span)| {
         let Event::Comment { value, .. } = event else { return None };
         let offset = span.start.byte_offset()?;
