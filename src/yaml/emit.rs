@@ -1,10 +1,12 @@
 //! From a normalized tree to the bytes that kustomize prints.
 
 use std::ops::Range;
+use std::thread;
 
-use super::node::{Node, Scalar, Style, Tag};
-use super::resolve::{float, float_text, looks_typed};
-use super::scalar_writer::{Context, Writer, is_multiline};
+use super::node::{Node, Scalar, Tag};
+use super::quoting::{Context, is_multiline, wanted_style};
+use super::resolve::{float, float_text};
+use super::scalar_writer::Writer;
 use crate::limits::STACK_BYTES;
 
 const WIDTH: usize = 80;
@@ -13,37 +15,47 @@ const WIDTH: usize = 80;
 const LONGEST_SIMPLE_KEY: usize = 128;
 
 pub fn emit(node: &Node) -> String {
-    Emitter::run(node, WIDTH, false).out.text
+    Emitter { out: Writer::new(WIDTH), spans: None }.document(node).out.text
 }
 
 /// Documents with `---` between them. Many are written on several threads.
 pub fn emit_stream(nodes: &[&Node]) -> String {
     const LEAST_FOR_A_THREAD: usize = 100;
-    let write = |nodes: &[&Node]| nodes.iter().copied().map(emit).collect::<Vec<_>>().join("---\n");
     if nodes.len() <= LEAST_FOR_A_THREAD {
-        return write(nodes);
+        return emit_in_turn(nodes);
     }
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    std::thread::scope(|scope| {
-        let start = |share| {
-            (share, std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || write(share)))
-        };
-        let started: Vec<_> = nodes.chunks(nodes.len().div_ceil(threads).max(LEAST_FOR_A_THREAD)).map(start).collect();
-        let texts = started
-            .into_iter()
-            .map(|(share, thread)| thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| write(share)));
-        texts.collect::<Vec<_>>().join("---\n")
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let share_size = nodes.len().div_ceil(threads).max(LEAST_FOR_A_THREAD);
+    thread::scope(|scope| {
+        let mut workers = Vec::new();
+        for share in nodes.chunks(share_size) {
+            workers.push(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || emit_in_turn(share)));
+        }
+        let mut texts = Vec::new();
+        for (worker, share) in workers.into_iter().zip(nodes.chunks(share_size)) {
+            match worker.map(|worker| worker.join()) {
+                Ok(Ok(text)) => texts.push(text),
+                // The thread could not be started, or did not finish.
+                _ => texts.push(emit_in_turn(share)),
+            }
+        }
+        texts.join("---\n")
     })
+}
+
+fn emit_in_turn(nodes: &[&Node]) -> String {
+    let texts: Vec<String> = nodes.iter().copied().map(emit).collect();
+    texts.join("---\n")
 }
 
 /// As [`emit`], with long lines left whole.
 pub fn emit_unfolded(node: &Node) -> String {
-    Emitter::run(node, usize::MAX, false).out.text
+    Emitter { out: Writer::new(usize::MAX), spans: None }.document(node).out.text
 }
 
 /// As [`emit`], with the bytes that each scalar took: keys and values, in the order written.
 pub fn emit_with_spans(node: &Node) -> (String, Vec<(Range<usize>, &Scalar)>) {
-    let emitter = Emitter::run(node, WIDTH, true);
+    let emitter = Emitter { out: Writer::new(WIDTH), spans: Some(Vec::new()) }.document(node);
     (emitter.out.text, emitter.spans.unwrap_or_default())
 }
 
@@ -53,11 +65,11 @@ struct Emitter<'a> {
 }
 
 impl<'a> Emitter<'a> {
-    fn run(node: &'a Node, width: usize, with_spans: bool) -> Self {
-        let mut emitter = Self { out: Writer::new(width), spans: with_spans.then(Vec::new) };
-        emitter.node(node, if node.as_scalar().is_some() { 2 } else { 0 });
-        emitter.out.new_line(0);
-        emitter
+    fn document(mut self, node: &'a Node) -> Self {
+        let indent = if node.is_scalar() { 2 } else { 0 };
+        self.node(node, indent);
+        self.out.new_line(0);
+        self
     }
 
     /// Writes a node from the current column on. Its further lines start at `indent`.
@@ -96,8 +108,9 @@ impl<'a> Emitter<'a> {
         }
         self.scalar(key, Context::Key, indent);
         self.out.push(":");
+        // A list's dashes stand under its key.
         let inner = if matches!(value, Node::Seq(_)) { indent } else { indent + 2 };
-        if value.as_scalar().is_some() || value.is_nothing() {
+        if value.is_scalar() || value.is_nothing() {
             self.out.push(" ");
         } else {
             self.out.new_line(inner);
@@ -110,10 +123,11 @@ impl<'a> Emitter<'a> {
         let text = scalar.text.as_str();
         match scalar.tag {
             Tag::Null | Tag::Bool | Tag::Int => self.out.push(text),
-            Tag::Float => self.out.push(&float(text).map_or_else(|| text.to_owned(), float_text)),
-            _ if text.contains('\n') => self.out.scalar(text, Style::Literal, context, indent),
-            _ if looks_typed(text) => self.out.scalar(text, Style::DoubleQuoted, context, indent),
-            _ => self.out.scalar(text, Style::Plain, context, indent),
+            Tag::Float => match float(text) {
+                Some(value) => self.out.push(&float_text(value)),
+                None => self.out.push(text),
+            },
+            _ => self.out.scalar(text, wanted_style(text), context, indent),
         }
         if let Some(spans) = &mut self.spans {
             spans.push((start..self.out.text.len(), scalar));

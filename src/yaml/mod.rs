@@ -2,6 +2,9 @@
 //!
 //! kustomize reads manifests with go-yaml v3, and reads its own files and writes everything with
 //! go-yaml v2, by way of JSON. Both leave traces in the output, so both are modelled here.
+//!
+//! Text becomes a [`Node`] in [`parse`], is brought to JSON's types and order by [`normalize`], and
+//! becomes text again in [`emit`].
 
 mod breaks;
 pub mod decode;
@@ -13,6 +16,7 @@ mod merge_keys;
 mod node;
 mod normalize;
 mod parse;
+mod quoting;
 mod resolve;
 mod restyle;
 mod scalar_writer;
@@ -26,7 +30,7 @@ pub use json::{from_json, to_json, to_json_indented};
 pub use node::{Links, Map, Node, Scalar, Seq, Style, Tag, Text};
 pub use normalize::{normalize, printed, sorted};
 pub use parse::{parse, parse_one};
-pub use resolve::{Dialect, float_text, looks_typed, resolve};
+pub use quoting::natural_style;
+pub use resolve::{Dialect, float_text, resolve};
 pub use restyle::emit_as_written;
-pub use scalar_writer::natural_style;
 pub use size::check_size;

@@ -223,7 +223,7 @@ fn fold_next_lines(text: &str) -> String {
 /// To keep a line break from folding, the writer doubles it. It should look at the next line to
 /// decide, and looks at the first one, so breaks are gained before indented lines or else lost.
 fn refold(text: &str) -> Option<String> {
-    if !super::scalar_writer::fits_block(text) {
+    if !super::quoting::fits_block(text) {
         return None;
     }
     let is_indented = |line: &str| line.starts_with(' ');

@@ -9,14 +9,15 @@ use granit_parser::{Event, Parser};
 
 use super::node::{Node, Scalar, Style, Tag};
 use super::parse::{Comments, options};
+use super::quoting::Context;
 use super::resolve::{Dialect, resolve};
-use super::scalar_writer::{Context, Writer};
-use crate::diagnostic::SourceFile;
+use super::scalar_writer::Writer;
+use crate::diagnostic::{Mark, SourceFile};
 
 /// `node` as text, where `source` is what it was parsed from before it was edited.
 pub fn emit_as_written(node: &Node, source: &Arc<SourceFile>) -> String {
     let mut restyler = Restyler { out: Writer::new(usize::MAX), source, comments: comments(source.text()) };
-    restyler.node(node, 0, false);
+    restyler.node(node, 0, Start::OnNewLine);
     restyler.comments_before(usize::MAX, 0);
     restyler.out.text
 }
@@ -30,19 +31,27 @@ struct Comment {
 }
 
 fn comments(text: &str) -> VecDeque<Comment> {
-    let events = Parser::new_from_str_with_options(text, options(Comments::Report)).map_while(Result::ok);
-    let comments = events.filter_map(|(event, span)| {
-        let Event::Comment { value, .. } = event else { return None };
-        let offset = span.start.byte_offset()?;
-        let (before, after) = text.split_at_checked(offset)?;
-        Some(Comment {
+    let mut comments = VecDeque::new();
+    for (event, span) in Parser::new_from_str_with_options(text, options(Comments::Report)).map_while(Result::ok) {
+        let Event::Comment { value, .. } = event else { continue };
+        let Some(offset) = span.start.byte_offset() else { continue };
+        let Some((before, after)) = text.split_at_checked(offset) else { continue };
+        let start_of_line = before.rsplit('\n').next().unwrap_or_default();
+        comments.push_back(Comment {
             offset,
             text: format!("#{value}"),
-            trails: !before.rsplit('\n').next()?.trim().is_empty(),
+            trails: !start_of_line.trim().is_empty(),
             blank_line_after: after.lines().nth(1).is_some_and(|line| line.trim().is_empty()),
-        })
-    });
-    comments.collect()
+        });
+    }
+    comments
+}
+
+/// Where the first item or key of a block collection goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    OnNewLine,
+    AfterDash,
 }
 
 struct Restyler<'a> {
@@ -69,32 +78,37 @@ impl Restyler<'_> {
         self.out.new_line(indent);
     }
 
-    fn start_line(&mut self, at: Option<&crate::diagnostic::Mark>, indent: usize) {
-        self.comments_before(at.filter(|mark| mark.is_in(self.source)).map_or(0, |mark| mark.offset()), indent);
+    /// Starts the line of the node at `mark`. One that came from another file has no comments.
+    fn start_line(&mut self, mark: Option<&Mark>, indent: usize) {
+        let offset = match mark {
+            Some(mark) if mark.is_in(self.source) => mark.offset(),
+            _ => 0,
+        };
+        self.comments_before(offset, indent);
     }
 
-    /// `continues_line` is set after a dash, where a collection's first line has begun already.
-    fn node(&mut self, node: &Node, indent: usize, continues_line: bool) {
+    fn node(&mut self, node: &Node, indent: usize, start: Start) {
         match node {
             Node::Scalar(scalar) => self.scalar(scalar, Context::Value, indent),
             _ if !is_block(node) => self.flow(node),
             Node::Seq(seq) => {
                 for (index, item) in seq.items().iter().enumerate() {
-                    if index > 0 || !continues_line {
+                    if index > 0 || start == Start::OnNewLine {
                         self.start_line(item.mark(), indent);
                     }
                     self.out.push(if is_blank(item) { "-" } else { "- " });
-                    self.node(item, indent + 2, true);
+                    self.node(item, indent + 2, Start::AfterDash);
                 }
             }
             Node::Map(map) => {
                 for (index, (key, value)) in map.entries().iter().enumerate() {
-                    if index > 0 || !continues_line {
+                    if index > 0 || start == Start::OnNewLine {
                         self.start_line(key.mark.as_ref(), indent);
                     }
                     self.scalar(key, Context::Key, indent);
                     self.out.push(if is_block(value) || is_blank(value) { ":" } else { ": " });
-                    self.node(value, if matches!(value, Node::Seq(_)) { indent } else { indent + 2 }, false);
+                    let inner = if matches!(value, Node::Seq(_)) { indent } else { indent + 2 };
+                    self.node(value, inner, Start::OnNewLine);
                 }
             }
         }
@@ -106,7 +120,9 @@ impl Restyler<'_> {
             Node::Seq(seq) => {
                 self.out.push("[");
                 for (index, item) in seq.items().iter().enumerate() {
-                    self.out.push(if index > 0 { ", " } else { "" });
+                    if index > 0 {
+                        self.out.push(", ");
+                    }
                     self.flow(item);
                 }
                 self.out.push("]");
@@ -114,7 +130,9 @@ impl Restyler<'_> {
             Node::Map(map) => {
                 self.out.push("{");
                 for (index, (key, value)) in map.entries().iter().enumerate() {
-                    self.out.push(if index > 0 { ", " } else { "" });
+                    if index > 0 {
+                        self.out.push(", ");
+                    }
                     self.scalar(key, Context::Flow, 0);
                     self.out.push(": ");
                     self.flow(value);
@@ -147,14 +165,14 @@ impl Restyler<'_> {
 }
 
 fn is_block(node: &Node) -> bool {
-    !node.is_nothing()
-        && match node {
-            Node::Scalar(_) => false,
-            Node::Seq(seq) => !seq.flow,
-            Node::Map(map) => !map.flow,
-        }
+    match node {
+        Node::Scalar(_) => false,
+        Node::Seq(seq) => !seq.flow && !seq.items().is_empty(),
+        Node::Map(map) => !map.flow && !map.is_empty(),
+    }
 }
 
+/// A value that was left out, as in `key:`.
 fn is_blank(node: &Node) -> bool {
     node.is_null() && node.text().is_empty()
 }
