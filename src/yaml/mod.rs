@@ -10,6 +10,7 @@ mod breaks;
 pub mod decode;
 mod emit;
 mod encoding;
+mod folding;
 mod json;
 mod key_order;
 mod merge_keys;
@@ -23,6 +24,7 @@ mod scalar_writer;
 mod size;
 #[cfg(test)]
 mod tests;
+mod timestamp;
 
 pub use emit::{emit, emit_stream, emit_unfolded, emit_with_spans};
 pub use encoding::to_text;

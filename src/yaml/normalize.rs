@@ -6,19 +6,20 @@
 use base64::Engine;
 use rustc_hash::FxHashMap;
 
-use super::key_order;
-use super::node::{Map, Node, Scalar, Style, Tag, Text};
+use super::folding::{fold_next_lines, refold};
+use super::node::{Map, Node, Scalar, Seq, Style, Tag, Text};
 use super::parse::is_forbidden;
 use super::resolve::{self, Dialect};
+use super::{key_order, timestamp};
 use crate::diagnostic::{Diagnostic, Result, problem};
 
 pub fn normalize(node: &Node, dialect: Dialect) -> Result<Node> {
-    Trip { dialect, printing: false }.run(node)
+    Normalizer { dialect, printing: false }.run(node)
 }
 
 /// As [`normalize`], and on through the YAML reader that Go uses to turn that JSON into output.
 pub fn printed(node: &Node, dialect: Dialect) -> Result<Node> {
-    Trip { dialect, printing: true }.run(node)
+    Normalizer { dialect, printing: true }.run(node)
 }
 
 /// A normalized tree that strings were added to, with its keys in order again.
@@ -27,43 +28,58 @@ pub fn sorted(node: &Node) -> Node {
     normalize(node, Dialect::Config).unwrap_or_else(|_| node.clone())
 }
 
-struct Trip {
+struct Normalizer {
     dialect: Dialect,
+    /// Whether the JSON is then read as YAML, as it is on the way to the output.
     printing: bool,
 }
 
+/// Where a node stands in its document.
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Top,
+    InBlock,
+    /// Between brackets or braces, at any depth.
+    InFlow,
+}
+
 /// The steps give `None` for what is normal already, so that it stays shared.
-impl Trip {
+impl Normalizer {
     fn run(self, node: &Node) -> Result<Node> {
-        Ok(self.node(node, false, 0)?.unwrap_or_else(|| node.clone()))
+        Ok(self.node(node, Place::Top)?.unwrap_or_else(|| node.clone()))
     }
 
-    fn node(&self, node: &Node, in_flow: bool, depth: usize) -> Result<Option<Node>> {
+    fn node(&self, node: &Node, place: Place) -> Result<Option<Node>> {
         match node {
-            Node::Scalar(scalar) => Ok(self.scalar(scalar, in_flow)?.map(Node::from)),
-            Node::Map(map) => self.map(map, in_flow || map.flow, depth),
-            Node::Seq(seq) => {
-                let mut changed: Option<Vec<Node>> = None;
-                for (index, item) in seq.items().iter().enumerate() {
-                    if let Some(item) = self.node(item, in_flow || seq.flow, depth + 1)? {
-                        changed.get_or_insert_with(|| seq.items().to_vec())[index] = item;
-                    }
-                }
-                Ok(changed.map(|items| seq.with_items(items).into()))
-            }
+            Node::Scalar(scalar) => Ok(self.scalar(scalar, place)?.map(Node::from)),
+            Node::Seq(seq) => self.seq(seq, place),
+            Node::Map(map) => self.map(map, place),
         }
     }
 
-    fn map(&self, map: &Map, in_flow: bool, depth: usize) -> Result<Option<Node>> {
+    fn seq(&self, seq: &Seq, place: Place) -> Result<Option<Node>> {
+        let inside = if seq.flow || place == Place::InFlow { Place::InFlow } else { Place::InBlock };
+        let mut changed: Option<Vec<Node>> = None;
+        for (index, item) in seq.items().iter().enumerate() {
+            if let Some(item) = self.node(item, inside)? {
+                changed.get_or_insert_with(|| seq.items().to_vec())[index] = item;
+            }
+        }
+        Ok(changed.map(|items| seq.with_items(items).into()))
+    }
+
+    fn map(&self, map: &Map, place: Place) -> Result<Option<Node>> {
+        let inside = if map.flow || place == Place::InFlow { Place::InFlow } else { Place::InBlock };
         let mut changed: Option<Vec<(Scalar, Node)>> = None;
         for (index, (key, value)) in map.entries().iter().enumerate() {
-            if let Some(key) = self.key(key, depth)? {
+            if let Some(key) = self.key(key, place)? {
                 changed.get_or_insert_with(|| map.entries().to_vec())[index].0 = key;
             }
-            if let Some(value) = self.node(value, in_flow, depth + 1)? {
+            if let Some(value) = self.node(value, inside)? {
                 changed.get_or_insert_with(|| map.entries().to_vec())[index].1 = value;
             }
         }
+        // Keys that are in order are also unique.
         if !key_order::is_sorted(changed.as_deref().unwrap_or(map.entries())) {
             let entries = changed.unwrap_or_else(|| map.entries().to_vec());
             changed = Some(key_order::sort(self.without_duplicates(entries)?));
@@ -72,53 +88,60 @@ impl Trip {
     }
 
     fn without_duplicates(&self, entries: Vec<(Scalar, Node)>) -> Result<Vec<(Scalar, Node)>> {
-        let repeats = |(index, (key, _)): (usize, &(Scalar, Node))| {
-            entries[..index].iter().any(|(earlier, _)| earlier.text == key.text)
-        };
-        if entries.len() <= 16 && !entries.iter().enumerate().any(repeats) {
+        // For a few keys, comparing each with each is faster than a table.
+        let is_repeat =
+            |index: usize| entries[..index].iter().any(|(earlier, _)| earlier.text == entries[index].0.text);
+        if entries.len() <= 16 && !(0..entries.len()).any(is_repeat) {
             return Ok(entries);
         }
-        let mut places: FxHashMap<Text, usize> = FxHashMap::default();
+        let mut indexes: FxHashMap<Text, usize> = FxHashMap::default();
         let mut unique: Vec<(Scalar, Node)> = Vec::with_capacity(entries.len());
         for (key, value) in entries {
-            match *places.entry(key.text.clone()).or_insert(unique.len()) {
-                index if index == unique.len() => unique.push((key, value)),
-                index if self.dialect == Dialect::Config => unique[index] = (key, value),
-                index => {
-                    return Err(problem!("the key {} is given twice", key.text)
-                        .at(&key.mark)
-                        .also("first", &unique[index].0.mark));
-                }
+            let first = *indexes.entry(key.text.clone()).or_insert(unique.len());
+            if first == unique.len() {
+                unique.push((key, value));
+            } else if self.dialect == Dialect::Config {
+                unique[first] = (key, value);
+            } else {
+                return Err(problem!("the key {} is given twice", key.text)
+                    .at(&key.mark)
+                    .also("first", &unique[first].0.mark));
             }
         }
         Ok(unique)
     }
 
-    fn key(&self, key: &Scalar, depth: usize) -> Result<Option<Scalar>> {
-        let text = match key.kind() {
-            Tag::Str => return self.scalar(key, false),
+    /// `place` is that of the key's mapping.
+    fn key(&self, key: &Scalar, place: Place) -> Result<Option<Scalar>> {
+        let text = match (key.kind(), self.dialect) {
+            (Tag::Str, _) => return self.scalar(key, Place::InBlock),
             // The top mapping is read as having string keys, whatever they look like.
-            Tag::Bool | Tag::Int | Tag::Float | Tag::Timestamp if self.dialect == Dialect::Manifest && depth == 0 => {
+            (Tag::Bool | Tag::Int | Tag::Float | Tag::Timestamp, Dialect::Manifest) if place == Place::Top => {
                 key.text.clone()
             }
-            Tag::Bool | Tag::Int | Tag::Float | Tag::Binary if self.dialect == Dialect::Config => {
-                self.scalar(key, false)?.map_or_else(|| key.text.clone(), |key| key.text)
+            (Tag::Bool | Tag::Int | Tag::Float | Tag::Binary, Dialect::Config) => {
+                match self.scalar(key, Place::InBlock)? {
+                    Some(normal) => normal.text,
+                    None => key.text.clone(),
+                }
             }
             _ => return Err(problem!("the key {:?} is not a string", key.text).at(&key.mark).help("put it in quotes")),
         };
         Ok(Some(Scalar { text, tag: Tag::Str, ..key.clone() }))
     }
 
-    fn scalar(&self, scalar: &Scalar, in_flow: bool) -> Result<Option<Scalar>> {
-        let (tag, text) = match self.tag_after_writing(scalar, in_flow)? {
+    fn scalar(&self, scalar: &Scalar, place: Place) -> Result<Option<Scalar>> {
+        let (tag, text) = match self.tag_after_writing(scalar, place)? {
             Tag::Open | Tag::Str => (Tag::Str, self.string(scalar)?),
             Tag::Null => (Tag::Null, Some("null".into())),
-            Tag::Bool => {
-                (Tag::Bool, Some(if resolve::boolean(&scalar.text) == Some(true) { "true" } else { "false" }.into()))
-            }
-            Tag::Timestamp => (Tag::Str, resolve::timestamp(&scalar.text).map(Text::from)),
+            Tag::Bool if resolve::boolean(&scalar.text) == Some(true) => (Tag::Bool, Some("true".into())),
+            Tag::Bool => (Tag::Bool, Some("false".into())),
+            Tag::Timestamp => (Tag::Str, timestamp::json_text(&scalar.text).map(Text::from)),
             Tag::Binary => (Tag::Str, Some(binary(scalar)?)),
-            Tag::Int | Tag::Float => number(scalar).map(|(tag, text)| (tag, Some(text)))?,
+            Tag::Int | Tag::Float => {
+                let (tag, text) = number(scalar)?;
+                (tag, Some(text))
+            }
         };
         let style = match scalar.style {
             Style::Folded => Style::Literal,
@@ -133,20 +156,20 @@ impl Trip {
     }
 
     /// kustomize gets from nodes to JSON by writing them as YAML and reading that.
-    fn tag_after_writing(&self, scalar: &Scalar, in_flow: bool) -> Result<Tag> {
+    fn tag_after_writing(&self, scalar: &Scalar, place: Place) -> Result<Tag> {
         if matches!(scalar.tag, Tag::Str | Tag::Binary) {
             return Ok(scalar.tag);
         }
         let natural = resolve::resolve(&scalar.text, self.dialect);
         if scalar.tag == Tag::Open || scalar.tag == natural {
             // Nothing cannot be written between braces, so `{a: }` comes back as `{a: ''}`.
-            let is_quoted =
-                scalar.style != Style::Plain || scalar.text.is_empty() && in_flow && self.dialect == Dialect::Manifest;
+            let gains_quotes = scalar.text.is_empty() && place == Place::InFlow && self.dialect == Dialect::Manifest;
+            let is_quoted = scalar.style != Style::Plain || gains_quotes;
             return Ok(if is_quoted { Tag::Str } else { natural });
         }
         let wanted = match (scalar.tag, natural) {
             (Tag::Float, Tag::Int) => return Ok(Tag::Float),
-            (Tag::Timestamp, _) if resolve::timestamp(&scalar.text).is_some() => return Ok(Tag::Timestamp),
+            (Tag::Timestamp, _) if timestamp::is_valid(&scalar.text) => return Ok(Tag::Timestamp),
             (Tag::Null, _) => "null",
             (Tag::Bool, _) => "a boolean",
             (Tag::Int, _) => "an integer",
@@ -159,9 +182,8 @@ impl Trip {
     }
 
     fn string(&self, scalar: &Scalar) -> Result<Option<Text>> {
-        let refolded = (scalar.style == Style::Folded && self.dialect == Dialect::Manifest)
-            .then(|| refold(&scalar.text))
-            .flatten();
+        let is_refolded = scalar.style == Style::Folded && self.dialect == Dialect::Manifest;
+        let refolded = if is_refolded { refold(&scalar.text) } else { None };
         let text = refolded.as_deref().unwrap_or(&scalar.text);
         if !self.printing || text.bytes().all(|byte| byte < 0x7F) {
             return Ok(refolded.map(Text::from));
@@ -170,7 +192,10 @@ impl Trip {
         if text.chars().any(|c| c > ' ' && is_forbidden(c)) {
             return Err(unprintable(scalar));
         }
-        Ok(if text.contains('\u{85}') { Some(fold_next_lines(text)) } else { refolded }.map(Text::from))
+        if text.contains('\u{85}') {
+            return Ok(Some(fold_next_lines(text).into()));
+        }
+        Ok(refolded.map(Text::from))
     }
 }
 
@@ -185,65 +210,25 @@ fn number(scalar: &Scalar) -> Result<(Tag, Text)> {
     if let Some(value) = resolve::integer(&scalar.text) {
         return Ok((Tag::Int, smol_str::format_smolstr!("{value}")));
     }
-    let value = resolve::float(&scalar.text).filter(|value| value.is_finite());
-    let value = value
-        .ok_or_else(|| problem!("JSON has no infinity and no NaN").at(&scalar.mark).help("put the value in quotes"))?;
+    let Some(value) = resolve::float(&scalar.text).filter(|value| value.is_finite()) else {
+        return Err(problem!("JSON has no infinity and no NaN").at(&scalar.mark).help("put the value in quotes"));
+    };
     let text = resolve::json_float_text(value);
-    // A whole float loses its point in JSON, and is an integer from then on.
-    Ok(resolve::integer(&text)
-        .map_or_else(|| (Tag::Float, text.as_str().into()), |whole| (Tag::Int, whole.to_string().into())))
+    match resolve::integer(&text) {
+        // A whole float loses its point in JSON, and is an integer from then on.
+        Some(whole) => Ok((Tag::Int, whole.to_string().into())),
+        None => Ok((Tag::Float, text.into())),
+    }
 }
 
 fn binary(scalar: &Scalar) -> Result<Text> {
     let bytes = base64::engine::general_purpose::STANDARD.decode(scalar.text.replace(['\r', '\n'], ""));
     let bytes = bytes.map_err(|_| problem!("the !!binary value is not base64").at(&scalar.mark))?;
     // Go's JSON gives one replacement character for each invalid byte.
-    let pieces =
-        bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(|_| '\u{FFFD}')));
-    Ok(pieces.collect())
-}
-
-/// JSON leaves NEL raw, and the YAML reader folds it like a line break inside quotes.
-fn fold_next_lines(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some((line, after)) = rest.split_once('\u{85}') {
-        folded += line.trim_end_matches(' ');
-        rest = after.trim_start_matches([' ', '\u{85}']);
-        match after[..after.len() - rest.len()].matches('\u{85}').count() {
-            0 => folded.push(' '),
-            more => folded.extend(std::iter::repeat_n('\n', more)),
-        }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(std::iter::repeat_n(char::REPLACEMENT_CHARACTER, chunk.invalid().len()));
     }
-    folded + rest
-}
-
-/// The value of a `>` block after go-yaml has written it and read it again.
-///
-/// To keep a line break from folding, the writer doubles it. It should look at the next line to
-/// decide, and looks at the first one, so breaks are gained before indented lines or else lost.
-fn refold(text: &str) -> Option<String> {
-    if !super::quoting::fits_block(text) {
-        return None;
-    }
-    let is_indented = |line: &str| line.starts_with(' ');
-    let doubles = !is_indented(text.trim_start_matches('\n'));
-    let mut result = String::with_capacity(text.len() + 8);
-    let mut rest = text;
-    while let Some(end) = rest.find('\n') {
-        let (line, next) = (&rest[..end], rest[end..].trim_start_matches('\n'));
-        let mut breaks = rest.len() - end - next.len();
-        result += line;
-        if !line.is_empty() && !is_indented(line) {
-            match (doubles, next.is_empty(), is_indented(next)) {
-                (true, true, _) if breaks > 1 => breaks += 1,
-                (true, false, true) => breaks += 1,
-                (false, false, false) => breaks -= 1,
-                _ => {}
-            }
-        }
-        result += &if breaks == 0 { " ".to_owned() } else { "\n".repeat(breaks) };
-        rest = next;
-    }
-    Some(result + rest)
+    Ok(text.into())
 }

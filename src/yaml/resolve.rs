@@ -1,6 +1,7 @@
 //! What unquoted text means to Go's YAML libraries, and how Go prints the value.
 
 use super::node::Tag;
+use super::timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -16,7 +17,7 @@ pub fn resolve(text: &str, dialect: Dialect) -> Tag {
     match text.as_bytes().first() {
         None => Tag::Null,
         Some(b'0'..=b'9' | b'+' | b'-' | b'.') => {
-            if dialect == Dialect::Manifest && timestamp(text).is_some() {
+            if dialect == Dialect::Manifest && timestamp::is_valid(text) {
                 Tag::Timestamp
             } else if integer(text).is_some() {
                 Tag::Int
@@ -26,6 +27,7 @@ pub fn resolve(text: &str, dialect: Dialect) -> Tag {
                 Tag::Str
             }
         }
+        // No word with a meaning is longer than `false`.
         Some(_) if text.len() > 5 => Tag::Str,
         Some(_) => match text {
             "~" | "null" | "Null" | "NULL" => Tag::Null,
@@ -37,8 +39,8 @@ pub fn resolve(text: &str, dialect: Dialect) -> Tag {
 }
 
 /// Whether go-yaml v2 quotes this string to keep it from being read as something else.
-pub fn looks_typed(text: &str) -> bool {
-    resolve(text, Dialect::Config) != Tag::Str || timestamp(text).is_some() || is_sexagesimal(text)
+pub(super) fn looks_typed(text: &str) -> bool {
+    resolve(text, Dialect::Config) != Tag::Str || timestamp::is_valid(text) || is_sexagesimal(text)
 }
 
 pub(super) fn boolean(text: &str) -> Option<bool> {
@@ -72,24 +74,38 @@ pub(super) fn integer(text: &str) -> Option<i128> {
     }
     let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
     let value = if text.starts_with('-') { -magnitude } else { magnitude };
-    (unsigned.len() == text.len() || i64::try_from(value).is_ok()).then_some(value)
+    let has_sign = unsigned.len() < text.len();
+    if has_sign && i64::try_from(value).is_err() {
+        return None;
+    }
+    Some(value)
 }
 
+/// The sign of an infinity is dropped, since JSON refuses both.
 pub(super) fn float(text: &str) -> Option<f64> {
-    match text.strip_prefix(['+', '-']).unwrap_or(text) {
-        ".inf" | ".Inf" | ".INF" => return Some(f64::INFINITY),
-        ".nan" | ".NaN" | ".NAN" if text.starts_with('.') => return Some(f64::NAN),
-        _ => {}
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if matches!(unsigned, ".inf" | ".Inf" | ".INF") {
+        return Some(f64::INFINITY);
+    }
+    if matches!(text, ".nan" | ".NaN" | ".NAN") {
+        return Some(f64::NAN);
+    }
+    if text.starts_with('_') {
+        return None;
     }
     // After a leading dot Go's own syntax applies, where `_` may only stand between digits.
-    let is_between_digits =
-        |(index, _)| [index - 1, index + 1].iter().all(|&i| text.as_bytes().get(i).is_some_and(u8::is_ascii_digit));
-    if text.starts_with('_') || text.starts_with('.') && !text.match_indices('_').all(is_between_digits) {
+    let is_digit_at = |index: usize| text.as_bytes().get(index).is_some_and(u8::is_ascii_digit);
+    if text.starts_with('.')
+        && !text.match_indices('_').all(|(index, _)| is_digit_at(index - 1) && is_digit_at(index + 1))
+    {
         return None;
     }
     let text = without_underscores(text);
     let is_decimal = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E'));
-    text.parse().ok().filter(|value: &f64| is_decimal && value.is_finite())
+    if !is_decimal {
+        return None;
+    }
+    text.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
 /// YAML 1.1's base 60, as in `1:30`. Go never reads it, but quotes it for those who do.
@@ -100,50 +116,9 @@ fn is_sexagesimal(text: &str) -> bool {
     }
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-    whole.split_once(':').is_some_and(|(first, rest)| {
-        is_digits(first)
-            && is_digits(fraction)
-            && rest.split(':').all(|part| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']))
-    })
-}
-
-/// A date or a time in one of the forms that Go reads, in the form that Go's JSON gives it.
-pub(super) fn timestamp(text: &str) -> Option<String> {
-    if text.as_bytes().get(4) != Some(&b'-') {
-        return None;
-    }
-    let number = |part: &str, widths: std::ops::RangeInclusive<usize>| {
-        (widths.contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit()))
-            .then(|| part.parse::<i16>().ok())?
-    };
-    let small = |part: Option<&str>| i8::try_from(number(part?, 1..=2)?).ok();
-    let (date, rest) = text.split_at(text.find(['T', 't', ' ']).unwrap_or(text.len()));
-    let mut parts = date.splitn(3, '-');
-    let date =
-        jiff::civil::Date::new(number(parts.next()?, 4..=4)?, small(parts.next())?, small(parts.next())?).ok()?;
-    if rest.is_empty() {
-        return Some(format!("{date}T00:00:00Z"));
-    }
-    let (clock, zone) = match rest.strip_prefix(' ') {
-        Some(clock) => (clock.trim_start_matches(' '), "Z"),
-        None => rest[1..].split_at(rest[1..].find(['Z', '+', '-'])?),
-    };
-    let zone = match zone {
-        "Z" | "+00:00" | "-00:00" => "Z",
-        _ => {
-            let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
-            (number(hours, 2..=2)? <= 24 && number(minutes, 2..=2)? <= 60).then_some(zone)?
-        }
-    };
-    let (clock, fraction) = clock.split_once(['.', ',']).unwrap_or((clock, "0"));
-    if fraction.is_empty() || !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
-        return None;
-    }
-    let mut parts = clock.splitn(3, ':');
-    let time = jiff::civil::Time::new(small(parts.next())?, small(parts.next())?, small(parts.next())?, 0).ok()?;
-    let fraction = fraction[..fraction.len().min(9)].trim_end_matches('0');
-    let dot = if fraction.is_empty() { "" } else { "." };
-    Some(format!("{date}T{time}{dot}{fraction}{zone}"))
+    let is_below_60 = |part: &str| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']);
+    let Some((first, rest)) = whole.split_once(':') else { return false };
+    is_digits(first) && is_digits(fraction) && rest.split(':').all(is_below_60)
 }
 
 /// The shortest digits that give `value` back, and the power of ten of the first.
