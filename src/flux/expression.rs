@@ -16,25 +16,41 @@ pub struct Expression<'a> {
     pub range: Range<usize>,
     pub name: &'a str,
     pub operator: Operator,
-    pub arguments: Vec<Vec<Piece<'a>>>,
+    pub arguments: Vec<Argument<'a>>,
 }
+
+pub type Argument<'a> = Vec<Piece<'a>>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operator {
     Value,
+    /// `${#NAME}`
     Length,
     /// `=`, `:=`, `:-`, and also `:+` and `:?`, which Flux treats alike.
     Default,
-    Case {
-        upper: bool,
-        all: bool,
-    },
+    /// `^` and `,`
+    CaseOfFirst(Case),
+    /// `^^` and `,,`
+    CaseOfAll(Case),
+    /// `:position` and `:position:length`
     Substring,
-    Trim {
-        end: End,
-        longest: bool,
-    },
+    /// `#`, `##`, `%` and `%%`
+    Trim(End, Extent),
+    /// `/`, `//`, `/#` and `/%`
     Replace(Occurrence),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Case {
+    Upper,
+    Lower,
+}
+
+/// Which match of a pattern is taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    Shortest,
+    Longest,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,13 +73,19 @@ pub struct SyntaxError {
     pub expected: &'static str,
 }
 
+pub fn is_name_character(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
 pub fn parse(text: &str) -> Result<Vec<Piece<'_>>, SyntaxError> {
     let mut reader = Reader { text, at: 0, depth: 0 };
     let mut pieces = Vec::new();
     while !reader.rest().is_empty() {
         let start = reader.at;
-        let piece = reader.operand(&[], &["$$"]);
-        pieces.extend(piece.map_err(|expected| SyntaxError { range: start..reader.at, expected })?);
+        match reader.operand(&[], &["$$"]) {
+            Ok(operand) => pieces.extend(operand),
+            Err(expected) => return Err(SyntaxError { range: start..reader.at, expected }),
+        }
     }
     Ok(pieces)
 }
@@ -74,25 +96,55 @@ struct Reader<'a> {
     depth: usize,
 }
 
+/// The error says what was expected.
 type Read<T> = Result<T, &'static str>;
 
 const REPLACE_ESCAPES: [&str; 3] = ["$$", "\\/", "\\\\"];
+
+/// An operator comes before any that it starts with.
+const OPERATORS: [(&str, Operator); 20] = [
+    ("=", Operator::Default),
+    (":=", Operator::Default),
+    (":-", Operator::Default),
+    (":+", Operator::Default),
+    (":?", Operator::Default),
+    (":", Operator::Substring),
+    ("##", Operator::Trim(End::Front, Extent::Longest)),
+    ("#", Operator::Trim(End::Front, Extent::Shortest)),
+    ("%%", Operator::Trim(End::Back, Extent::Longest)),
+    ("%", Operator::Trim(End::Back, Extent::Shortest)),
+    ("//", Operator::Replace(Occurrence::All)),
+    ("/#", Operator::Replace(Occurrence::At(End::Front))),
+    ("/%", Operator::Replace(Occurrence::At(End::Back))),
+    ("/", Operator::Replace(Occurrence::First)),
+    // Flux accepts these two, and does nothing for them.
+    (",^", Operator::Value),
+    ("^,", Operator::Value),
+    ("^^", Operator::CaseOfAll(Case::Upper)),
+    ("^", Operator::CaseOfFirst(Case::Upper)),
+    (",,", Operator::CaseOfAll(Case::Lower)),
+    (",", Operator::CaseOfFirst(Case::Lower)),
+];
 
 impl<'a> Reader<'a> {
     fn rest(&self) -> &'a str {
         &self.text[self.at..]
     }
 
+    /// Passes over `token` if it comes next, and says whether it did.
     fn take(&mut self, token: &str) -> bool {
         let found = self.rest().starts_with(token);
-        self.at += if found { token.len() } else { 0 };
+        if found {
+            self.at += token.len();
+        }
         found
     }
 
-    fn take_while(&mut self, most: usize, test: impl Fn(char) -> bool) -> &'a str {
-        let length = self.rest().chars().take(most).take_while(|c| test(*c)).map(char::len_utf8).sum::<usize>();
+    fn take_while(&mut self, test: impl Fn(char) -> bool) -> &'a str {
+        let rest = self.rest();
+        let length = rest.find(|c| !test(c)).unwrap_or(rest.len());
         self.at += length;
-        &self.text[self.at - length..self.at]
+        &rest[..length]
     }
 
     /// One expression, or else the text up to the next expression or one of `ends`. Never both:
@@ -101,24 +153,27 @@ impl<'a> Reader<'a> {
         if self.rest().starts_with("${") {
             return Ok(vec![Piece::Expression(self.expression()?)]);
         }
-        let (first, mut start, mut pieces) = (self.at, self.at, Vec::new());
+        if self.rest().is_empty() {
+            return Err("a closing brace");
+        }
+        if self.rest().starts_with(ends) {
+            return Err("an argument");
+        }
+        let mut pieces = Vec::new();
+        let mut start = self.at;
         loop {
-            self.at += self.rest().find(|c| c == '$' || c == '\\' || ends.contains(&c)).unwrap_or(self.rest().len());
-            if escapes.iter().any(|escape| self.rest().starts_with(escape)) {
+            self.take_while(|c| c != '$' && c != '\\' && !ends.contains(&c));
+            let rest = self.rest();
+            if escapes.iter().any(|escape| rest.starts_with(escape)) {
                 pieces.push(Piece::Text(&self.text[start..self.at]));
                 start = self.at + 1;
                 self.at += 2;
-            } else if self.rest().is_empty() || self.rest().starts_with("${") || self.rest().starts_with(ends) {
-                break;
+            } else if rest.is_empty() || rest.starts_with("${") || rest.starts_with(ends) {
+                pieces.push(Piece::Text(&self.text[start..self.at]));
+                return Ok(pieces);
             } else {
                 self.at += 1;
             }
-        }
-        pieces.push(Piece::Text(&self.text[start..self.at]));
-        if self.at > first {
-            Ok(pieces)
-        } else {
-            Err(if self.rest().is_empty() { "a closing brace" } else { "an argument" })
         }
     }
 
@@ -130,11 +185,12 @@ impl<'a> Reader<'a> {
             return Err("fewer expressions inside one another");
         }
         let is_length = self.take("#");
-        let name = self.take_while(usize::MAX, |c| c.is_alphanumeric() || c == '_');
+        let name = self.take_while(is_name_character);
         if name.is_empty() {
             return Err("the name of a variable");
         }
-        let (operator, arguments) = if is_length { (Operator::Length, Vec::new()) } else { self.operation()? };
+        let operator = if is_length { Operator::Length } else { self.operator() };
+        let arguments = self.arguments(operator)?;
         if !self.take("}") {
             return Err("a closing brace");
         }
@@ -142,46 +198,52 @@ impl<'a> Reader<'a> {
         Ok(Expression { range: start..self.at, name, operator, arguments })
     }
 
-    fn operation(&mut self) -> Read<(Operator, Vec<Vec<Piece<'a>>>)> {
-        if ["=", ":=", ":-", ":+", ":?"].iter().any(|token| self.take(token)) {
-            let mut default = Vec::new();
-            while !self.rest().starts_with('}') {
-                default.extend(self.operand(&['}'], &[])?);
-            }
-            return Ok((Operator::Default, vec![default]));
-        }
-        if self.take(":") {
-            let mut arguments = vec![self.operand(&[':', '}'], &[])?];
-            if !self.take_while(usize::MAX, |c| c == ':').is_empty() {
-                arguments.push(self.operand(&['}'], &[])?);
-            }
-            return Ok((Operator::Substring, arguments));
-        }
-        for (token, end) in [("#", End::Front), ("%", End::Back)] {
+    fn operator(&mut self) -> Operator {
+        for (token, operator) in OPERATORS {
             if self.take(token) {
-                return Ok((Operator::Trim { end, longest: self.take(token) }, vec![self.operand(&['}'], &[])?]));
+                return operator;
             }
         }
-        let replacements = [
-            ("//", Occurrence::All),
-            ("/#", Occurrence::At(End::Front)),
-            ("/%", Occurrence::At(End::Back)),
-            ("/", Occurrence::First),
-        ];
-        if let Some((_, occurrence)) = replacements.into_iter().find(|(token, _)| self.take(token)) {
-            let mut arguments = vec![self.operand(&['/'], &REPLACE_ESCAPES)?];
-            if self.take_while(usize::MAX, |c| c == '/').is_empty() {
-                return Err("a second slash");
-            }
-            if !self.rest().starts_with('}') {
-                arguments.push(self.operand(&['}'], &REPLACE_ESCAPES)?);
-            }
-            return Ok((Operator::Replace(occurrence), arguments));
+        Operator::Value
+    }
+
+    fn arguments(&mut self, operator: Operator) -> Read<Vec<Argument<'a>>> {
+        match operator {
+            Operator::Value | Operator::Length | Operator::CaseOfFirst(_) | Operator::CaseOfAll(_) => Ok(Vec::new()),
+            Operator::Default => Ok(vec![self.default_value()?]),
+            Operator::Substring => self.position_and_length(),
+            Operator::Trim(..) => Ok(vec![self.operand(&['}'], &[])?]),
+            Operator::Replace(_) => self.old_and_new(),
         }
-        let operator = match self.take_while(2, |c| c == ',' || c == '^') {
-            "" | ",^" | "^," => Operator::Value,
-            signs => Operator::Case { upper: signs.starts_with('^'), all: signs.len() == 2 },
-        };
-        Ok((operator, Vec::new()))
+    }
+
+    /// The one argument that may mix text and expressions, or be empty.
+    fn default_value(&mut self) -> Read<Argument<'a>> {
+        let mut pieces = Vec::new();
+        while !self.rest().starts_with('}') {
+            pieces.extend(self.operand(&['}'], &[])?);
+        }
+        Ok(pieces)
+    }
+
+    fn position_and_length(&mut self) -> Read<Vec<Argument<'a>>> {
+        let mut arguments = vec![self.operand(&[':', '}'], &[])?];
+        let colons = self.take_while(|c| c == ':');
+        if !colons.is_empty() {
+            arguments.push(self.operand(&['}'], &[])?);
+        }
+        Ok(arguments)
+    }
+
+    fn old_and_new(&mut self) -> Read<Vec<Argument<'a>>> {
+        let mut arguments = vec![self.operand(&['/'], &REPLACE_ESCAPES)?];
+        let slashes = self.take_while(|c| c == '/');
+        if slashes.is_empty() {
+            return Err("a second slash");
+        }
+        if !self.rest().starts_with('}') {
+            arguments.push(self.operand(&['}'], &REPLACE_ESCAPES)?);
+        }
+        Ok(arguments)
     }
 }
