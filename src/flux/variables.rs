@@ -28,6 +28,10 @@ pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
     base64::engine::general_purpose::STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
+fn is_valid_name(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&Variable> {
         self.0.get(name)
@@ -43,8 +47,7 @@ impl Variables {
 
     /// Defines a variable over any earlier one of its name.
     pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Arc<str>, secret: bool) -> Result<()> {
-        let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        if !name.text.starts_with(|c: char| !c.is_ascii_digit()) || !name.text.chars().all(is_name) {
+        if !is_valid_name(&name.text) {
             let error =
                 problem!("{:?} in {source} cannot be the name of a variable", name.text).at(&name.mark).secret(secret);
             return Err(error.help("a name is letters, digits and _, and does not start with a digit; Flux refuses others even when nothing uses them"));
@@ -63,10 +66,11 @@ impl Variables {
 
     /// The variables that a ConfigMap or a Secret defines.
     pub fn of_object(object: &Node, source: &str) -> Result<Self> {
-        let (mut variables, source) = (Self::default(), source.into());
+        let mut variables = Self::default();
+        let source = source.into();
         let secret = object.text_at(&["kind"]) == "Secret";
         for field in ["data", "stringData"] {
-            for (name, value) in object.get(field).map_or(&[][..], Node::entries) {
+            for (name, value) in object.entries_at(&[field]) {
                 let wrong = |what: &str| {
                     problem!("the value of {} in {source} is not {what}", name.text).at(&name.mark).secret(secret)
                 };
@@ -87,7 +91,9 @@ impl Variables {
     }
 
     pub fn all_secret(mut self) -> Self {
-        self.0.values_mut().for_each(|variable| variable.secret = true);
+        for variable in self.0.values_mut() {
+            variable.secret = true;
+        }
         self
     }
 
