@@ -3,8 +3,8 @@
 //! kustomize reads manifests with go-yaml v3, and reads its own files and writes everything with
 //! go-yaml v2, by way of JSON. Both leave traces in the output, so both are modelled here.
 //!
-//! Text becomes a [`Node`] in [`parse`], is brought to JSON's types and order by [`normalize`], and
-//! becomes text again in [`emit`].
+//! Text becomes a [`Node`] in [`parse()`], is brought to JSON's types and order by [`normalize()`], and
+//! becomes text again in [`emit()`].
 
 mod breaks;
 pub mod decode;
