@@ -205,8 +205,9 @@ impl Trigger {
         Self { cause, files: Vec::new(), objects: Vec::new() }
     }
 
-    /// Adds the changes of a later trigger, and keeps this one's cause.
+    /// Adds the changes of a later trigger. The first cause stays, unless it was only a retry.
     pub fn absorb(&mut self, later: Self) {
+if self.cause == Cause::Retry { self.cause = later.cause; }
         self.files.extend(later.files);
         self.objects.extend(later.objects);
     }

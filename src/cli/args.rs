@@ -63,7 +63,7 @@ impl Command {
         match self {
             Self::Watch(args) => Some(&args.progress),
             Self::Apply(args) => Some(&args.progress),
-            _ => None,
+Self::Build(_) | Self::Diff(_) | Self::Vars(_) | Self::Delete(_) | Self::Release(_) | Self::Completion { .. } | Self::Link(_) => None,
         }
     }
 }

@@ -136,7 +136,6 @@ impl State {
         Self { activity: Activity::Idle, queued: None, is_paused: false, history, standing_consent, keyboard }
     }
 
-    /// The first cause stands for all that follow it.
     fn queue(&mut self, trigger: Trigger) -> Vec<Effect> {
         match &mut self.queued {
             Some(queued) => queued.absorb(trigger),
@@ -222,6 +221,13 @@ impl State {
         else {
             return Vec::new();
         };
+        if self.is_paused {
+            if let Some(later) = self.queued.take() {
+                trigger.absorb(later);
+            }
+            self.queued = Some(trigger);
+            return vec![Effect::FollowInputs];
+        }
         // A render of files that changed under it may be of no state that they were ever in.
         if restarts < MOST_RESTARTS
             && let Some(later) = self.queued.take_if(|queued| !queued.files.is_empty())

@@ -180,6 +180,7 @@ fn an_outage_during_a_prune_is_waited_out() {
 #[test]
 fn a_pause_holds_back_cycles_and_prunes() {
     play(idle(), &[("key p", "notice"), ("save a", ""), ("key p", "notice, render")]);
+    play(rendering(), &[("key p", "notice"), ("save a", ""), ("rendered", "follow"), ("key p", "notice, render")]);
     play(awaiting_quiet(), &[("key p", "notice"), ("woken", ""), ("key p", "notice, Prune, prune")]);
     play(pruning(), &[("key p", "notice, stop"), ("key p", "notice, Prune, prune")]);
     play(idle(), &[("key p", "notice"), ("key r", "afresh, render"), ("rendered", "Request, apply")]);

@@ -1,6 +1,7 @@
 //! An apply in three steps: `observe` reads the cluster, `plan` decides, and `execute` sends.
 //!
-//! `apply`, `--dry-run` and `diff` take the same three. They differ in the mode of the last.
+//! `apply`, `--dry-run` and `diff` take the same three. They differ in the mode of the last. `diff`
+//! does not ask whether a running Flux would undo the changes, so that it can be used beside one.
 
 mod body;
 mod change_set;

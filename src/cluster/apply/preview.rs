@@ -39,9 +39,10 @@ pub async fn differences(cluster: &Cluster, plan: &Plan<'_>, changes: &ChangeSet
 
 async fn predecessor(cluster: &Cluster, step: &Step<'_>, change: &Change) -> Result<Option<Predecessor>> {
     let (Some(write), Some(stem)) = (step.action.as_write(), stem(&step.resource.object)) else { return Ok(None) };
-    let name = match (&write.replaces, change) {
-        (None, Change::Created) => newest_with_stem(cluster, write, stem).await?,
-        (known, _) => known.clone(),
+    let name = match (change, &write.replaces) {
+        (Change::Created, Some(known)) => Some(known.clone()),
+        (Change::Created, None) => newest_with_stem(cluster, write, stem).await?,
+        _ => None,
     };
     let Some(name) = name else { return Ok(None) };
     let object = cluster.api().get(write.address.collection.item(&name), Detail::Whole).await.ignore_status(&[403])?;

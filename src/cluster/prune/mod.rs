@@ -198,7 +198,12 @@ impl Pruner<'_> {
         let delete = async |removal: &&Removal| {
             let request = Request::delete(removal.address.path(), &removal.uid, mode);
             // With 409 it is another object by now, and ours is gone.
-            self.cluster.api().send(&request).await.ignore_status(&[404, 409])?;
+            let mut harmless = vec![404, 409];
+            // Whoever asks for a preview need not have the right to delete.
+            if mode == Mode::DryRun {
+                harmless.push(403);
+            }
+            self.cluster.api().send(&request).await.ignore_status(&harmless)?;
             self.records.inventory().remove(&removal.address.key);
             Ok(Change::Deleted)
         };

@@ -6,6 +6,31 @@ use crate::support::{Space, Tree};
 
 #[test]
 #[ignore = "needs a cluster"]
+fn a_generated_object_that_is_there_already_is_no_difference() {
+    let space = Space::new("-- kustomization.yaml\nsecretGenerator: [{name: s, literals: [key=one]}]");
+    space.ours("apply").ok();
+    let first = space.names("secrets").remove(0);
+    space.kubectl(&format!("annotate secret/{first} kustomize.toolkit.fluxcd.io/prune=disabled"));
+    space.edit("kustomization.yaml", "one", "two");
+    space.ours("apply").ok();
+    space.edit("kustomization.yaml", "two", "one");
+    space.ours("diff").exits(1).stdout_has("(pruned)").never_says(&first);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_dry_run_needs_no_right_to_delete() {
+    let space = Space::new(&config_maps(&["one"]));
+    space.ours("apply").ok();
+    space.kubectl("create role look --verb get,list --resource configmaps");
+    space.kubectl("create rolebinding look --role look --user dev");
+    space.await_dev_may("list configmaps");
+    space.ours(&format!("delete --dry-run {}", space.as_dev())).ok().stdout_has("/one deleted");
+    assert!(space.has("configmap/one"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn a_renamed_config_map_is_a_diff_of_its_content() {
     let space = Space::with_app();
     space.append("app.env", "OTHER=same\n");
