@@ -207,7 +207,9 @@ impl Trigger {
 
     /// Adds the changes of a later trigger. The first cause stays, unless it was only a retry.
     pub fn absorb(&mut self, later: Self) {
-if self.cause == Cause::Retry { self.cause = later.cause; }
+        if self.cause == Cause::Retry {
+            self.cause = later.cause;
+        }
         self.files.extend(later.files);
         self.objects.extend(later.objects);
     }

@@ -5,24 +5,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Status;
-use super::config::Job;
+use super::config::Invocation;
 use super::run::{Run, target_of};
 use crate::diagnostic::Result;
 use crate::event::Event;
 use crate::report::Report;
 use crate::sync::{Lifetime, Reconciler};
 
-pub async fn apply(job: &Job, report: &Rc<Report>) -> Result<Status> {
+pub async fn apply(invocation: &Invocation, report: &Rc<Report>) -> Result<Status> {
     let started = Instant::now();
-    let run = Run::new(report, &job.source)?;
+    let run = Run::new(report, &invocation.source)?;
     let rendered = run.render_for_cluster().await?;
-    Ok(reconciler(&run, job).await?.reconcile(&rendered, started).await?.into())
+    Ok(reconciler(&run, invocation).await?.reconcile(&rendered, started).await?.into())
 }
 
-pub async fn diff(job: &Job, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, &job.source)?;
+pub async fn diff(invocation: &Invocation, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, &invocation.source)?;
     let rendered = run.render_for_cluster().await?;
-    let preview = reconciler(&run, job).await?.preview(&rendered).await?;
+    let preview = reconciler(&run, invocation).await?.preview(&rendered).await?;
     report.diff(&preview.differences, &preview.pruned);
     if !preview.failures.is_empty() {
         for failure in preview.failures {
@@ -33,7 +33,7 @@ pub async fn diff(job: &Job, report: &Rc<Report>) -> Result<Status> {
     Ok(if preview.differences.is_empty() && preview.pruned.is_empty() { Status::Done } else { Status::Differs })
 }
 
-async fn reconciler(run: &Run<'_>, job: &Job) -> Result<Reconciler> {
+async fn reconciler(run: &Run<'_>, invocation: &Invocation) -> Result<Reconciler> {
     let files = Arc::clone(run.worker.record());
-    Ok(Reconciler::new(run.cluster().await?, target_of(job)?, job.options.clone(), Lifetime::Once, files))
+    Ok(Reconciler::new(run.cluster().await?, target_of(invocation)?, invocation.options.clone(), Lifetime::Once, files))
 }

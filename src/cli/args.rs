@@ -46,7 +46,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn source(&self) -> Option<&Source> {
+    pub fn source(&self) -> Option<&RenderArgs> {
         match self {
             Self::Watch(args) => Some(&args.source),
             Self::Apply(args) => Some(&args.source),
@@ -63,13 +63,19 @@ impl Command {
         match self {
             Self::Watch(args) => Some(&args.progress),
             Self::Apply(args) => Some(&args.progress),
-Self::Build(_) | Self::Diff(_) | Self::Vars(_) | Self::Delete(_) | Self::Release(_) | Self::Completion { .. } | Self::Link(_) => None,
+            Self::Build(_)
+            | Self::Diff(_)
+            | Self::Vars(_)
+            | Self::Delete(_)
+            | Self::Release(_)
+            | Self::Completion { .. }
+            | Self::Link(_) => None,
         }
     }
 }
 
 #[derive(Args)]
-pub struct Source {
+pub struct RenderArgs {
     /// The folder to render; where a command takes it, - reads rendered objects from standard input
     #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     path: PathBuf,
@@ -77,7 +83,7 @@ pub struct Source {
     pub render: RenderFlags,
 }
 
-impl Source {
+impl RenderArgs {
     pub fn is_stream(&self) -> bool {
         self.path == Path::new("-")
     }
@@ -123,7 +129,7 @@ pub struct WatchArgs {
     #[arg(short, long)]
     pub yes: bool,
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub apply: ApplyFlags,
     #[command(flatten)]
@@ -137,7 +143,7 @@ pub struct ApplyArgs {
     #[command(flatten)]
     pub dry_run: DryRunFlag,
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub apply: ApplyFlags,
     #[command(flatten)]
@@ -169,7 +175,7 @@ pub struct BuildArgs {
     #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', requires = "recursive", value_parser = local_source)]
     pub local_sources: Vec<LocalSource>,
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub connection: ConnectionArgs,
 }
@@ -177,7 +183,7 @@ pub struct BuildArgs {
 #[derive(Args)]
 pub struct DiffArgs {
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub apply: ApplyFlags,
     #[command(flatten)]
@@ -190,7 +196,7 @@ pub struct VarsArgs {
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
     pub output: OutputFormat,
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub connection: ConnectionArgs,
 }
@@ -203,7 +209,7 @@ pub struct DeleteArgs {
     #[command(flatten)]
     pub dry_run: DryRunFlag,
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub inventory: InventoryFlags,
     #[command(flatten)]
@@ -213,7 +219,7 @@ pub struct DeleteArgs {
 #[derive(Args)]
 pub struct ReleaseArgs {
     #[command(flatten)]
-    pub source: Source,
+    pub source: RenderArgs,
     #[command(flatten)]
     pub inventory: InventoryFlags,
     #[command(flatten)]

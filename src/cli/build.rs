@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Status;
 use super::args::OutputFormat;
-use super::config::{BuildOutput, Source};
+use super::config::{BuildOutput, RenderConfig};
 use super::run::Run;
 use crate::cluster::Failure;
 use crate::diagnostic::{Result, problem};
@@ -34,20 +34,20 @@ fn announce_spec(report: &Report, rendered: &Rendered) {
 }
 
 /// The folder's render and, if asked for, those of its descendants, each after its parent's.
-async fn render_all(run: &Run<'_>, source: &Source) -> Result<Vec<Arc<Rendered>>> {
+async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Vec<Arc<Rendered>>> {
     let mut tree = UnitTree::new(&run.worker, source.request.clone());
     let mut all = Vec::new();
     while let Some(rendered) = tree.render_next(async |unit| render(run, unit).await).await? {
         if all.is_empty() {
             announce_spec(run.report, &rendered);
         }
-        run.review(&rendered)?;
+        run.report_warnings(&rendered)?;
         all.push(rendered);
     }
     Ok(all)
 }
 
-pub async fn build(source: &Source, output: &BuildOutput, report: &Rc<Report>) -> Result<Status> {
+pub async fn build(source: &RenderConfig, output: &BuildOutput, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, source)?;
     let rendered = render_all(&run, source).await?;
     let mut objects = Vec::new();
@@ -111,11 +111,11 @@ fn write_file(path: &Path, object: &Object) -> std::io::Result<()> {
     options.open(path)?.write_all(yaml::emit(&object.node).as_bytes())
 }
 
-pub async fn vars(source: &Source, format: OutputFormat, report: &Rc<Report>) -> Result<Status> {
+pub async fn vars(source: &RenderConfig, format: OutputFormat, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, source)?;
     let rendered = render(&run, run.add_unit().await).await?;
     announce_spec(report, &rendered);
-    run.review(&rendered)?;
+    run.report_warnings(&rendered)?;
     match format {
         OutputFormat::Text => report.variables_as_table(&rendered),
         OutputFormat::Json => report.variables_as_json(&rendered),

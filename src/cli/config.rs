@@ -17,19 +17,19 @@ use crate::watch;
 const SHORTEST_POLL: Duration = Duration::from_millis(10);
 
 pub enum Config {
-    Watch(Job, watch::Options, Confirmation),
-    Apply(Job),
-    Diff(Job),
-    Delete(Job, Confirmation),
-    Release(Job),
-    Build(Source, BuildOutput),
-    Vars(Source, OutputFormat),
+    Watch(Invocation, watch::Options, Confirmation),
+    Apply(Invocation),
+    Diff(Invocation),
+    Delete(Invocation, Confirmation),
+    Release(Invocation),
+    Build(RenderConfig, BuildOutput),
+    Vars(RenderConfig, OutputFormat),
     Completion(clap_complete::Shell),
     Link(LinkArgs),
 }
 
 /// What to render.
-pub struct Source {
+pub struct RenderConfig {
     /// As it was given; for standard input, the working folder.
     pub folder: PathBuf,
     pub request: Request,
@@ -38,8 +38,8 @@ pub struct Source {
 }
 
 /// What to render, and how to treat the cluster.
-pub struct Job {
-    pub source: Source,
+pub struct Invocation {
+    pub source: RenderConfig,
     pub identity: Identity,
     pub options: sync::Options,
 }
@@ -77,38 +77,39 @@ impl Config {
     pub fn resolve(command: Command) -> Result<Self> {
         Ok(match command {
             Command::Watch(args) => {
-                let job = Job::to_apply(&args.source, &args.connection, &args.apply, Mode::Write)?;
+                let invocation = Invocation::to_apply(&args.source, &args.connection, &args.apply, Mode::Write)?;
                 let options = watch::Options {
                     poll: args.poll.map(|interval| interval.max(SHORTEST_POLL)),
                     consent: if args.yes { Consent::Any } else { Consent::None },
-                    warnings: job.source.warnings,
+                    warnings: invocation.source.warnings,
                 };
-                let names_cluster = job.source.connection.context.is_some() || job.source.connection.server.is_some();
-                Self::Watch(job, options, Confirmation::given_if(args.yes || names_cluster))
+                let names_cluster =
+                    invocation.source.connection.context.is_some() || invocation.source.connection.server.is_some();
+                Self::Watch(invocation, options, Confirmation::given_if(args.yes || names_cluster))
             }
             Command::Apply(args) => {
-                Self::Apply(Job::to_apply(&args.source, &args.connection, &args.apply, args.dry_run.mode())?)
+                Self::Apply(Invocation::to_apply(&args.source, &args.connection, &args.apply, args.dry_run.mode())?)
             }
             Command::Diff(args) => {
-                Self::Diff(Job::to_apply(&args.source, &args.connection, &args.apply, Mode::DryRun)?)
+                Self::Diff(Invocation::to_apply(&args.source, &args.connection, &args.apply, Mode::DryRun)?)
             }
             Command::Delete(args) => {
                 let mode = args.dry_run.mode();
-                let job = Job::new(&args.source, &args.connection, &args.inventory, mode)?;
-                Self::Delete(job, Confirmation::given_if(args.yes || mode == Mode::DryRun))
+                let invocation = Invocation::new(&args.source, &args.connection, &args.inventory, mode)?;
+                Self::Delete(invocation, Confirmation::given_if(args.yes || mode == Mode::DryRun))
             }
             Command::Release(args) => {
-                Self::Release(Job::new(&args.source, &args.connection, &args.inventory, Mode::Write)?)
+                Self::Release(Invocation::new(&args.source, &args.connection, &args.inventory, Mode::Write)?)
             }
             Command::Build(args) => {
-                let mut source = Source::new(&args.source, &args.connection, SearchScope::Repository)?;
+                let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
                 if args.recursive {
                     source.request.recursion = Some(Recursion { local_sources: args.local_sources });
                 }
                 Self::Build(source, BuildOutput::from(args.output))
             }
             Command::Vars(args) => {
-                let mut source = Source::new(&args.source, &args.connection, SearchScope::Repository)?;
+                let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
                 source.request.substitution.allow_unset = true;
                 source.request.substitution.lists_variables = true;
                 Self::Vars(source, args.output)
@@ -119,8 +120,8 @@ impl Config {
     }
 }
 
-impl Source {
-    fn new(source: &args::Source, connection: &ConnectionArgs, scope: SearchScope) -> Result<Self> {
+impl RenderConfig {
+    fn new(source: &args::RenderArgs, connection: &ConnectionArgs, scope: SearchScope) -> Result<Self> {
         Ok(Self {
             folder: source.folder().to_owned(),
             request: source.render.request(source.input()?, scope),
@@ -130,8 +131,8 @@ impl Source {
     }
 }
 
-impl Job {
-    fn new(source: &args::Source, connection: &ConnectionArgs, flags: &InventoryFlags, mode: Mode) -> Result<Self> {
+impl Invocation {
+    fn new(source: &args::RenderArgs, connection: &ConnectionArgs, flags: &InventoryFlags, mode: Mode) -> Result<Self> {
         let identity = match &flags.inventory {
             Some(name) => Identity::Named(name.clone()),
             None if source.is_stream() => Identity::Stream,
@@ -150,16 +151,25 @@ impl Job {
                 has_variable_flags: source.render.gives_variables(),
             }),
         };
-        Ok(Self { source: Source::new(source, connection, SearchScope::RepositoryAndCluster)?, identity, options })
+        Ok(Self {
+            source: RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?,
+            identity,
+            options,
+        })
     }
 
-    fn to_apply(source: &args::Source, connection: &ConnectionArgs, flags: &ApplyFlags, mode: Mode) -> Result<Self> {
-        let mut job = Self::new(source, connection, &flags.inventory, mode)?;
-        if job.identity == Identity::Stream && flags.prune == Some(true) {
+    fn to_apply(
+        source: &args::RenderArgs,
+        connection: &ConnectionArgs,
+        flags: &ApplyFlags,
+        mode: Mode,
+    ) -> Result<Self> {
+        let mut invocation = Self::new(source, connection, &flags.inventory, mode)?;
+        if invocation.identity == Identity::Stream && flags.prune == Some(true) {
             return Err(problem!("standard input has no folder to know its objects by")
                 .help("to prune, give it a name with --inventory"));
         }
-        let options = &mut job.options;
+        let options = &mut invocation.options;
         options.prune = flags.prune.into();
         options.wait = flags.wait.into();
         options.timeout = flags.timeout;
@@ -177,7 +187,7 @@ impl Job {
             options.inventory = None;
             options.policy.patch_only = PatchOnly::Refuse;
         }
-        Ok(job)
+        Ok(invocation)
     }
 }
 

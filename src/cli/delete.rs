@@ -4,18 +4,19 @@ use std::io::IsTerminal;
 use std::rc::Rc;
 
 use super::Status;
-use super::config::{Confirmation, Job};
+use super::config::{Confirmation, Invocation};
 use super::run::{Run, target_of};
 use crate::cluster::{Destination, Owner, Release, Removals};
 use crate::diagnostic::{Result, count, problem};
 use crate::report::Report;
 use crate::sync::{self, Deletion};
 
-pub async fn delete(job: &Job, confirmation: Confirmation, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, &job.source)?;
+pub async fn delete(invocation: &Invocation, confirmation: Confirmation, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, &invocation.source)?;
     let rendered = run.render_for_cluster().await?;
     let cluster = run.cluster().await?;
-    let deletion = Deletion::open(Rc::clone(&cluster), &target_of(job)?, job.options.clone(), &rendered).await?;
+    let deletion =
+        Deletion::open(Rc::clone(&cluster), &target_of(invocation)?, invocation.options.clone(), &rendered).await?;
     let removals = deletion.plan().await?;
     if removals.is_empty() {
         report.notice("there is nothing to delete");
@@ -43,18 +44,18 @@ fn confirm(removals: &Removals, destination: &Destination, report: &Report) -> R
     }
 }
 
-pub async fn release(job: &Job, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, &job.source)?;
+pub async fn release(invocation: &Invocation, report: &Rc<Report>) -> Result<Status> {
+    let run = Run::new(report, &invocation.source)?;
     let cluster = run.cluster().await?;
-    let target = target_of(job)?;
+    let target = target_of(invocation)?;
     let rendered = run.render(run.add_unit().await).await.ok();
     let of_render = rendered.as_ref().and_then(|rendered| rendered.spec.as_deref()).map(Owner::of_spec);
-    let pick = job.source.request.pick.as_ref();
+    let pick = invocation.source.request.pick.as_ref();
     let named = pick.and_then(|pick| Some(Owner { namespace: pick.namespace.clone()?, name: pick.name.clone() }));
     let release = match named.or(of_render) {
         Some(owner) if pick.is_some() => Release::AllOn(owner),
         owner => Release::OfTarget(owner),
     };
-    sync::release(cluster, target, &job.options, rendered.as_deref(), &release).await?;
+    sync::release(cluster, target, &invocation.options, rendered.as_deref(), &release).await?;
     Ok(Status::Done)
 }

@@ -103,11 +103,13 @@ fn run(command: Command, runtime: Runtime) -> u8 {
 
 async fn execute(command: Command, report: &Rc<Report>) -> Result<Status> {
     match Config::resolve(command)? {
-        Config::Watch(job, options, confirmation) => watch::watch(job, options, confirmation, report).await,
-        Config::Apply(job) => apply::apply(&job, report).await,
-        Config::Diff(job) => apply::diff(&job, report).await,
-        Config::Delete(job, confirmation) => delete::delete(&job, confirmation, report).await,
-        Config::Release(job) => delete::release(&job, report).await,
+        Config::Watch(invocation, options, confirmation) => {
+            watch::watch(invocation, options, confirmation, report).await
+        }
+        Config::Apply(invocation) => apply::apply(&invocation, report).await,
+        Config::Diff(invocation) => apply::diff(&invocation, report).await,
+        Config::Delete(invocation, confirmation) => delete::delete(&invocation, confirmation, report).await,
+        Config::Release(invocation) => delete::release(&invocation, report).await,
         Config::Build(source, output) => build::build(&source, &output, report).await,
         Config::Vars(source, format) => build::vars(&source, format, report).await,
         Config::Link(args) => link::link(&args, report),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tokio::sync::OnceCell;
 
-use super::config::{Job, Source};
+use super::config::{Invocation, RenderConfig};
 use crate::cluster::{self, Cluster, Target};
 use crate::diagnostic::Result;
 use crate::event::{Event, Start};
@@ -18,12 +18,12 @@ use crate::sync;
 pub struct Run<'a> {
     pub report: &'a Rc<Report>,
     pub worker: Worker,
-    source: &'a Source,
+    source: &'a RenderConfig,
     cluster: OnceCell<Rc<Cluster>>,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(report: &'a Rc<Report>, source: &'a Source) -> Result<Self> {
+    pub fn new(report: &'a Rc<Report>, source: &'a RenderConfig) -> Result<Self> {
         let worker = Worker::start(Record::of_disk(), Retention::Discard)?;
         Ok(Self { report, worker, source, cluster: OnceCell::new() })
     }
@@ -43,7 +43,7 @@ impl<'a> Run<'a> {
     }
 
     /// Shows a render's hints and warnings, and fails for the warnings if that was asked for.
-    pub fn review(&self, rendered: &Rendered) -> Result<()> {
+    pub fn report_warnings(&self, rendered: &Rendered) -> Result<()> {
         for lead in &rendered.leads {
             self.report.notice(lead);
         }
@@ -55,12 +55,12 @@ impl<'a> Run<'a> {
         let context = self.cluster().await?.destination().name();
         let rendered = self.render(self.add_unit().await).await?;
         self.report.emit(Event::Start(Start::new(&rendered, context)));
-        self.review(&rendered)?;
+        self.report_warnings(&rendered)?;
         Ok(rendered)
     }
 }
 
-pub fn target_of(job: &Job) -> Result<Target> {
-    let folder = Loader::of_disk().open_folder(&job.source.folder, Reach::OwnFolder)?;
-    Ok(Target::new(folder.path.to_path_buf(), job.identity.clone()))
+pub fn target_of(invocation: &Invocation) -> Result<Target> {
+    let folder = Loader::of_disk().open_folder(&invocation.source.folder, Reach::OwnFolder)?;
+    Ok(Target::new(folder.path.to_path_buf(), invocation.identity.clone()))
 }

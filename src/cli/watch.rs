@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Status;
-use super::config::{Confirmation, Job};
+use super::config::{Confirmation, Invocation};
 use super::run::target_of;
 use super::settings::Settings;
 use super::terminal::{Signals, Terminal};
@@ -22,20 +22,20 @@ use crate::watch;
 const CLOSING_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub async fn watch(
-    job: Job,
+    invocation: Invocation,
     options: watch::Options,
     confirmation: Confirmation,
     report: &Rc<Report>,
 ) -> Result<Status> {
-    let target = target_of(&job)?;
-    let cluster = Rc::new(Cluster::connect(&job.source.connection, report.events()).await?);
+    let target = target_of(&invocation)?;
+    let cluster = Rc::new(Cluster::connect(&invocation.source.connection, report.events()).await?);
     if confirmation == Confirmation::Ask && !cluster.destination().is_local() {
         confirm(cluster.destination(), report)?;
     }
     let worker = Worker::start(Record::of_disk(), Retention::Keep)?;
     let lifetime = Lifetime::Watch(Person::me());
     let mut reconciler =
-        Reconciler::new(Rc::clone(&cluster), target, job.options, lifetime, Arc::clone(worker.record()));
+        Reconciler::new(Rc::clone(&cluster), target, invocation.options, lifetime, Arc::clone(worker.record()));
 
     let mut signals = Signals::listen()?;
     let (mut terminal, keys) = if report.is_for_people() { Terminal::listen() } else { Terminal::absent() };
@@ -44,7 +44,7 @@ pub async fn watch(
         () = signals.next() => Ok(()),
         () = terminal.keep_mode() => Ok(()),
         () = report.closed() => Ok(()),
-        result = watch::run(cluster, worker, job.source.request, &mut reconciler, options, keys) => result,
+        result = watch::run(cluster, worker, invocation.source.request, &mut reconciler, options, keys) => result,
     };
     drop(terminal);
     // What is left on the screen is not an error's to report.

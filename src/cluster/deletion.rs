@@ -36,7 +36,7 @@ pub fn objection(key: &Key, live: &Live, purpose: Purpose<'_>, policy: &Policy) 
             return Some(Objection::MarkedToStay);
         }
     }
-    if takes_more_along(key) && policy.protected == Protected::Keep {
+    if is_protected_kind(key) && policy.protected == Protected::Keep {
         return Some(Objection::Protected);
     }
     None
@@ -49,7 +49,8 @@ pub fn is_our_creation(entry: &Entry, live: &Live, manager: &str) -> bool {
     entry.created && is_same_object
 }
 
-fn takes_more_along(key: &Key) -> bool {
+/// Whether deleting it takes data or other objects along.
+fn is_protected_kind(key: &Key) -> bool {
     key.is_namespace() || key.is_crd() || key.is("", "PersistentVolumeClaim") || key.is("", "PersistentVolume")
 }
 

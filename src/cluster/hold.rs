@@ -56,7 +56,7 @@ pub struct Holds {
 /// The value of a hold's annotation.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Record {
+struct HoldRecord {
     version: u32,
     by: Person,
     place: String,
@@ -65,7 +65,7 @@ struct Record {
 
 struct Hold<'a> {
     id: &'a str,
-    record: Record,
+    record: HoldRecord,
 }
 
 impl Holds {
@@ -89,7 +89,13 @@ impl Holds {
     }
 
     /// Makes sure that `owner` will not undo a change to `objects`, or refuses the change.
-    pub async fn clear(&mut self, owner: &Owner, objects: &[&Key], beside_flux: BesideFlux, mode: Mode) -> Result<()> {
+    pub async fn hold_or_refuse(
+        &mut self,
+        owner: &Owner,
+        objects: &[&Key],
+        beside_flux: BesideFlux,
+        mode: Mode,
+    ) -> Result<()> {
         if self.held.contains(owner) {
             return Ok(());
         }
@@ -119,7 +125,7 @@ impl Holds {
             Holder::Watch(me) => (me.clone(), "until this watch ends"),
             Holder::Target => (Person::me(), "until you run release"),
         };
-        let record = Record {
+        let record = HoldRecord {
             version: RECORD_VERSION,
             by,
             place: self.target.place.clone(),
@@ -179,7 +185,7 @@ impl Holds {
         Ok(released)
     }
 
-    fn is_for_target(&self, record: &Record) -> bool {
+    fn is_for_target(&self, record: &HoldRecord) -> bool {
         record.place == self.target.place && self.target.is_of(&record.repositories)
     }
 

@@ -19,8 +19,8 @@ mod person;
 mod policy;
 mod prune;
 mod queries;
-mod records;
 mod stage;
+mod stores;
 
 pub use apply::{ChangeSet, LastChange, Memory, Observed, Plan, differences, execute, locate, observe, plan};
 pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
@@ -33,4 +33,4 @@ pub use person::Person;
 pub use policy::{Conflicts, DEFAULT_MANAGER, Immutable, PatchOnly, Policy, Protected};
 pub use prune::{Candidates, Desired, Pruner, Removals, Scope, Unrendered};
 pub use queries::{answer, follow, kustomization_names, namespace_names};
-pub use records::Records;
+pub use stores::Stores;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::finish::order::SortOptions;
 use super::finish::vars::Var;
 use super::generate::helm::{Chart, HelmGlobals, LegacyChart};
 use super::generate::{Generator, GeneratorOptions, Kind};
+use super::object::order::SortOptions;
 use super::transform::{Image, LabelSet, PatchSource, Replacement, Replicas};
 use crate::diagnostic::{Mark, Result, problem, shown};
 use crate::source::{self, Folder, Loader};

@@ -16,7 +16,7 @@ use crate::source::{File, Folder, Inputs, Kind, Reach, clean};
 
 pub struct Build {
     /// What the rest was made for.
-    basis: Basis,
+    basis: BuildKey,
     top: Stage<Top>,
     built: Stage<Rc<Built>>,
     cache: Cache,
@@ -24,7 +24,7 @@ pub struct Build {
 }
 
 #[derive(Default)]
-struct Basis {
+struct BuildKey {
     folder: PathBuf,
     effective: Option<Rc<Effective>>,
 }
@@ -36,8 +36,8 @@ struct Top {
     kustomization: Rc<Kustomization>,
 }
 
-impl Basis {
-    fn is_same(&self, other: &Basis) -> bool {
+impl BuildKey {
+    fn is_same(&self, other: &BuildKey) -> bool {
         self.folder == other.folder
             && self.effective.as_ref().map(Rc::as_ptr) == other.effective.as_ref().map(Rc::as_ptr)
     }
@@ -50,7 +50,7 @@ impl Basis {
 impl Build {
     pub fn new(retention: Retention) -> Self {
         Self {
-            basis: Basis::default(),
+            basis: BuildKey::default(),
             top: Stage::default(),
             built: Stage::default(),
             cache: Cache::new(retention),
@@ -74,7 +74,7 @@ impl Build {
         folder: &Path,
         effective: Option<&Rc<Effective>>,
     ) -> Attempt<Rc<Built>> {
-        self.rebase(Basis { folder: folder.to_owned(), effective: effective.cloned() });
+        self.rebase(BuildKey { folder: folder.to_owned(), effective: effective.cloned() });
         let effective = effective.map(Rc::as_ref);
         let top = context.run_stage(&mut self.top, || {
             self.built.clear();
@@ -98,7 +98,7 @@ impl Build {
         })
     }
 
-    fn rebase(&mut self, basis: Basis) {
+    fn rebase(&mut self, basis: BuildKey) {
         if !basis.is_same(&self.basis) {
             self.top.clear();
         }

@@ -19,30 +19,30 @@ use crate::kustomize::Retention;
 use crate::limits;
 use crate::source::Record;
 
-type Job = Box<dyn FnOnce(&mut Workspace) + Send>;
+type Call = Box<dyn FnOnce(&mut Workspace) + Send>;
 
 /// The methods are those of [`Workspace`].
 pub struct Worker {
-    jobs: mpsc::Sender<Job>,
+    calls: mpsc::Sender<Call>,
     thread: JoinHandle<()>,
     record: Arc<Record>,
 }
 
 impl Worker {
     pub fn start(record: Arc<Record>, retention: Retention) -> Result<Self> {
-        let (jobs, queue) = mpsc::channel::<Job>();
+        let (calls, queue) = mpsc::channel::<Call>();
         let shared_record = Arc::clone(&record);
         let work = move || {
             let mut workspace = Workspace::new(shared_record, retention);
-            for job in queue {
-                job(&mut workspace);
+            for call in queue {
+                call(&mut workspace);
             }
             // A command has one worker, so the process will soon end, and freeing takes time.
             std::mem::forget(workspace);
         };
         let spawned = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work);
         let thread = spawned.map_err(|error| problem!("cannot start: {error}"))?;
-        Ok(Self { jobs, thread, record })
+        Ok(Self { calls, thread, record })
     }
 
     /// What the renders have read. It may be asked and refreshed at any time.
@@ -80,12 +80,12 @@ impl Worker {
 
     async fn call<T: Send + 'static>(&self, work: impl FnOnce(&mut Workspace) -> T + Send + 'static) -> T {
         let (reply, result) = oneshot::channel();
-        let job = move |workspace: &mut Workspace| {
+        let call = move |workspace: &mut Workspace| {
             // The caller may have stopped waiting.
             let _ = reply.send(work(workspace));
         };
-        // A job that cannot be sent is dropped with its reply, which shows below.
-        let _ = self.jobs.send(Box::new(job));
+        // A call that cannot be sent is dropped with its reply, which shows below.
+        let _ = self.calls.send(Box::new(call));
         result.await.unwrap_or_else(|_| pass_on_panic())
     }
 }
@@ -134,7 +134,7 @@ mod tests {
     #[should_panic(expected = "the render has panicked")]
     fn a_panic_that_nobody_waited_for_reaches_the_owner() {
         let worker = worker();
-        worker.jobs.send(Box::new(|_| panic!("in the worker"))).unwrap();
+        worker.calls.send(Box::new(|_| panic!("in the worker"))).unwrap();
         while !worker.thread.is_finished() {
             thread::yield_now();
         }

@@ -34,7 +34,7 @@ struct Seen {
 pub enum User {
     Render,
     /// Code outside a render, whose files are watched but are not inputs.
-    Bystander,
+    Outside,
 }
 
 /// How to tell whether a file's content has changed.

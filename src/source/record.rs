@@ -147,7 +147,7 @@ impl Record {
         let mut entries = self.entries();
         for entry in used {
             entry.remove_use(user);
-            if !entry.is_used_by(User::Render) && !entry.is_used_by(User::Bystander) {
+            if !entry.is_used_by(User::Render) && !entry.is_used_by(User::Outside) {
                 self.forget(&mut entries, entry);
             }
         }

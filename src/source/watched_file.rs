@@ -17,7 +17,7 @@ pub struct WatchedFile {
 
 impl WatchedFile {
     pub fn read(record: &Arc<Record>, path: &Path) -> Self {
-        let tracker = Tracker::for_user(Arc::clone(record), User::Bystander);
+        let tracker = Tracker::for_user(Arc::clone(record), User::Outside);
         let bytes = match tracker.locate(path) {
             Ok(Resolved { real, kind: Kind::File }) => tracker.read(&real).ok(),
             _ => None,

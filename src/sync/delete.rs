@@ -6,15 +6,15 @@ use rustc_hash::FxHashSet;
 
 use super::options::Options;
 use super::reconciler::Completion;
-use super::records;
+use super::stores;
 use crate::change::Key;
-use crate::cluster::{self, Candidates, Cluster, Identity, Memory, Pruner, Records, Removals, Result, Scope, Target};
+use crate::cluster::{self, Candidates, Cluster, Identity, Memory, Pruner, Removals, Result, Scope, Stores, Target};
 use crate::render::Rendered;
 
 pub struct Deletion {
     cluster: Rc<Cluster>,
     options: Options,
-    records: Records,
+    stores: Stores,
     /// Other pipelines may share the inventory of an input that has no name, so only its own objects go.
     only: Option<FxHashSet<Key>>,
     /// Nothing has been applied in this run.
@@ -24,15 +24,15 @@ pub struct Deletion {
 impl Deletion {
     pub async fn open(cluster: Rc<Cluster>, target: &Target, options: Options, rendered: &Rendered) -> Result<Self> {
         let keys = cluster::locate(&cluster, rendered).await?;
-        let records = records::open(&cluster, target, &options, rendered, keys.iter().collect()).await?;
+        let stores = stores::open(&cluster, target, &options, rendered, keys.iter().collect()).await?;
         let only = if target.identity == Identity::Stream { Some(keys.into_iter().collect()) } else { None };
-        Ok(Self { cluster, options, records, only, memory: Memory::default() })
+        Ok(Self { cluster, options, stores, only, memory: Memory::default() })
     }
 
     fn pruner(&self) -> Pruner<'_> {
         Pruner {
             cluster: &self.cluster,
-            records: &self.records,
+            stores: &self.stores,
             policy: &self.options.policy,
             memory: &self.memory,
             scope: self.only.as_ref().map_or(Scope::Everything, Scope::Among),
@@ -42,14 +42,14 @@ impl Deletion {
     /// Finds what is to go, and reports what stays.
     pub async fn plan(&self) -> Result<Removals> {
         let pruner = self.pruner();
-        let removals = pruner.plan(Candidates::of(&self.records, pruner.scope)).await?;
+        let removals = pruner.find_removals(Candidates::of(&self.stores, pruner.scope)).await?;
         pruner.report_kept(&removals);
         Ok(removals)
     }
 
     pub async fn execute(&self, removals: &Removals) -> Result<Completion> {
         let failed = self.pruner().execute(removals, self.options.mode).await?;
-        self.records.inventory().delete_if_empty().await?;
+        self.stores.inventory().delete_if_empty().await?;
         Ok(if failed == 0 { Completion::Whole } else { Completion::Partial })
     }
 }

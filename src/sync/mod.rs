@@ -4,12 +4,12 @@ mod delete;
 mod emptied;
 mod options;
 mod reconciler;
-mod records;
 mod release;
 mod render;
+mod stores;
 
 pub use delete::Deletion;
 pub use options::{InventoryOptions, Options, Setting};
-pub use reconciler::{Completion, Consent, Lifetime, Pruned, Reconciler};
+pub use reconciler::{Applied, Completion, Consent, Lifetime, Pruned, Reconciler};
 pub use release::release;
 pub use render::{Warnings, render};

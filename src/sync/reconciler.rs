@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use super::emptied::EmptiedFiles;
 use super::options::{Options, Setting};
-use super::records;
 use super::release::report_additions;
+use super::stores;
 use crate::change::{Difference, Key};
 use crate::cluster::{
     self, BesideFlux, Candidates, ChangeSet, Cluster, Desired, Failure, Holder, Holds, Identity, LastChange, Memory,
-    Observed, Owner, Person, Plan, Pruner, Records, Removals, Result, Rollouts, Scope, Target, Unrendered,
+    Observed, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Target, Unrendered,
 };
 use crate::diagnostic::{Diagnostic, count, problem, shown};
 use crate::event::{Counts, Event, Mode};
@@ -32,7 +32,7 @@ pub struct Reconciler {
     holds: Holds,
     rollouts: Rc<Rollouts>,
     /// Opened by the first plan, since where they are depends on the render.
-    records: Option<Rc<Records>>,
+    stores: Option<Rc<Stores>>,
     memory: Memory,
     /// The last render, if all of it was applied. Nothing is pruned without it.
     desired: Option<Desired>,
@@ -54,7 +54,7 @@ pub enum Completion {
 pub struct Applied {
     pub counts: Counts,
     /// Whether something may have become ready to be pruned.
-    pub may_leave_something: bool,
+    pub is_prune_due: bool,
     /// An error if the objects of `healthChecks` cannot be followed.
     pub health_checks: Result<()>,
     /// In a watch, if anything was sent.
@@ -100,7 +100,7 @@ impl Reconciler {
             target,
             options,
             lifetime,
-            records: None,
+            stores: None,
             memory: Memory::default(),
             desired: None,
             emptied: EmptiedFiles::new(files),
@@ -130,11 +130,11 @@ impl Reconciler {
         for warning in rendered.spec.iter().flat_map(|spec| &spec.unhonoured_fields) {
             self.cluster.emit(Event::Warning(warning.clone()));
         }
-        let (plan, records) = self.plan(rendered).await?;
-        self.clear_with_flux(&plan, rendered).await?;
+        let (plan, stores) = self.plan(rendered).await?;
+        self.hold_or_refuse_flux(&plan, rendered).await?;
         let last_change = if self.is_watch() { LastChange::of(&plan, &self.memory) } else { None };
         let events = |event| self.cluster.emit(event);
-        let changes = match cluster::execute(&self.cluster, &records, &plan, self.options.mode, &events).await {
+        let changes = match cluster::execute(&self.cluster, &stores, &plan, self.options.mode, &events).await {
             Ok(changes) => changes,
             Err(failure) => {
                 plan.forget_unfinished(&mut self.memory);
@@ -146,14 +146,14 @@ impl Reconciler {
         let health_checks = self.follow_rollouts(rendered, &plan, &changes).await;
         self.remember(rendered, plan, changes);
         let leaves_the_same =
-            desired_before.zip(self.desired.as_ref()).is_some_and(|(before, now)| before.prunes_as(now));
-        Ok(Applied { counts, may_leave_something: counts.applied > 0 || !leaves_the_same, health_checks, last_change })
+            desired_before.zip(self.desired.as_ref()).is_some_and(|(before, now)| before.has_same_keys_and_policy(now));
+        Ok(Applied { counts, is_prune_due: counts.applied > 0 || !leaves_the_same, health_checks, last_change })
     }
 
     /// What [`apply`](Self::apply) and [`prune`](Self::prune) would do, from the server's own dry run.
     pub async fn preview(&mut self, rendered: &Rendered) -> Result<Preview> {
-        let (plan, records) = self.plan(rendered).await?;
-        let changes = cluster::execute(&self.cluster, &records, &plan, Mode::DryRun, &drop).await?;
+        let (plan, stores) = self.plan(rendered).await?;
+        let changes = cluster::execute(&self.cluster, &stores, &plan, Mode::DryRun, &drop).await?;
         let mut preview = Preview {
             differences: cluster::differences(&self.cluster, &plan, &changes).await?,
             failures: changes.failures().cloned().collect(),
@@ -202,41 +202,41 @@ impl Reconciler {
     /// Ends a watch: its holds, and its claim on the inventory.
     pub async fn close(&mut self) -> Result<()> {
         let released = self.holds.release_own().await;
-        let (Some(records), Lifetime::Watch(watcher)) = (&self.records, &self.lifetime) else {
+        let (Some(stores), Lifetime::Watch(watcher)) = (&self.stores, &self.lifetime) else {
             return released.map(drop);
         };
         if matches!(released, Ok(1..)) {
-            report_additions(&self.cluster, records);
+            report_additions(&self.cluster, stores);
         }
-        records.inventory().end_watch(watcher);
-        released.and(records.inventory().save().await)
+        stores.inventory().end_watch(watcher);
+        released.and(stores.inventory().save().await)
     }
 
     fn is_watch(&self) -> bool {
         matches!(self.lifetime, Lifetime::Watch(_))
     }
 
-    async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<(Plan<'a>, Rc<Records>)> {
+    async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<(Plan<'a>, Rc<Stores>)> {
         let observed = cluster::observe(&self.cluster, rendered, &self.memory).await?;
-        let records = self.records(rendered, &observed).await?;
-        let plan = cluster::plan(rendered, observed, &records.inventory().contents(), &self.options.policy);
-        Ok((plan.map_err(Failure::Input)?, records))
+        let stores = self.stores(rendered, &observed).await?;
+        let plan = cluster::plan(rendered, observed, &stores.inventory().contents(), &self.options.policy);
+        Ok((plan.map_err(Failure::Input)?, stores))
     }
 
-    async fn records(&mut self, rendered: &Rendered, observed: &Observed) -> Result<Rc<Records>> {
-        if let Some(records) = &self.records {
-            return Ok(Rc::clone(records));
+    async fn stores(&mut self, rendered: &Rendered, observed: &Observed) -> Result<Rc<Stores>> {
+        if let Some(stores) = &self.stores {
+            return Ok(Rc::clone(stores));
         }
-        let records =
-            records::open(&self.cluster, &self.target, &self.options, rendered, observed.keys().collect()).await?;
+        let stores =
+            stores::open(&self.cluster, &self.target, &self.options, rendered, observed.keys().collect()).await?;
         if let Lifetime::Watch(watcher) = &self.lifetime {
-            records.inventory().begin_watch(watcher);
+            stores.inventory().begin_watch(watcher);
         }
-        Ok(Rc::clone(self.records.insert(Rc::new(records))))
+        Ok(Rc::clone(self.stores.insert(Rc::new(stores))))
     }
 
     /// Holds the Kustomizations whose objects are about to be sent, or refuses to send any.
-    async fn clear_with_flux(&mut self, plan: &Plan<'_>, rendered: &Rendered) -> Result<()> {
+    async fn hold_or_refuse_flux(&mut self, plan: &Plan<'_>, rendered: &Rendered) -> Result<()> {
         let mut owners = plan.flux_owners();
         // The folder's own is held from the start, even if none of its objects changes yet.
         if let Some(spec) = &rendered.spec
@@ -246,7 +246,7 @@ impl Reconciler {
             owners.entry(Owner::of_spec(spec)).or_default();
         }
         for (owner, objects) in owners {
-            self.holds.clear(&owner, &objects, self.options.beside_flux, self.options.mode).await?;
+            self.holds.hold_or_refuse(&owner, &objects, self.options.beside_flux, self.options.mode).await?;
         }
         Ok(())
     }
@@ -293,7 +293,7 @@ impl Reconciler {
         let desired = self.desired.as_ref().filter(|desired| !desired.is_empty())?;
         Some(Pruner {
             cluster: &self.cluster,
-            records: self.records.as_ref()?,
+            stores: self.stores.as_ref()?,
             policy: &self.options.policy,
             memory: &self.memory,
             scope: Scope::LeftBehindBy(desired),
@@ -303,15 +303,15 @@ impl Reconciler {
     /// `None` if pruning is put off.
     async fn plan_removals(&self) -> Result<Option<Removals>> {
         let Some(pruner) = self.pruner() else { return Ok(Some(Removals::default())) };
-        let candidates = Candidates::of(pruner.records, pruner.scope);
-        if let Some(file) = self.emptied.find_among(candidates.files(pruner.records)) {
+        let candidates = Candidates::of(pruner.stores, pruner.scope);
+        if let Some(file) = self.emptied.find_among(candidates.files(pruner.stores)) {
             self.cluster.emit(Event::Warning(
                 problem!("nothing is pruned while {} is empty", shown(&file))
                     .help("if its objects are to go, delete the file"),
             ));
             return Ok(None);
         }
-        pruner.plan(candidates).await.map(Some)
+        pruner.find_removals(candidates).await.map(Some)
     }
 }
 

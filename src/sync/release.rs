@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::options::Options;
-use super::records;
-use crate::cluster::{self, Cluster, Holder, Holds, Records, Release, Result, Target};
+use super::stores;
+use crate::cluster::{self, Cluster, Holder, Holds, Release, Result, Stores, Target};
 use crate::diagnostic::Diagnostic;
 use crate::event::Event;
 use crate::render::Rendered;
@@ -18,35 +18,30 @@ pub async fn release(
     rendered: Option<&Rendered>,
     release: &Release,
 ) -> Result<()> {
-    let mut records = None;
+    let mut stores = None;
     if let Some(rendered) = rendered {
-        match open_records(&cluster, &target, options, rendered).await {
-            Ok(open) => records = Some(open),
+        match open_stores(&cluster, &target, options, rendered).await {
+            Ok(open) => stores = Some(open),
             Err(failure) => cluster.emit(Event::Notice(Diagnostic::from(failure).message.clone())),
         }
     }
     let released = Holds::new(Rc::clone(&cluster), target, Holder::Target).release(release).await?;
     if released == 0 {
         cluster.emit(Event::Notice("no Flux Kustomization is held for this folder".into()));
-    } else if let Some(records) = &records {
-        report_additions(&cluster, records);
+    } else if let Some(stores) = &stores {
+        report_additions(&cluster, stores);
     }
     Ok(())
 }
 
-async fn open_records(
-    cluster: &Rc<Cluster>,
-    target: &Target,
-    options: &Options,
-    rendered: &Rendered,
-) -> Result<Records> {
+async fn open_stores(cluster: &Rc<Cluster>, target: &Target, options: &Options, rendered: &Rendered) -> Result<Stores> {
     let keys = cluster::locate(cluster, rendered).await?;
-    records::open(cluster, target, options, rendered, keys.iter().collect()).await
+    stores::open(cluster, target, options, rendered, keys.iter().collect()).await
 }
 
 /// Flux prunes only what its own inventory lists.
-pub(super) fn report_additions(cluster: &Cluster, records: &Records) {
-    let inventory = records.inventory().contents();
+pub(super) fn report_additions(cluster: &Cluster, stores: &Stores) {
+    let inventory = stores.inventory().contents();
     let added: BTreeSet<String> =
         inventory.entries().filter(|(_, entry)| entry.created).map(|(key, _)| key.to_string()).collect();
     if !added.is_empty() {

@@ -35,7 +35,7 @@ const SILENT_FILE_SYSTEMS: [&str; 9] =
 const MODE: RecursiveMode =
     if cfg!(target_os = "macos") { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
 
-pub struct Files {
+pub struct FileWatcher {
     /// `None` when polling.
     watcher: Option<RecommendedWatcher>,
     interval: Duration,
@@ -58,7 +58,7 @@ struct Pending {
     has_lost_events: bool,
 }
 
-impl Files {
+impl FileWatcher {
     /// Polls if an interval is given, and also if the system cannot watch.
     pub fn new(poll: Option<Duration>) -> Self {
         let (sender, events) = unbounded_channel();
@@ -326,7 +326,7 @@ mod tests {
         let tracker = Tracker::new(record.clone());
         tracker.read(&file).unwrap();
         // Nothing is watched, so the overflow is all that there is to go by.
-        let mut files = Files::new(None);
+        let mut files = FileWatcher::new(None);
         std::fs::write(&file, "2").unwrap();
         files.note(Ok(notify::Event::new(EventKind::Other).set_flag(Flag::Rescan)), &record);
         assert_eq!(files.changed(&record).await, [file]);

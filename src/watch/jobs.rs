@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::state::{Applied, Input, Job};
+use super::state::{Input, Job};
 use crate::cluster::{Cluster, LastChange, Result};
 use crate::event::{Event, Keyboard, Start, Watched};
 use crate::render::{Answers, Rendered, UnitId, Worker};
-use crate::sync::{self, Completion, Reconciler, Warnings};
+use crate::sync::{self, Applied, Reconciler, Warnings};
 
 /// What the jobs work with, and what they leave for the loop.
 pub struct Jobs {
@@ -75,14 +75,10 @@ impl Jobs {
         let start = Start::new(rendered, self.cluster.destination().name());
         self.cluster.emit(Event::Start(Start { watched: Some(watched), ..start }));
         self.warnings.report(rendered, &|event| self.cluster.emit(event))?;
-        let applied = reconciler.apply(rendered, self.cycle_started.get()).await?;
-        if let Some(last_change) = applied.last_change {
+        let mut applied = reconciler.apply(rendered, self.cycle_started.get()).await?;
+        if let Some(last_change) = applied.last_change.take() {
             self.last_change.replace(last_change);
         }
-        Ok(Applied {
-            completion: if applied.counts.failed == 0 { Completion::Whole } else { Completion::Partial },
-            may_leave_something: applied.may_leave_something,
-            health_checks: applied.health_checks,
-        })
+        Ok(applied)
     }
 }

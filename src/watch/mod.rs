@@ -15,7 +15,7 @@ use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::time::Duration;
 
-use files::{Files, POLL_INTERVAL};
+use files::{FileWatcher, POLL_INTERVAL};
 use futures::FutureExt;
 use futures::future::FusedFuture;
 use jobs::Jobs;
@@ -61,7 +61,7 @@ pub async fn run(
     let mut watch = Watch {
         state: State::new(options.consent, keys.keyboard),
         queue: VecDeque::from([Input::Start]),
-        files: Files::new(options.poll),
+        files: FileWatcher::new(options.poll),
         objects: Objects::new(Rc::clone(&cluster)),
         commands: keys.commands,
         jobs: &jobs,
@@ -78,7 +78,7 @@ struct Watch<'a> {
     state: State,
     /// Inputs that have arrived and have not been stepped through.
     queue: VecDeque<Input>,
-    files: Files,
+    files: FileWatcher,
     objects: Objects,
     commands: UnboundedReceiver<Command>,
     jobs: &'a Jobs,

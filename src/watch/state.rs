@@ -12,7 +12,7 @@ use crate::cluster::Failure;
 use crate::diagnostic::Diagnostic;
 use crate::event::{Cause, ChangedObject, Event, Keyboard, Trigger};
 use crate::render::Rendered;
-use crate::sync::{Completion, Consent, Pruned};
+use crate::sync::{Applied, Consent, Pruned};
 
 /// Nothing is deleted until the inputs have been quiet for this long.
 const PRUNE_DELAY: Duration = Duration::from_secs(3);
@@ -81,12 +81,6 @@ pub enum Command {
     Pause,
     Consent,
     Quit,
-}
-
-pub struct Applied {
-    pub completion: Completion,
-    pub may_leave_something: bool,
-    pub health_checks: Result<(), Failure>,
 }
 
 pub enum Effect {
@@ -265,10 +259,10 @@ impl State {
             }
         };
         self.history.has_applied = true;
-        self.history.owes_prune |= applied.may_leave_something;
+        self.history.owes_prune |= applied.is_prune_due;
         if let Err(failure) = applied.health_checks {
             effects.extend(self.after_failed_cycle(failure));
-        } else if applied.completion == Completion::Partial {
+        } else if applied.counts.failed > 0 {
             let delay = self.next_delay(&AFTER_REFUSAL);
             effects.push(self.sleep(Activity::AwaitingRetry, delay));
         } else if self.history.owes_prune {

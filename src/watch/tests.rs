@@ -3,16 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::state::{Applied, Command, Effect, Input, Job, State, step};
+use super::state::{Command, Effect, Input, Job, State, step};
 use crate::change::Key;
 use crate::cluster::Failure;
 use crate::diagnostic::problem;
-use crate::event::{Event, Keyboard};
-use crate::sync::{Completion, Consent, Pruned};
+use crate::event::{Counts, Event, Keyboard};
+use crate::sync::{Applied, Consent, Pruned};
 
 fn input(name: &str) -> Input {
-    let applied = |completion, may_leave_something| {
-        Input::Applied(Ok(Applied { completion, may_leave_something, health_checks: Ok(()) }))
+    let applied = |failed, is_prune_due| {
+        Input::Applied(Ok(Applied {
+            counts: Counts { failed, ..Counts::default() },
+            last_change: None,
+            is_prune_due,
+            health_checks: Ok(()),
+        }))
     };
     let failure = |kind: &str| match kind {
         "input" => Failure::Input(problem!("broken")),
@@ -30,9 +35,9 @@ fn input(name: &str) -> Input {
         ("key", "q") => Input::Key(Command::Quit),
         ("rendered", "") => Input::Rendered(Ok(Arc::default())),
         ("rendered", kind) => Input::Rendered(Err(failure(kind))),
-        ("applied", "") => applied(Completion::Whole, true),
-        ("applied", "nothing") => applied(Completion::Whole, false),
-        ("applied", "partly") => applied(Completion::Partial, true),
+        ("applied", "") => applied(0, true),
+        ("applied", "nothing") => applied(0, false),
+        ("applied", "partly") => applied(1, true),
         ("applied", kind) => Input::Applied(Err(failure(kind))),
         ("pruned", "") => Input::Pruned(Ok(Pruned::Done)),
         ("pruned", "later") => Input::Pruned(Ok(Pruned::PutOff)),

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::thread;
 
-use super::node::{Node, Scalar, Tag};
+use super::node::{Node, Scalar};
 use super::quoting::{Context, is_multiline, wanted_style};
-use super::resolve::{float, float_text};
+use super::resolve::{Tag, float, float_text};
 use super::scalar_writer::Writer;
 use crate::limits::STACK_BYTES;
 

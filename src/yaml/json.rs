@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use super::node::{Node, Scalar, Tag};
+use super::node::{Node, Scalar};
+use super::resolve::Tag;
 
 pub fn to_json(node: &Node) -> String {
     let mut out = String::new();

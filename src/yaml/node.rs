@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::resolve::{Dialect, resolve};
+use super::resolve::{Dialect, Tag, resolve};
 use crate::diagnostic::Mark;
 
 pub type Text = smol_str::SmolStr;
@@ -33,20 +33,6 @@ pub struct Links {
     pub group: Option<u32>,
     /// Whether the scalar was written since its group last agreed.
     pub rewritten: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tag {
-    /// Not decided yet: the text and the style will say.
-    #[default]
-    Open,
-    Null,
-    Bool,
-    Int,
-    Float,
-    Timestamp,
-    Binary,
-    Str,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,9 +7,9 @@ use base64::Engine;
 use rustc_hash::FxHashMap;
 
 use super::folding::{fold_next_lines, refold};
-use super::node::{Map, Node, Scalar, Seq, Style, Tag, Text};
+use super::node::{Map, Node, Scalar, Seq, Style, Text};
 use super::parse::is_forbidden;
-use super::resolve::{self, Dialect};
+use super::resolve::{self, Dialect, Tag};
 use super::{key_order, timestamp};
 use crate::diagnostic::{Diagnostic, Result, problem};
 

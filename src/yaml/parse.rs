@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::breaks::LegacyBreaks;
 use super::merge_keys;
-use super::node::{Map, Node, Scalar, Seq, Style, Tag, Text};
-use super::resolve::{Dialect, resolve};
+use super::node::{Map, Node, Scalar, Seq, Style, Text};
+use super::resolve::{Dialect, Tag, resolve};
 use super::size::{Size, too_deep};
 use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem};
 use crate::limits;

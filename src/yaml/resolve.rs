@@ -1,7 +1,20 @@
 //! What unquoted text means to Go's YAML libraries, and how Go prints the value.
 
-use super::node::Tag;
 use super::timestamp;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tag {
+    /// Not decided yet: the text and the style will say.
+    #[default]
+    Open,
+    Null,
+    Bool,
+    Int,
+    Float,
+    Timestamp,
+    Binary,
+    Str,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {

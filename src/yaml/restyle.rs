@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use granit_parser::{Event, Parser};
 
-use super::node::{Node, Scalar, Style, Tag};
+use super::node::{Node, Scalar, Style};
 use super::parse::{Comments, options};
 use super::quoting::Context;
-use super::resolve::{Dialect, resolve};
+use super::resolve::{Dialect, Tag, resolve};
 use super::scalar_writer::Writer;
 use crate::diagnostic::{Mark, SourceFile};
 

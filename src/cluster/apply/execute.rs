@@ -5,15 +5,15 @@ use std::cell::{Cell, RefCell};
 use futures::StreamExt;
 
 use super::change_set::{ChangeSet, StepResult};
+use super::entries::{record, write_ahead};
 use super::plan::{Action, Patch, Plan, Step};
-use super::record::{record, write_ahead};
 use super::write::Writer;
 use crate::change::Mask;
 use crate::cluster::client::{Cluster, IN_FLIGHT};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::live::Live;
-use crate::cluster::records::Records;
 use crate::cluster::stage::Stage;
+use crate::cluster::stores::Stores;
 use crate::diagnostic::{Diagnostic, problem};
 use crate::event::{Change, Event, Mode, Outcome};
 
@@ -21,14 +21,14 @@ use crate::event::{Change, Event, Mode, Outcome};
 /// by themselves are in the change set. `events` is told of each object as it is done.
 pub async fn execute(
     cluster: &Cluster,
-    records: &Records,
+    stores: &Stores,
     plan: &Plan<'_>,
     mode: Mode,
     events: &dyn Fn(Event),
 ) -> Result<ChangeSet> {
     let mut execution = Execution {
-        writer: Writer { cluster, inventory: records.inventory(), mode },
-        records,
+        writer: Writer { cluster, inventory: stores.inventory(), mode },
+        stores,
         plan,
         events,
         results: plan.steps.iter().map(|_| None).collect(),
@@ -44,7 +44,7 @@ pub async fn execute(
     }
     to_send.sort_by_key(|position| turn_of(&plan.steps[*position]));
     execution.send_all(&to_send).await?;
-    records.inventory().save().await?;
+    stores.inventory().save().await?;
     Ok(ChangeSet { results: execution.results.into_iter().flatten().collect() })
 }
 
@@ -72,7 +72,7 @@ fn turn_of(step: &Step<'_>) -> Turn {
 
 struct Execution<'a> {
     writer: Writer<'a>,
-    records: &'a Records,
+    stores: &'a Stores,
     plan: &'a Plan<'a>,
     events: &'a dyn Fn(Event),
     results: Vec<Option<StepResult>>,
@@ -85,7 +85,7 @@ impl Execution<'_> {
     async fn send_all(&mut self, positions: &[usize]) -> Result<()> {
         let all_steps = &self.plan.steps;
         let steps: Vec<&Step<'_>> = positions.iter().map(|position| &all_steps[*position]).collect();
-        let created_early = write_ahead(self.writer.cluster, self.records.inventory(), &steps).await?;
+        let created_early = write_ahead(self.writer.cluster, self.stores.inventory(), &steps).await?;
         for batch in positions.chunk_by(|a, b| turn_of(&all_steps[*a]) == turn_of(&all_steps[*b])) {
             let at_once = if turn_of(&all_steps[batch[0]]).is_patch { 1 } else { IN_FLIGHT };
             let sends = batch.iter().map(|position| self.send_counted(&all_steps[*position], positions.len()));
@@ -145,8 +145,8 @@ impl Execution<'_> {
     }
 
     async fn patch(&self, step: &Step<'_>, patch: &Patch) -> Result<StepResult> {
-        let file = self.records.inventory().relative_file(step.resource.object.mark.as_ref());
-        let patched = self.records.patches().apply(&patch.address, &patch.body, file, self.writer.mode).await?;
+        let file = self.stores.inventory().relative_file(step.resource.object.mark.as_ref());
+        let patched = self.stores.patches().apply(&patch.address, &patch.body, file, self.writer.mode).await?;
         let mut result = StepResult::new(if patched.states.are_equal() { Change::Unchanged } else { Change::Patched });
         result.states = Some(patched.states);
         if let Some(response) = patched.response {
@@ -164,7 +164,7 @@ impl Execution<'_> {
             self.report(step, &mut result);
         }
         if let (Some(write), Some(live)) = (step.action.as_write(), &result.live) {
-            record(self.records.inventory(), step, write, &result.change, live);
+            record(self.stores.inventory(), step, write, &result.change, live);
         }
         self.results[position] = Some(result);
     }

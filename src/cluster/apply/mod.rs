@@ -5,13 +5,13 @@
 
 mod body;
 mod change_set;
+mod entries;
 mod execute;
 mod last_change;
 mod memory;
 mod observe;
 mod plan;
 mod preview;
-mod record;
 mod refusal;
 mod takeover;
 #[cfg(test)]

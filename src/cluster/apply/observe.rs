@@ -134,7 +134,9 @@ impl<'a> Locator<'a> {
     async fn new(cluster: &'a Cluster, rendered: &Rendered) -> Result<Self> {
         let objects = || rendered.resources.iter().map(|resource| &resource.object);
         cluster.discover(objects().map(|object| &object.id.gvk)).await?;
-        let crds = objects().filter(|object| object.id.gvk.kind == "CustomResourceDefinition" && object.id.gvk.group == "apiextensions.k8s.io");
+        let crds = objects().filter(|object| {
+            object.id.gvk.kind == "CustomResourceDefinition" && object.id.gvk.group == "apiextensions.k8s.io"
+        });
         let defined = crds.flat_map(|crd| ApiResource::defined_by(&crd.node));
         Ok(Self { cluster, coming: defined.map(|resource| (resource.gvk.clone(), resource)).collect() })
     }

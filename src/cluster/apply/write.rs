@@ -6,8 +6,8 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::change_set::StepResult;
+use super::entries::expect_new_uid;
 use super::plan::{Recreation, Write};
-use super::record::expect_new_uid;
 use super::refusal::{self, explained};
 use super::takeover::take_over_client_side_fields;
 use crate::change::States;

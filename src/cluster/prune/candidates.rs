@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::change::Key;
 use crate::cluster::inventory::{Entry, Inventory};
-use crate::cluster::records::Records;
+use crate::cluster::stores::Stores;
 use crate::kustomize::Object;
 use crate::render::{Rendered, stem};
 use crate::yaml::Text;
@@ -68,7 +68,7 @@ impl Desired {
     }
 
     /// Whether the two leave the same entries behind.
-    pub fn prunes_as(&self, other: &Self) -> bool {
+    pub fn has_same_keys_and_policy(&self, other: &Self) -> bool {
         self.unrendered == other.unrendered
             && self.positions.len() == other.positions.len()
             && self.positions.keys().all(|key| other.contains(key))
@@ -109,8 +109,8 @@ impl<'a> Scope<'a> {
 }
 
 impl Candidates {
-    pub fn of(records: &Records, scope: Scope<'_>) -> Self {
-        Self::select(&records.inventory().contents(), records.patches().files(), scope)
+    pub fn of(stores: &Stores, scope: Scope<'_>) -> Self {
+        Self::select(&stores.inventory().contents(), stores.patches().files(), scope)
     }
 
     fn select(inventory: &Inventory, patches: BTreeMap<Key, Text>, scope: Scope<'_>) -> Self {
@@ -138,7 +138,7 @@ impl Candidates {
     }
 
     /// The files that had defined the objects and the patches.
-    pub fn files(&self, records: &Records) -> Vec<PathBuf> {
-        self.files.iter().map(|file| records.inventory().absolute_file(file)).collect()
+    pub fn files(&self, stores: &Stores) -> Vec<PathBuf> {
+        self.files.iter().map(|file| stores.inventory().absolute_file(file)).collect()
     }
 }

@@ -22,8 +22,8 @@ use super::apply::Memory;
 use super::client::{Address, Cluster, Detail, IgnoreStatus, Request};
 use super::failure::{Failure, Result};
 use super::policy::Policy;
-use super::records::Records;
 use super::stage::Stage;
+use super::stores::Stores;
 use crate::change::{Difference, Key, Mask};
 use crate::diagnostic::problem;
 use crate::event::{Change, Event, Mode, Outcome};
@@ -32,14 +32,14 @@ use crate::yaml::{self, Text};
 
 pub struct Pruner<'a> {
     pub cluster: &'a Cluster,
-    pub records: &'a Records,
+    pub stores: &'a Stores,
     pub policy: &'a Policy,
     pub memory: &'a Memory,
     pub scope: Scope<'a>,
 }
 
 impl Pruner<'_> {
-    pub async fn plan(&self, candidates: Candidates) -> Result<Removals> {
+    pub async fn find_removals(&self, candidates: Candidates) -> Result<Removals> {
         let mut removals = self.examine(candidates.objects).await?;
         removals.remaining = self.scope.desired().map(|desired| desired.objects().len());
         removals.patches = candidates.patches;
@@ -106,7 +106,7 @@ impl Pruner<'_> {
                 return Ok(None);
             }
         };
-        users.extend(self.not_as_rendered(namespace).await?);
+        users.extend(self.unrendered_or_skipped(namespace).await?);
         let going = removals.unrendered.iter().map(|removal| removal.uid.as_str()).collect();
         let mut mentions = Mentions::default();
         for user in in_use::staying(&users, going) {
@@ -119,13 +119,13 @@ impl Pruner<'_> {
     }
 
     /// Our objects in a namespace that the render does not speak for: left behind, or skipped.
-    async fn not_as_rendered(&self, namespace: &str) -> Result<Vec<Value>> {
+    async fn unrendered_or_skipped(&self, namespace: &str) -> Result<Vec<Value>> {
         let is_as_rendered = |key: &Key| {
             self.scope.desired().is_some_and(|desired| desired.contains(key)) && !self.memory.was_skipped(key)
         };
         let could_refer = |key: &Key| key.namespace == namespace && !key.is("", "ConfigMap") && !key.is("", "Secret");
         let mut entries = Vec::new();
-        for (key, entry) in self.records.inventory().contents().entries() {
+        for (key, entry) in self.stores.inventory().contents().entries() {
             if could_refer(key) && !is_as_rendered(key) {
                 entries.push((key.clone(), entry.clone()));
             }
@@ -156,7 +156,7 @@ impl Pruner<'_> {
     pub async fn differences(&self, removals: &Removals, rendered: &Rendered) -> Result<Vec<Difference>> {
         let mut differences = Vec::new();
         for key in &removals.patches {
-            let states = self.records.patches().preview_withdrawal(key).await?;
+            let states = self.stores.patches().preview_withdrawal(key).await?;
             if let Some(difference) = Difference::new(key, None, states, &Mask::for_kind(rendered, &key.kind)) {
                 differences.push(difference);
             }
@@ -166,10 +166,10 @@ impl Pruner<'_> {
 
     /// Carries out removals, users before what they use. Gives how many failed.
     pub async fn execute(&self, removals: &Removals, mode: Mode) -> Result<usize> {
-        let inventory = self.records.inventory();
+        let inventory = self.stores.inventory();
         let mut failed = 0;
         for key in &removals.patches {
-            let withdrawn = self.records.patches().withdraw(key, mode).await;
+            let withdrawn = self.stores.patches().withdraw(key, mode).await;
             failed += self.report(key, withdrawn.map(|()| Change::Restored))?;
         }
         // The inventory goes with its Namespace, so that must be the last to go.
@@ -204,7 +204,7 @@ impl Pruner<'_> {
                 harmless.push(403);
             }
             self.cluster.api().send(&request).await.ignore_status(&harmless)?;
-            self.records.inventory().remove(&removal.address.key);
+            self.stores.inventory().remove(&removal.address.key);
             Ok(Change::Deleted)
         };
         let mut failed = 0;

@@ -5,8 +5,8 @@
 use std::sync::Arc;
 
 use crate::diagnostic::{Mark, Result, problem};
-use crate::kustomize::finish::order::compare_kinds;
 use crate::kustomize::object::id::Gvk;
+use crate::kustomize::object::order::compare_kinds;
 use crate::limits;
 use crate::yaml::decode::decode_fields;
 use crate::yaml::{Node, Scalar, Text};

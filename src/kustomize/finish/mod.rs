@@ -1,7 +1,6 @@
 //! What happens once, after the outermost kustomization: suffixes, references, vars, order, and
 //! the form in which the objects are printed.
 
-pub mod order;
 mod printable;
 pub mod references;
 pub mod vars;
@@ -12,13 +11,13 @@ use self::printable::{BuildMetadata, make_printable};
 use self::references::Resolver;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::field::config::Config;
-use crate::kustomize::generate::hash;
+use crate::kustomize::generate::hash::add_suffix;
 use crate::kustomize::kustomization::Kustomization;
 use crate::kustomize::layer::Layer;
 use crate::kustomize::memo::{Memo, Retention};
 use crate::kustomize::object::Object;
+use crate::kustomize::object::order;
 use crate::kustomize::object::set::ObjectSet;
-use crate::yaml::{Node, Scalar, Tag};
 
 /// What the steps of [`finish`] keep from one build for the next.
 #[derive(Default)]
@@ -91,22 +90,6 @@ pub fn finish(
     let mut objects = kept.printable_objects(set, BuildMetadata::of(root))?;
     order::sort(&mut objects, root.sort_options.as_ref())?;
     Ok(objects)
-}
-
-/// Names the object after its content.
-pub fn add_suffix(object: &mut Object) -> Result<()> {
-    let suffix = hash::suffix(&object.node).map_err(|error| object.blame(error))?;
-    object.remember_id();
-    let mut id = object.id.clone();
-    id.name = smol_str::format_smolstr!("{}-{suffix}", id.name);
-    object.edit(|node| {
-        if let Some(Node::Scalar(name)) = node.at_mut(&["metadata", "name"]) {
-            name.overwrite(&Scalar::new(id.name.clone(), Tag::Open));
-            // A var that copies the name takes this link along.
-            name.link_names(vec![id.key()]);
-        }
-        Ok(())
-    })
 }
 
 fn is_local_config(object: &Object) -> bool {

@@ -3,7 +3,8 @@
 use sha2::{Digest, Sha256};
 
 use crate::diagnostic::{Result, problem};
-use crate::yaml::{self, Dialect, Node};
+use crate::kustomize::object::Object;
+use crate::yaml::{self, Dialect, Node, Scalar, Tag};
 
 pub const SUFFIX_LENGTH: usize = 10;
 
@@ -12,6 +13,22 @@ pub const CONTENT_FIELDS: [&str; 4] = ["data", "binaryData", "stringData", "type
 
 /// Hexadecimal, without the digits and vowels that could spell words.
 const DIGITS: &[u8; 16] = b"gh2k456789mbcdtf";
+
+/// Names the object after its content.
+pub fn add_suffix(object: &mut Object) -> Result<()> {
+    let suffix = suffix(&object.node).map_err(|error| object.blame(error))?;
+    object.remember_id();
+    let mut id = object.id.clone();
+    id.name = smol_str::format_smolstr!("{}-{suffix}", id.name);
+    object.edit(|node| {
+        if let Some(Node::Scalar(name)) = node.at_mut(&["metadata", "name"]) {
+            name.overwrite(&Scalar::new(id.name.clone(), Tag::Open));
+            // A var that copies the name takes this link along.
+            name.link_names(vec![id.key()]);
+        }
+        Ok(())
+    })
+}
 
 pub fn suffix(object: &Node) -> Result<String> {
     let digest = Sha256::digest(yaml::to_json(&hashed_content(object)?));

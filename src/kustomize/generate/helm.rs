@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::diagnostic::{Mark, Result, problem, shown};
-use crate::kustomize::finish::order::or;
 use crate::kustomize::object::Object;
 use crate::kustomize::object::manifest::read_manifests;
+use crate::kustomize::object::order::or_if_empty;
 use crate::kustomize::patch::merge::merge;
 use crate::kustomize::site::Site;
 use crate::source::{File, Kind, Network, cache_folder, program};
@@ -173,7 +173,7 @@ impl Chart {
             let file = site.loader.file(site.folder, &path.text).map_err(|error| error.at(&path.mark))?;
             command.arg("--values").arg(file.path);
         }
-        let namespace = or(&self.namespace, namespace);
+        let namespace = or_if_empty(&self.namespace, namespace);
         if !namespace.is_empty() {
             command.arg(format!("--namespace={namespace}"));
         }
@@ -188,7 +188,7 @@ impl Chart {
 
     /// The chart's folder: under `chartHome` if it is there, else in the cache.
     fn locate(&self, site: &Site<'_>, globals: &HelmGlobals, helm: &Helm) -> Result<PathBuf> {
-        let mut path = PathBuf::from(or(&globals.chart_home, "charts"));
+        let mut path = PathBuf::from(or_if_empty(&globals.chart_home, "charts"));
         if !self.version.is_empty() && !self.repository.is_empty() {
             path.push(format!("{}-{}", self.name, self.version));
         }
@@ -247,7 +247,7 @@ impl Chart {
         let over = |below: &Node, above: &Node| {
             if above.is_null() { Ok(Some(below.clone())) } else { merge(below, above, site.schema) }
         };
-        let merged = match or(&self.values_merge, "override") {
+        let merged = match or_if_empty(&self.values_merge, "override") {
             "override" | "merge" | "replace" if self.inline_values.is_nothing() => return Ok(file()?.bytes.to_vec()),
             "override" => over(&parsed()?, &self.inline_values)?,
             "merge" => over(&self.inline_values, &parsed()?)?,

@@ -5,6 +5,7 @@ pub mod duplicates;
 pub mod id;
 pub mod manifest;
 mod metadata;
+pub mod order;
 pub mod origin;
 pub mod set;
 

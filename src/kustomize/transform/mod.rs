@@ -28,7 +28,7 @@ pub use value_add::ValueAdd;
 
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::kustomize::field::spec::FieldSpec;
-use crate::kustomize::finish::add_suffix;
+use crate::kustomize::generate::hash::add_suffix;
 use crate::kustomize::memo::{Memo, Retention};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::origin::Origin;

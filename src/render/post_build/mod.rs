@@ -29,14 +29,14 @@ use crate::yaml::{self, Node, Text};
 /// the objects that it touches.
 pub struct PostBuild {
     /// What all of the kept results depend on.
-    basis: Option<Basis>,
+    basis: Option<CacheKey>,
     prepared: Memo<Rc<Prepared>>,
     rehasher: Rehasher,
     finished: Memo<(Object, Rc<[Reference]>)>,
 }
 
 #[derive(PartialEq)]
-struct Basis {
+struct CacheKey {
     spec: Option<Node>,
     config: Arc<Config>,
     variable_names: Vec<Text>,
@@ -64,7 +64,7 @@ impl PostBuild {
         spec: Option<&Spec>,
         variables: &Variables,
     ) -> Result<Output> {
-        self.rebase(Basis {
+        self.rebase(CacheKey {
             spec: spec.map(|spec| spec.node.clone()),
             config: Arc::clone(&built.config),
             variable_names: variables.iter().map(|(name, _)| name.clone()).collect(),
@@ -116,7 +116,7 @@ impl PostBuild {
         Ok(Output { resources, uses: variable_uses(&prepared) })
     }
 
-    fn rebase(&mut self, basis: Basis) {
+    fn rebase(&mut self, basis: CacheKey) {
         if self.basis.as_ref() != Some(&basis) {
             self.prepared.clear();
             self.finished.clear();

@@ -9,8 +9,8 @@ use std::sync::{Arc, LazyLock};
 
 use crate::diagnostic::Result;
 use crate::kustomize::field::spec::{FieldSpec, add_specs, sort_specs};
-use crate::kustomize::finish::order::compare_kinds;
 use crate::kustomize::object::id::Gvk;
+use crate::kustomize::object::order::compare_kinds;
 use crate::yaml::Node;
 use crate::yaml::decode::decode_fields;
 

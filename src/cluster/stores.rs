@@ -7,12 +7,12 @@ use super::failure::Result;
 use super::inventory::InventoryStore;
 use super::patch_only::PatchStore;
 
-pub struct Records {
+pub struct Stores {
     inventory: Rc<InventoryStore>,
     patches: PatchStore,
 }
 
-impl Records {
+impl Stores {
     pub async fn open(cluster: &Rc<Cluster>, inventory: InventoryStore) -> Result<Self> {
         let inventory = Rc::new(inventory);
         let patches = PatchStore::open(Rc::clone(cluster), Rc::clone(&inventory)).await?;

@@ -69,17 +69,19 @@ fn default_rank(gvk: &Gvk) -> usize {
 }
 
 /// `text`, unless it is empty.
-pub fn or<'a>(text: &'a str, absent: &'a str) -> &'a str {
+pub fn or_if_empty<'a>(text: &'a str, absent: &'a str) -> &'a str {
     if text.is_empty() { absent } else { text }
 }
 
 /// kustomize compares joined text, in which `~` puts an absent part last.
 fn kind_text(gvk: &Gvk) -> impl Iterator<Item = u8> {
-    [or(&gvk.group, "~G"), "_", or(&gvk.version, "~V"), "_", or(&gvk.kind, "~K")].into_iter().flat_map(str::bytes)
+    [or_if_empty(&gvk.group, "~G"), "_", or_if_empty(&gvk.version, "~V"), "_", or_if_empty(&gvk.kind, "~K")]
+        .into_iter()
+        .flat_map(str::bytes)
 }
 
 fn name_text(id: &Id) -> String {
-    [or(&id.namespace, "~X"), "|", or(&id.name, "~N")].concat()
+    [or_if_empty(&id.namespace, "~X"), "|", or_if_empty(&id.name, "~N")].concat()
 }
 
 pub fn compare_kinds(a: &Gvk, b: &Gvk) -> Ordering {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::options::Options;
 use crate::change::Key;
-use crate::cluster::{Cluster, InventoryStore, Owner, Records, Result, Search, Target};
+use crate::cluster::{Cluster, InventoryStore, Owner, Result, Search, Stores, Target};
 use crate::render::Rendered;
 
 /// `keys` are those of the objects of `rendered`.
@@ -14,9 +14,9 @@ pub async fn open(
     options: &Options,
     rendered: &Rendered,
     keys: Vec<&Key>,
-) -> Result<Records> {
+) -> Result<Stores> {
     let Some(inventory) = &options.inventory else {
-        return Records::open(cluster, InventoryStore::in_memory(cluster, &target.folder)).await;
+        return Stores::open(cluster, InventoryStore::in_memory(cluster, &target.folder)).await;
     };
     let search = Search {
         target,
@@ -25,5 +25,5 @@ pub async fn open(
         namespace: inventory.namespace.as_ref(),
         has_variable_flags: inventory.has_variable_flags,
     };
-    Records::open(cluster, InventoryStore::open(cluster, &search, options.mode).await?).await
+    Stores::open(cluster, InventoryStore::open(cluster, &search, options.mode).await?).await
 }
