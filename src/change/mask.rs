@@ -26,6 +26,13 @@ pub struct Mask {
     texts: Vec<String>,
 }
 
+/// Whether an earlier apply put a secret in an object. Its value may be known to nobody any more.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Past {
+    HadSecret,
+    NoKnownSecret,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Secrecy {
     Public,
@@ -40,7 +47,7 @@ struct Pair<'a> {
 }
 
 impl Mask {
-    pub fn new(rendered: &Rendered, resource: &Resource) -> Self {
+    pub fn new(rendered: &Rendered, resource: &Resource, _past: Past) -> Self {
         let values: Vec<String> = resource.secret_values.iter().map(ToString::to_string).collect();
         let mut texts = secret_variables(rendered);
         if !resource.object.is_secret() {

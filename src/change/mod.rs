@@ -8,4 +8,4 @@ mod mask;
 
 pub use difference::{Difference, States};
 pub use key::Key;
-pub use mask::Mask;
+pub use mask::{Mask, Past};

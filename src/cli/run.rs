@@ -62,5 +62,5 @@ impl<'a> Run<'a> {
 
 pub fn target_of(invocation: &Invocation) -> Result<Target> {
     let folder = Loader::of_disk().open_folder(&invocation.source.folder, Reach::OwnFolder)?;
-    Ok(Target::new(folder.path.to_path_buf(), invocation.identity.clone()))
+    Target::new(folder.path.to_path_buf(), invocation.identity.clone())
 }

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::client::{Cluster, Detail, IgnoreStatus, Request};
 use super::failure::{Failure, Result};
-use super::inventory::{Target, digest};
+use super::inventory::{Fingerprint, Target, digest};
 use super::json::to_text;
 use super::owner::{Owner, kustomizations};
 use super::person::Person;
@@ -60,7 +60,8 @@ struct HoldRecord {
     version: u32,
     by: Person,
     place: String,
-    repositories: Vec<String>,
+    #[serde(flatten)]
+    repository: Fingerprint,
 }
 
 struct Hold<'a> {
@@ -80,7 +81,7 @@ impl Holds {
     fn id(&self) -> String {
         match &self.holder {
             Holder::Watch(me) => digest(&[&me.host, &me.pid.to_string(), &me.since]),
-            Holder::Target => digest(&[&self.target.place, &self.target.repositories[0]]),
+            Holder::Target => digest(&[&self.target.place, self.target.repository.key()]),
         }
     }
 
@@ -129,7 +130,7 @@ impl Holds {
             version: RECORD_VERSION,
             by,
             place: self.target.place.clone(),
-            repositories: self.target.repositories.clone(),
+            repository: self.target.repository.fingerprint(),
         };
         let mut body = empty_apply(kustomization);
         body["metadata"]["annotations"] =
@@ -186,7 +187,7 @@ impl Holds {
     }
 
     fn is_for_target(&self, record: &HoldRecord) -> bool {
-        record.place == self.target.place && self.target.is_of(&record.repositories)
+        record.place == self.target.place && self.target.repository.is(&record.repository)
     }
 
     async fn end(&self, kustomization: &Value, ids: &[&str]) -> Result<()> {

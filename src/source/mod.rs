@@ -10,6 +10,7 @@ mod digest;
 mod disk;
 mod entry;
 mod files;
+mod git;
 mod loader;
 #[cfg(test)]
 mod memory;
@@ -17,6 +18,7 @@ mod path;
 pub mod program;
 mod record;
 mod remote;
+mod remote_url;
 mod repo_url;
 #[cfg(test)]
 mod tests;
@@ -26,12 +28,14 @@ mod watched_file;
 pub use cached::Cached;
 pub use digest::short_digest;
 pub use files::{FileType, Kind, Listed};
+pub use git::{Checkout, Remote};
 pub use loader::{File, Folder, Loader, Reach, Target};
 #[cfg(test)]
 pub use memory::Memory;
 pub use path::{clean, common_ancestor, shared_depth};
 pub use record::Record;
 pub use remote::{Network, cache_folder, is_loopback};
+pub use remote_url::RemoteUrl;
 pub use repo_url::RepoUrl;
 pub use tracker::{Inputs, Resolved, Tracker};
 pub use watched_file::WatchedFile;

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::digest::short_digest;
 use super::files::read_limited;
+use super::git::git_in;
 use super::program;
 use super::repo_url::{RepoUrl, without_credentials};
 use crate::diagnostic::{Diagnostic, Result, problem, shown, with_causes};
@@ -142,12 +142,8 @@ fn fetch(url: &RepoUrl, folder: &Path) -> Result<String> {
     }
     let work = tempfile::tempdir_in(folder).map_err(|error| cannot_write(folder, &error))?;
     let git = |arguments: &[&str]| {
-        let mut command = Command::new("git");
-        command.current_dir(work.path()).args(["-c", "protocol.ext.allow=never"]).args(arguments);
-        // Inside a Git hook these point at the user's own repository, which would be written to.
-        for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"] {
-            command.env_remove(name);
-        }
+        let mut command = git_in(work.path());
+        command.args(["-c", "protocol.ext.allow=never"]).args(arguments);
         let hidden = without_credentials(&url.repository);
         program::run(&mut command, &[], Some(url.timeout))
             .map_err(|error| problem!("{}", error.message.replace(&url.repository, &hidden)))

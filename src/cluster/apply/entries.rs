@@ -22,6 +22,12 @@ pub(super) async fn write_ahead(
     let mut home = None;
     for step in steps {
         let Some(write) = step.action.as_write() else { continue };
+        // From now on, another folder's prune must know that this one applies it.
+        if let Some(uid) = &step.found
+            && inventory.contents().get(&step.key).is_none()
+        {
+            inventory.set(&step.key, Entry { uid: uid.clone(), ..entry_for(inventory, step, write) });
+        }
         if write.live.is_none() {
             inventory.set(&step.key, Entry { created: true, ..entry_for(inventory, step, write) });
         }
@@ -74,8 +80,10 @@ pub(super) fn record(inventory: &InventoryStore, step: &Step<'_>, write: &Write,
         Change::Recreated => before.created,
         _ => found.uid == live.uid && is_our_creation(&before, found, &write.manager),
     };
-    let entry =
-        Entry { uid: live.uid.clone(), created, applied: write.receipt(live), ..entry_for(inventory, step, write) };
+    // Whoever may read the inventory could try guesses against a digest of a secret.
+    let holds_secret = step.resource.object.is_secret() || !step.resource.secret_values.is_empty();
+    let applied = if holds_secret { None } else { write.receipt(live) };
+    let entry = Entry { uid: live.uid.clone(), created, applied, ..entry_for(inventory, step, write) };
     let only_receipt_differs = entry == Entry { applied: entry.applied.clone(), ..before };
     if write.is_remembered && only_receipt_differs {
         inventory.set_lazily(&step.key, entry);
@@ -95,7 +103,9 @@ fn entry_for(inventory: &InventoryStore, step: &Step<'_>, write: &Write) -> Entr
         };
         Generation { stem: stem.into(), since }
     });
+    let had_secret = inventory.contents().get(&step.key).is_some_and(|entry| entry.had_secret);
     Entry {
+        had_secret: had_secret || !step.resource.secret_values.is_empty(),
         version: write.address.collection.version.clone(),
         generated,
         file: inventory.relative_file(object.mark.as_ref()),

@@ -8,7 +8,6 @@ use super::change_set::{ChangeSet, StepResult};
 use super::entries::{record, write_ahead};
 use super::plan::{Action, Patch, Plan, Step};
 use super::write::Writer;
-use crate::change::Mask;
 use crate::cluster::client::{Cluster, IN_FLIGHT};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::live::Live;
@@ -171,7 +170,7 @@ impl Execution<'_> {
 
     fn report(&self, step: &Step<'_>, result: &mut StepResult) {
         let object = &step.resource.object;
-        let masked = |message: &str| Mask::new(self.plan.rendered, step.resource).message(message);
+        let masked = |message: &str| step.mask(self.plan.rendered).message(message);
         for warning in &result.warnings {
             (self.events)(Event::Warning(problem!("{}: {}", step.key, masked(warning))));
         }

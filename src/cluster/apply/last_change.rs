@@ -36,7 +36,7 @@ impl LastChange {
                 replaces,
                 before: memory.objects.get(&earlier).map(|remembered| remembered.object.clone()),
                 after: step.resource.object.clone(),
-                mask: Mask::new(plan.rendered, step.resource),
+                mask: step.mask(plan.rendered),
             }
         });
         Some(Self(sent.collect()))

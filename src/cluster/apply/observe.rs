@@ -55,6 +55,17 @@ struct Look {
     ignored: Vec<Text>,
 }
 
+impl Observation {
+    pub fn uid(&self) -> Option<Text> {
+        let Self::Served { state, .. } = self else { return None };
+        match state {
+            State::Remembered(live) | State::Present(live) => Some(live.uid.clone()),
+            State::PresentWithIgnored { object, .. } => Some(Live::of(object).uid),
+            State::AlreadyApplied | State::Missing | State::Unreadable(_) => None,
+        }
+    }
+}
+
 impl Observed {
     /// The objects whose kinds the cluster has or is about to have.
     pub fn keys(&self) -> impl Iterator<Item = &Key> {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::body::{body_of, is_patch_only, keep_live_values};
 use super::observe::{Observation, Observed, Place, State};
-use crate::change::Key;
+use crate::change::{Key, Mask, Past};
 use crate::cluster::client::Address;
 use crate::cluster::deletion::{self, Purpose};
 use crate::cluster::inventory::{Inventory, Receipt, digest};
@@ -35,6 +35,10 @@ pub(super) struct Step<'a> {
     pub key: Key,
     pub resource: &'a Resource,
     pub action: Action,
+    /// The uid of the object that the cluster has under this key, if this plan has seen one.
+    pub found: Option<Text>,
+    /// Whether the inventory says that an earlier apply put a secret in it.
+    had_secret: bool,
 }
 
 pub(super) enum Action {
@@ -110,6 +114,13 @@ impl Action {
     }
 }
 
+impl Step<'_> {
+    pub fn mask(&self, rendered: &Rendered) -> Mask {
+        let past = if self.had_secret { Past::HadSecret } else { Past::NoKnownSecret };
+        Mask::new(rendered, self.resource, past)
+    }
+}
+
 impl Plan<'_> {
     pub fn contains(&self, key: &Key) -> bool {
         self.positions.contains_key(key)
@@ -145,6 +156,7 @@ pub fn plan<'a>(
     let mut positions = FxHashMap::with_capacity_and_hasher(observed.objects.len(), Default::default());
     let mut steps = Vec::with_capacity(observed.objects.len());
     for (resource, observation) in rendered.resources.iter().zip(observed.objects) {
+        let found = observation.uid();
         let (key, action) = match observation {
             Observation::NotServed { key, error } => (key, Action::Refuse(error)),
             Observation::Served { place, state } => {
@@ -157,7 +169,9 @@ pub fn plan<'a>(
                 (key, planner.action(resource, place, state).unwrap_or_else(Action::Refuse))
             }
         };
-        steps.push(Step { key, resource, action });
+        let had_secret =
+            !matches!(action, Action::AlreadyApplied) && inventory.get(&key).is_some_and(|entry| entry.had_secret);
+        steps.push(Step { key, resource, action, found, had_secret });
     }
     note_predecessors(&mut steps, inventory);
     note_coming_namespaces(&mut steps, rendered);
@@ -282,7 +296,7 @@ fn reason_to_skip(body: &Value, live: Option<&Live>) -> Option<&'static str> {
 /// Tells each generated object which one of its generator was last the current one.
 fn note_predecessors(steps: &mut [Step<'_>], inventory: &Inventory) {
     let mut by_stem: FxHashMap<Key, Vec<&mut Write>> = FxHashMap::default();
-    for Step { key, resource, action } in steps {
+    for Step { key, resource, action, .. } in steps {
         if let (Action::Write(write) | Action::Unchanged(write), Some(stem)) = (action, stem(&resource.object)) {
             by_stem.entry(key.with_name(stem)).or_default().push(write);
         }

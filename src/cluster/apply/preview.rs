@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::change_set::{ChangeSet, StepResult};
 use super::plan::{Plan, Step, Write};
-use crate::change::{Difference, Mask};
+use crate::change::Difference;
 use crate::cluster::client::{Cluster, Detail, IgnoreStatus};
 use crate::cluster::failure::Result;
 use crate::cluster::json::text;
@@ -25,7 +25,7 @@ struct Predecessor {
 pub async fn differences(cluster: &Cluster, plan: &Plan<'_>, changes: &ChangeSet) -> Result<Vec<Difference>> {
     let difference = async |(step, result): (&Step<'_>, &StepResult)| -> Result<Option<Difference>> {
         let Some(states) = result.states.clone() else { return Ok(None) };
-        let mask = Mask::new(plan.rendered, step.resource);
+        let mask = step.mask(plan.rendered);
         Ok(match predecessor(cluster, step, &result.change).await? {
             Some(Predecessor { name, object }) => {
                 Difference::new(&step.key, Some(name), states.with_before(object), &mask)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::repository::Fingerprint;
 use crate::change::Key;
 use crate::cluster::client::Collection;
 use crate::cluster::json::{text, to_text};
@@ -36,7 +37,8 @@ pub struct Location {
 #[serde(default, rename_all = "camelCase")]
 pub struct Header {
     pub target: String,
-    pub repositories: Vec<String>,
+    #[serde(flatten)]
+    pub repository: Fingerprint,
     /// The checkout and the default namespace of the last run, as a digest; empty if it had flags
     /// for variables.
     pub invocation: String,
@@ -63,6 +65,9 @@ pub struct Entry {
     pub file: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub applied: Option<Receipt>,
+    /// Whether a secret has ever been substituted in it. Its live state may still hold that value.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub had_secret: bool,
 }
 
 /// A generated object's place among those of its generator. It is stored as a pair.

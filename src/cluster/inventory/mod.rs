@@ -6,11 +6,18 @@
 mod contents;
 mod format;
 mod identity;
+mod repository;
 mod search;
 mod store;
 
 pub use contents::Inventory;
 pub use format::{Entry, Generation, MANAGER, Receipt};
-pub use identity::{Identity, Target, digest};
+pub use identity::{Identity, Target};
+pub use repository::Fingerprint;
 pub use search::Search;
 pub use store::InventoryStore;
+
+/// A short digest of several texts. Stored names and labels are made of these.
+pub fn digest(parts: &[&str]) -> String {
+    crate::source::short_digest(&parts.join("\0"), 8)
+}

@@ -7,8 +7,9 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::contents::Inventory;
+use super::digest;
 use super::format::{self, Location, config_maps};
-use super::identity::{Target, digest};
+use super::identity::Target;
 use crate::change::Key;
 use crate::cluster::client::{ApiError, ApiResult, Cluster, Detail, IgnoreStatus};
 use crate::cluster::failure::{Failure, Result};
@@ -16,9 +17,6 @@ use crate::cluster::json::text;
 use crate::cluster::owner::Owner;
 use crate::event::Event;
 use crate::yaml::Text;
-
-/// A few are enough to know the repository again, and CI has a new checkout every time.
-const EARLIER_REPOSITORIES_KEPT: usize = 16;
 
 /// What tells a run's inventory from others of the same folder.
 pub struct Search<'a> {
@@ -43,15 +41,13 @@ impl Search<'_> {
             found = self.elsewhere(cluster, &namespaces).await?;
         }
         let mut inventory = found.unwrap_or_else(|| {
-            let name = format!("kustomize-watch-{}", digest(&[&self.label(), &self.target.repositories[0]]));
+            let name = format!("kustomize-watch-{}", digest(&[&self.label(), self.target.repository.key()]));
             Inventory::new(Location { namespace: home.clone(), name, label: self.label() })
         });
         inventory.edit_header(|header| {
             header.target = self.target.label.clone();
             header.invocation = self.invocation(cluster).unwrap_or_default();
-            let known = std::mem::replace(&mut header.repositories, self.target.repositories.clone());
-            let earlier = known.into_iter().filter(|known| !self.target.repositories.contains(known));
-            header.repositories.extend(earlier.take(EARLIER_REPOSITORIES_KEPT));
+            header.repository = self.target.repository.fingerprint();
         });
         Ok(inventory)
     }
@@ -66,7 +62,7 @@ impl Search<'_> {
         if self.has_variable_flags {
             return None;
         }
-        Some(digest(&[&self.target.checkout, &cluster.destination().namespace]))
+        Some(digest(&[self.target.repository.place(), &cluster.destination().namespace]))
     }
 
     /// The namespaces of the objects, that with the most first, and then the context's.
@@ -83,7 +79,7 @@ impl Search<'_> {
 
     fn of_this_repository(&self, config_maps: &[Value]) -> Result<Vec<Inventory>> {
         let mut inventories = Inventory::assemble(config_maps).map_err(Failure::Refused)?;
-        inventories.retain(|inventory| self.target.is_of(&inventory.header().repositories));
+        inventories.retain(|inventory| self.target.repository.is(&inventory.header().repository));
         Ok(inventories)
     }
 
