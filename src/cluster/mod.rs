@@ -25,7 +25,7 @@ mod stores;
 pub use apply::{ChangeSet, LastChange, Memory, Observed, Plan, differences, execute, locate, observe, plan};
 pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use failure::{Failure, Result};
-pub use health::{Rollouts, has_rollout, health_check_addresses};
+pub use health::{Rollouts, has_rollout};
 pub use hold::{BesideFlux, Holder, Holds, Release};
 pub use inventory::{Identity, InventoryStore, Search, Target};
 pub use owner::Owner;

@@ -55,8 +55,6 @@ pub struct Applied {
     pub counts: Counts,
     /// Whether something may have become ready to be pruned.
     pub is_prune_due: bool,
-    /// An error if the objects of `healthChecks` cannot be followed.
-    pub health_checks: Result<()>,
     /// In a watch, if anything was sent.
     pub last_change: Option<LastChange>,
 }
@@ -113,7 +111,6 @@ impl Reconciler {
         if applied.counts.failed > 0 {
             return Ok(Completion::Partial);
         }
-        applied.health_checks?;
         let not_ready = self.rollouts.finish().await;
         if not_ready > 0 {
             let objects = count(not_ready, "object");
@@ -143,11 +140,11 @@ impl Reconciler {
         };
         let counts = changes.counts();
         self.cluster.emit(Event::Summary { counts, elapsed: started.elapsed(), mode: self.options.mode });
-        let health_checks = self.follow_rollouts(rendered, &plan, &changes).await;
+        self.follow_rollouts(rendered, &plan, &changes).await;
         self.remember(rendered, plan, changes);
         let leaves_the_same =
             desired_before.zip(self.desired.as_ref()).is_some_and(|(before, now)| before.has_same_keys_and_policy(now));
-        Ok(Applied { counts, is_prune_due: counts.applied > 0 || !leaves_the_same, health_checks, last_change })
+        Ok(Applied { counts, is_prune_due: counts.applied > 0 || !leaves_the_same, last_change })
     }
 
     /// What [`apply`](Self::apply) and [`prune`](Self::prune) would do, from the server's own dry run.
@@ -252,9 +249,9 @@ impl Reconciler {
     }
 
     /// A watch follows the objects just written. An apply follows all, if anything asks for a wait.
-    async fn follow_rollouts(&self, rendered: &Rendered, plan: &Plan<'_>, changes: &ChangeSet) -> Result<()> {
+    async fn follow_rollouts(&self, rendered: &Rendered, plan: &Plan<'_>, changes: &ChangeSet) {
         if self.options.mode == Mode::DryRun || self.options.wait == Setting::Off {
-            return Ok(());
+            return;
         }
         let spec = rendered.spec.as_deref();
         let timeout = self.options.timeout.or(spec.and_then(|spec| spec.timeout)).unwrap_or(DEFAULT_TIMEOUT);
@@ -268,11 +265,8 @@ impl Reconciler {
         // As in Flux, `wait` takes the place of the checks.
         let checks_are_due = !waits_for_all && (!self.is_watch() || changes.counts().applied > 0);
         if checks_are_due && let Some(spec) = spec {
-            for address in cluster::health_check_addresses(&self.cluster, spec).await? {
-                self.rollouts.add(address, timeout);
-            }
+            self.rollouts.add_health_checks(spec, timeout).await;
         }
-        Ok(())
     }
 
     fn remember(&mut self, rendered: &Rendered, plan: Plan<'_>, changes: ChangeSet) {

@@ -260,9 +260,7 @@ impl State {
         };
         self.history.has_applied = true;
         self.history.owes_prune |= applied.is_prune_due;
-        if let Err(failure) = applied.health_checks {
-            effects.extend(self.after_failed_cycle(failure));
-        } else if applied.counts.failed > 0 {
+        if applied.counts.failed > 0 {
             let delay = self.next_delay(&AFTER_REFUSAL);
             effects.push(self.sleep(Activity::AwaitingRetry, delay));
         } else if self.history.owes_prune {

@@ -12,12 +12,7 @@ use crate::sync::{Applied, Consent, Pruned};
 
 fn input(name: &str) -> Input {
     let applied = |failed, is_prune_due| {
-        Input::Applied(Ok(Applied {
-            counts: Counts { failed, ..Counts::default() },
-            last_change: None,
-            is_prune_due,
-            health_checks: Ok(()),
-        }))
+        Input::Applied(Ok(Applied { counts: Counts { failed, ..Counts::default() }, last_change: None, is_prune_due }))
     };
     let failure = |kind: &str| match kind {
         "input" => Failure::Input(problem!("broken")),

@@ -3,7 +3,7 @@
 mod pods;
 mod status;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
@@ -13,7 +13,6 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::client::{Address, Cluster, Detail, Fetched};
-use super::failure::{Failure, Result};
 use crate::change::Key;
 use crate::event::{Event, Rollout};
 use crate::flux::Spec;
@@ -32,6 +31,8 @@ pub struct Rollouts {
     cluster: Rc<Cluster>,
     pending: RefCell<BTreeMap<Key, Pending>>,
     added: Notify,
+    /// The health checks that could not even begin, since the last wait.
+    impossible_checks: Cell<usize>,
 }
 
 #[derive(Clone)]
@@ -42,25 +43,9 @@ struct Pending {
     last_state: Option<Rollout>,
 }
 
-/// Where the objects of a spec's `healthChecks` are.
-pub async fn health_check_addresses(cluster: &Cluster, spec: &Spec) -> Result<Vec<Address>> {
-    let mut addresses = Vec::new();
-    for check in &spec.health_checks {
-        let api_version = if check.api_version.is_empty() { "apps/v1" } else { &check.api_version };
-        let namespace = if check.namespace.is_empty() { &spec.namespace } else { &check.namespace };
-        let gvk = Gvk::new(api_version, &check.kind);
-        cluster.discover([&gvk]).await?;
-        let Some(resource) = cluster.resource(&gvk) else {
-            return Err(Failure::Refused(cluster.not_served(&gvk).while_doing("cannot check health")));
-        };
-        addresses.push(resource.address(namespace, &check.name));
-    }
-    Ok(addresses)
-}
-
 impl Rollouts {
     pub fn new(cluster: Rc<Cluster>) -> Self {
-        Self { cluster, pending: RefCell::default(), added: Notify::new() }
+        Self { cluster, pending: RefCell::default(), added: Notify::new(), impossible_checks: Cell::new(0) }
     }
 
     /// Starts to follow an object, or starts again.
@@ -68,6 +53,29 @@ impl Rollouts {
         let key = address.key.clone();
         self.pending.borrow_mut().insert(key, Pending { address, started: Instant::now(), timeout, last_state: None });
         self.added.notify_one();
+    }
+
+    /// Follows the objects of a spec's `healthChecks`. One of a kind that is not served has failed.
+    pub async fn add_health_checks(&self, spec: &Spec, timeout: Duration) {
+        for check in &spec.health_checks {
+            let api_version = if check.api_version.is_empty() { "apps/v1" } else { &check.api_version };
+            let namespace = if check.namespace.is_empty() { &spec.namespace } else { &check.namespace };
+            let gvk = Gvk::new(api_version, &check.kind);
+            let cause = match (self.cluster.discover([&gvk]).await, self.cluster.resource(&gvk)) {
+                (_, Some(resource)) => {
+                    self.add(resource.address(namespace, &check.name), timeout);
+                    continue;
+                }
+                (Err(error), None) => error.message().to_owned(),
+                (Ok(()), None) => self.cluster.not_served(&gvk).message.clone(),
+            };
+            self.impossible_checks.update(|count| count + 1);
+            self.cluster.emit(Event::Rollout {
+                key: Key::new(&gvk.group, &gvk.kind, namespace, &check.name),
+                state: Rollout::Failed(format!("its health cannot be checked: {cause}")),
+                elapsed: Duration::ZERO,
+            });
+        }
     }
 
     pub fn forget(&self, key: &Key) {
@@ -86,7 +94,7 @@ impl Rollouts {
 
     /// Waits for all that were added, and gives how many did not become ready.
     pub async fn finish(&self) -> usize {
-        let mut failed = 0;
+        let mut failed = self.impossible_checks.take();
         loop {
             failed += self.look_at_all().await;
             let youngest = self.pending.borrow().values().map(|pending| pending.started.elapsed()).min();
