@@ -63,6 +63,10 @@ impl Discovery {
         self.resources.borrow().get(gvk).cloned()
     }
 
+    pub fn forget_group(&self, group: &str) {
+        self.resources.borrow_mut().retain(|gvk, _| gvk.group != group);
+    }
+
     /// Asks about the kinds that are not known to be served. One may have been installed since.
     pub async fn learn<'a>(&self, api: &Api, kinds: impl IntoIterator<Item = &'a Gvk>) -> ApiResult<()> {
         let is_unknown = |gvk: &&Gvk| !gvk.version.is_empty() && !self.resources.borrow().contains_key(gvk);

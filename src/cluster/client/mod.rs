@@ -7,6 +7,7 @@ mod discovery;
 mod error;
 mod kubeconfig;
 mod request;
+mod watch;
 
 pub use address::{Address, Collection};
 pub use api::{Api, IN_FLIGHT, Response};
@@ -19,6 +20,7 @@ pub use kubeconfig::read_kubeconfig;
 pub use request::{Detail, Request};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
+pub use watch::list_and_watch;
 
 use super::failure::Result;
 use super::json::{items, text};
@@ -58,6 +60,11 @@ impl Cluster {
     /// Finds out which of these kinds are served.
     pub(super) async fn discover<'a>(&self, kinds: impl IntoIterator<Item = &'a Gvk>) -> ApiResult<()> {
         self.discovery.learn(&self.api, kinds).await
+    }
+
+    /// Makes the next look-up of a group's kinds ask again, since its versions may have changed.
+    pub(super) fn forget_group(&self, group: &str) {
+        self.discovery.forget_group(group);
     }
 
     /// What serves a kind that has been [discovered](Self::discover).

@@ -56,6 +56,10 @@ impl Pruner<'_> {
 
     async fn examine(&self, candidates: Vec<Candidate>) -> Result<Removals> {
         let mut removals = Removals::default();
+        // Under a version that is no longer served, an object would seem to be gone.
+        for candidate in candidates.iter().filter(|candidate| candidate.key.group.contains('.')) {
+            self.cluster.forget_group(&candidate.key.group);
+        }
         let mut located = Vec::new();
         for candidate in candidates {
             if !candidate.entry.created {
