@@ -110,7 +110,7 @@ async fn values(flag: &Arg, words: &[String]) -> Offer {
     let names: Vec<String> = match (flag.get_id().as_str(), flag.get_value_hint()) {
         ("context", _) => kubeconfig().contexts.into_iter().map(|context| context.name).collect(),
         ("cluster", _) => kubeconfig().clusters.into_iter().map(|cluster| cluster.name).collect(),
-        ("user", _) => kubeconfig().auth_infos.into_iter().map(|user| user.name).collect(),
+        ("user", _) => kubeconfig().users.into_iter().map(|user| user.name).collect(),
         ("namespace" | "inventory_namespace", _) => from_cluster(&connection, cluster::namespace_names).await,
         ("kustomization", _) => {
             [declared_kustomizations(), from_cluster(&connection, cluster::kustomization_names).await].concat()

@@ -1,24 +1,21 @@
 //! Sending requests to the API server, as raw JSON, with timeouts and retries that can be seen.
 //!
-//! `kube` supplies the connection and the credentials. Its typed layer would drop misspelt fields,
-//! hide the server's warnings and retry in silence.
+//! `kube`'s typed layer would drop misspelt fields, hide the server's warnings and retry in silence.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::time::Duration;
 
 use http::response::Parts;
 use http::{StatusCode, header};
-use http_body_util::BodyExt;
-use kube::Client;
-use kube::client::Body;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::address::Collection;
-use super::connection::{Connection, ConnectionFlags, Destination};
+use super::connection::{ConnectionFlags, Destination};
 use super::error::{ApiError, ApiResult, IgnoreStatus};
 use super::request::{Detail, Request};
+use super::session::{Delivery, Session};
 use crate::cluster::failure::Result;
 use crate::cluster::json::text;
 use crate::event::{Event, Events};
@@ -26,7 +23,6 @@ use crate::event::{Event, Events};
 /// More than this gains nothing, and takes a shared server's time from others.
 pub const IN_FLIGHT: usize = 8;
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const PAGE_SIZE: &str = "500";
 
 /// A busy server has said when to come back. One that does not answer gets less patience.
@@ -34,15 +30,11 @@ const RETRIES_WHEN_BUSY: u32 = 8;
 const RETRIES_WHEN_SILENT: u32 = 2;
 
 pub struct Api {
-    client: RefCell<Client>,
-    flags: ConnectionFlags,
-    destination: Destination,
+    session: Session,
     events: Events,
     slots: Semaphore,
-    /// When a retry was last reported and the credentials last read, so that neither repeats for
-    /// each of the requests in flight.
+    /// When a retry was last reported, so that it is not repeated for each of the requests in flight.
     last_retry: Cell<Option<Instant>>,
-    last_login: Cell<Instant>,
 }
 
 pub struct Response {
@@ -60,22 +52,16 @@ struct FailedTry {
 
 impl Api {
     pub async fn connect(flags: &ConnectionFlags, events: Events) -> Result<Self> {
-        let Connection { client, destination } = flags.connect().await?;
-        // Whatever the kubeconfig's current context becomes, new credentials are for this one.
-        let flags = ConnectionFlags { context: Some(destination.context.clone()), ..flags.clone() };
-        Ok(Self {
-            client: client.into(),
-            flags,
-            destination,
-            events,
-            slots: Semaphore::new(IN_FLIGHT),
-            last_retry: Cell::new(None),
-            last_login: Instant::now().into(),
-        })
+        let session = Session::start(flags).await?;
+        Ok(Self { session, events, slots: Semaphore::new(IN_FLIGHT), last_retry: Cell::new(None) })
     }
 
     pub fn destination(&self) -> &Destination {
-        &self.destination
+        self.session.destination()
+    }
+
+    pub(super) fn session(&self) -> &Session {
+        &self.session
     }
 
     pub fn emit(&self, event: Event) {
@@ -123,11 +109,12 @@ impl Api {
                 Err(failed) => failed,
             };
             if error.has_code(401) {
-                if has_logged_in_again || !self.log_in_again(started).await {
+                if has_logged_in_again {
                     return Err(ApiError::Unavailable(
                         "the cluster does not accept the credentials; log in again".into(),
                     ));
                 }
+                self.session.log_in_again(started).await?;
                 has_logged_in_again = true;
                 continue;
             }
@@ -151,33 +138,9 @@ impl Api {
         }
     }
 
-    /// Reads the credentials again. Gives whether there is a point in another try.
-    async fn log_in_again(&self, failed_at: Instant) -> bool {
-        if self.last_login.get() > failed_at {
-            return true;
-        }
-        self.last_login.set(Instant::now());
-        match self.flags.connect().await {
-            Ok(fresh) if fresh.destination.server == self.destination.server => {
-                self.client.replace(fresh.client);
-                true
-            }
-            _ => false,
-        }
-    }
-
     async fn send_once(&self, request: &Request) -> Result<Response, FailedTry> {
         let _slot = self.slots.acquire().await;
-        let timeout = match self.flags.request_timeout {
-            None => DEFAULT_TIMEOUT,
-            // As in kubectl, a timeout of 0 is none.
-            Some(Duration::ZERO) => Duration::MAX,
-            Some(timeout) => timeout,
-        };
-        let exchanged = tokio::time::timeout(timeout, self.exchange(request))
-            .await
-            .unwrap_or_else(|_| Err(ApiError::Unavailable(format!("the API server did not answer in {timeout:?}"))));
-        let (head, body) = exchanged.map_err(|error| FailedTry { error, retry_after: None })?;
+        let (head, body) = self.exchange(request).await.map_err(|error| FailedTry { error, retry_after: None })?;
         if !head.status.is_success() || body.is_null() {
             return Err(FailedTry {
                 error: ApiError::from_response(head.status, body),
@@ -189,31 +152,15 @@ impl Api {
 
     /// The body is null if it is not JSON.
     async fn exchange(&self, request: &Request) -> ApiResult<(Parts, Value)> {
-        let (head, body) = self.open(request).await?.into_parts();
-        let bytes = body.collect().await.map_err(|error| self.unreachable(&error))?.to_bytes();
-        Ok((head, serde_json::from_slice(&bytes).unwrap_or_default()))
-    }
-
-    /// Sends a request once, and gives the response before its body has come.
-    pub async fn open(&self, request: &Request) -> ApiResult<http::Response<Body>> {
-        let request = request.to_http().map_err(|error| ApiError::Refused {
-            code: 400,
-            message: error.to_string(),
-            status: Value::Null,
-        })?;
-        let client = self.client.borrow().clone();
-        client.send(request).await.map_err(|error| self.unreachable(&error))
-    }
-
-    pub fn unreachable(&self, error: &dyn std::error::Error) -> ApiError {
-        let root_cause = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        let mut cause = root_cause.to_string();
-        for noise in [" (os error", " without sending TLS"] {
-            cause.truncate(cause.find(noise).unwrap_or(cause.len()));
-        }
-        let authority = self.destination.server.authority().map_or("", |authority| authority.as_str());
-        let without_credentials = authority.rsplit('@').next().unwrap_or_default();
-        ApiError::Unavailable(format!("cannot reach {without_credentials}: {cause}"))
+        let session = &self.session;
+        // A login has a deadline of its own.
+        let login = session.login().await?;
+        let exchange = async {
+            let (head, body) = session.send(&login, request, Delivery::Whole).await?.into_parts();
+            let bytes = body.whole().await.map_err(|error| session.unreachable(&*error))?;
+            Ok((head, serde_json::from_slice(&bytes).unwrap_or_default()))
+        };
+        session.within(session.timeout().unwrap_or(Duration::MAX), exchange).await
     }
 }
 

@@ -2,11 +2,19 @@
 
 mod address;
 mod api;
+mod body;
 mod connection;
+mod credentials;
 mod discovery;
 mod error;
 mod kubeconfig;
+mod plugin;
+mod proxy;
 mod request;
+mod session;
+mod tls;
+mod transport;
+mod url;
 mod watch;
 
 pub use address::{Address, Collection};

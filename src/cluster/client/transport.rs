@@ -1,0 +1,194 @@
+//! Connections to the server: through a proxy if there is one, then TLS, kept in a pool.
+
+use std::cell::RefCell;
+use std::error::Error;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use http::{HeaderValue, Uri, header};
+use hyper::rt::{Read, ReadBufCursor, Write};
+use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy::Client;
+use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
+use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use rustls::ClientConfig;
+use rustls::pki_types::ServerName;
+use rustls::sign::CertifiedKey;
+use tower::util::BoxCloneSyncService;
+use tower::{BoxError, Service, ServiceExt};
+
+use super::body::Body;
+use super::tls::{self, Trust};
+use super::url::{BasicAuth, Url};
+use crate::diagnostic::{Result, problem};
+
+/// Keeps a router from forgetting a quiet connection.
+const KEEPALIVE: Duration = Duration::from_secs(30);
+
+/// How to reach a server, and how to know it.
+#[derive(Clone)]
+pub struct Route {
+    pub server: Url,
+    pub proxy: Option<Url>,
+    pub trust: Trust,
+    /// In place of the server's host.
+    pub tls_server_name: Option<ServerName<'static>>,
+}
+
+type Dialer = BoxCloneSyncService<Uri, Stream, BoxError>;
+type Pool = Client<Dialer, kube::client::Body>;
+
+/// hyper-util does not export this type by name.
+type TunnelError = <Tunnel<HttpConnector> as Service<Uri>>::Error;
+
+pub struct Transport {
+    dialer: Dialer,
+    pool: RefCell<Pool>,
+    /// For a proxy that is given each request, and not asked for a tunnel.
+    proxy_authorization: Option<HeaderValue>,
+}
+
+impl Transport {
+    pub fn new(route: &Route, identity: Option<CertifiedKey>) -> Result<Self> {
+        let uses_tls = route.server.is_https() || route.proxy.as_ref().is_some_and(Url::is_https);
+        let tls = if uses_tls { Some(tls::client_config(&route.trust, identity)?) } else { None };
+        let secure = |plain: Dialer| match &tls {
+            Some(tls) => dialer(with_tls(plain, tls, route), Peer::Server),
+            None => plain,
+        };
+        let mut tcp = HttpConnector::new();
+        tcp.enforce_http(false);
+        tcp.set_nodelay(true);
+        tcp.set_keepalive(Some(KEEPALIVE));
+        let tcp = dialer(tcp, Peer::Server);
+
+        let mut proxy_authorization = None;
+        let dialer = match &route.proxy {
+            None => secure(tcp),
+            Some(proxy) if proxy.scheme().starts_with("socks") => secure(through_socks(tcp, proxy)?),
+            // As in Go, a proxy's certificate is held to the same rules as the server's.
+            Some(proxy) if route.server.is_https() => secure(through_tunnel(secure(tcp), proxy)),
+            Some(proxy) => {
+                proxy_authorization = proxy.login.as_ref().map(BasicAuth::header);
+                let proxy = proxy.uri.clone();
+                dialer(secure(tcp).map_request(move |_: Uri| proxy.clone()), Peer::Proxy)
+            }
+        };
+        Ok(Self { pool: pool(&dialer).into(), dialer, proxy_authorization })
+    }
+
+    pub async fn send(&self, mut request: http::Request<kube::client::Body>) -> Result<http::Response<Body>, BoxError> {
+        if let Some(authorization) = &self.proxy_authorization {
+            request.headers_mut().insert(header::PROXY_AUTHORIZATION, authorization.clone());
+        }
+        let response = self.pool.borrow().request(request);
+        Ok(Body::of(response.await?))
+    }
+
+    /// Later requests get new connections. Those in flight keep theirs.
+    pub fn drop_pool(&self) {
+        self.pool.replace(pool(&self.dialer));
+    }
+}
+
+fn pool(dialer: &Dialer) -> Pool {
+    Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(dialer.clone())
+}
+
+fn with_tls(plain: Dialer, tls: &ClientConfig, route: &Route) -> HttpsConnector<Dialer> {
+    let mut builder = HttpsConnectorBuilder::new().with_tls_config(tls.clone()).https_or_http();
+    if let Some(name) = &route.tls_server_name {
+        builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name.clone()));
+    }
+    builder.enable_http1().wrap_connector(plain)
+}
+
+fn through_tunnel(to_proxy: Dialer, proxy: &Url) -> Dialer {
+    let mut tunnel = Tunnel::new(proxy.uri.clone(), to_proxy);
+    if let Some(login) = &proxy.login {
+        tunnel = tunnel.with_auth(login.header());
+    }
+    dialer(tunnel, Peer::Server)
+}
+
+fn through_socks(to_proxy: Dialer, proxy: &Url) -> Result<Dialer> {
+    // The connector knows no default port for this scheme.
+    let address = format!("socks5://{}:{}", proxy.uri.host().unwrap_or_default(), proxy.port());
+    let address = address.parse().map_err(|error| problem!("cannot use the proxy {}: {error}", proxy.address()))?;
+    let mut socks = SocksV5::new(address, to_proxy.map_err(std::io::Error::other));
+    if let Some(BasicAuth { username, password }) = proxy.login.clone() {
+        socks = socks.with_auth(username, password);
+    }
+    Ok(dialer(socks, Peer::Server))
+}
+
+/// An error and all that led to it, outermost first.
+pub fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |error| {
+        // The source of an I/O error is that of the error inside it, which would be passed over.
+        match error.downcast_ref::<std::io::Error>().and_then(std::io::Error::get_ref) {
+            Some(inner) => Some(inner),
+            None => (*error).source(),
+        }
+    })
+}
+
+/// Why a request failed, if that is no outage and will happen again.
+pub fn lasting_cause(error: &(dyn Error + 'static)) -> Option<String> {
+    causes(error).find_map(|cause| match cause.downcast_ref() {
+        Some(TunnelError::ProxyAuthRequired) => Some("the proxy asks for another user name or password".into()),
+        _ => tls::lasting_cause(cause.downcast_ref()?),
+    })
+}
+
+/// Who reads the requests on a connection. A proxy needs the whole URL in each.
+#[derive(Clone, Copy, PartialEq)]
+enum Peer {
+    Server,
+    Proxy,
+}
+
+/// A connection, whatever it is made of.
+struct Stream {
+    io: Box<dyn Io>,
+    peer: Peer,
+}
+
+trait Io: Read + Write + Send + Unpin {}
+
+impl<T: Read + Write + Send + Unpin> Io for T {}
+
+fn dialer<S>(connector: S, peer: Peer) -> Dialer
+where
+    S: Service<Uri, Response: Io + 'static, Error: Into<BoxError>, Future: Send> + Clone + Send + Sync + 'static,
+{
+    Dialer::new(connector.map_response(move |io| Stream { io: Box::new(io), peer }).map_err(Into::into))
+}
+
+impl Connection for Stream {
+    fn connected(&self) -> Connected {
+        Connected::new().proxy(self.peer == Peer::Proxy)
+    }
+}
+
+impl Read for Stream {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: ReadBufCursor) -> Poll<std::io::Result<()>> {
+        Pin::new(&mut self.io).poll_read(context, buffer)
+    }
+}
+
+impl Write for Stream {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<std::io::Result<usize>> {
+        Pin::new(&mut self.io).poll_write(context, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<std::io::Result<()>> {
+        Pin::new(&mut self.io).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<std::io::Result<()>> {
+        Pin::new(&mut self.io).poll_shutdown(context)
+    }
+}
