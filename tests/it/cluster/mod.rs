@@ -1,10 +1,12 @@
 //! End to end, against a real control plane.
 
 mod apply;
+mod connections;
 mod diff;
 mod faults;
 pub mod hold;
 mod inventory;
+mod kubeconfig;
 mod ownership;
 pub mod patch_only;
 mod prune;

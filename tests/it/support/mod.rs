@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod gateway;
 mod output;
 mod random;
 mod server;
@@ -12,6 +13,7 @@ use std::process::{Child, Command};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+pub use gateway::{Gateway, Seen};
 pub use output::{Output, objects};
 pub use random::{Random, for_seeds, size};
 pub use server::Server;
