@@ -23,6 +23,10 @@ const AFTER_REFUSAL: Backoff = Backoff { first: Duration::from_secs(2), longest:
 /// Files that never stop changing must still be applied.
 const MOST_RESTARTS: usize = 3;
 
+/// Wrong input is found before anything is sent. A refusal can come at any point.
+const NOTHING_APPLIED: &str = "nothing was applied; the watch goes on";
+const GOES_ON: &str = "the watch goes on, and will try again";
+
 pub struct State {
     activity: Activity,
     /// What the next cycle is for, once there is a reason for one.
@@ -271,14 +275,14 @@ impl State {
 
     fn after_failed_cycle(&mut self, failure: Failure) -> Vec<Effect> {
         match failure {
-            Failure::Input(error) => vec![cycle_failed(error)],
+            Failure::Input(error) => vec![cycle_failed(error, NOTHING_APPLIED)],
             Failure::Transient(error) => {
                 let delay = self.next_delay(&AFTER_OUTAGE);
                 vec![retrying(&error, delay), self.sleep(Activity::AwaitingRetry, delay)]
             }
             Failure::Refused(error) => {
                 let delay = self.next_delay(&AFTER_REFUSAL);
-                vec![cycle_failed(error), self.sleep(Activity::AwaitingRetry, delay)]
+                vec![cycle_failed(error, GOES_ON), self.sleep(Activity::AwaitingRetry, delay)]
             }
         }
     }
@@ -296,7 +300,10 @@ impl State {
                 self.history.owes_prune = false;
                 Vec::new()
             }
-            Ok(Pruned::Partly) => Vec::new(),
+            Ok(Pruned::Partly) => {
+                let delay = self.next_delay(&AFTER_REFUSAL);
+                vec![self.sleep(Activity::AwaitingQuiet, delay)]
+            }
             Ok(Pruned::PutOff) => vec![Effect::FollowInputs],
             Ok(Pruned::NeedsConsent(keys)) => {
                 let question = Event::Consent { keys: keys.iter().cloned().collect(), keyboard: self.keyboard };
@@ -306,7 +313,10 @@ impl State {
             Err(Failure::Transient(error)) => {
                 vec![retrying(&error, AFTER_OUTAGE.longest), self.sleep(Activity::AwaitingQuiet, AFTER_OUTAGE.longest)]
             }
-            Err(Failure::Input(error) | Failure::Refused(error)) => vec![cycle_failed(error)],
+            Err(Failure::Input(error) | Failure::Refused(error)) => {
+                let delay = self.next_delay(&AFTER_REFUSAL);
+                vec![cycle_failed(error, GOES_ON), self.sleep(Activity::AwaitingQuiet, delay)]
+            }
         }
     }
 }
@@ -315,6 +325,6 @@ fn retrying(error: &Diagnostic, delay: Duration) -> Effect {
     Effect::Emit(Event::Retry { cause: error.message.clone(), delay })
 }
 
-fn cycle_failed(error: Diagnostic) -> Effect {
-    Effect::Emit(Event::CycleFailed(error.help("nothing was applied; the watch goes on")))
+fn cycle_failed(error: Diagnostic, consequence: &str) -> Effect {
+    Effect::Emit(Event::CycleFailed(error.help(consequence)))
 }

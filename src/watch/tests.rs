@@ -35,6 +35,7 @@ fn input(name: &str) -> Input {
         ("applied", "partly") => applied(1, true),
         ("applied", kind) => Input::Applied(Err(failure(kind))),
         ("pruned", "") => Input::Pruned(Ok(Pruned::Done)),
+        ("pruned", "partly") => Input::Pruned(Ok(Pruned::Partly)),
         ("pruned", "later") => Input::Pruned(Ok(Pruned::PutOff)),
         ("pruned", "drastic") => {
             Input::Pruned(Ok(Pruned::NeedsConsent(BTreeSet::from([Key::new("", "ConfigMap", "shop", "a")]))))
@@ -175,6 +176,11 @@ fn a_failed_object_is_tried_again_and_pruning_waits_for_it() {
 #[test]
 fn an_outage_during_a_prune_is_waited_out() {
     play(pruning(), &[("pruned outage", "retrying, sleep 8s"), ("woken", "Prune, prune")]);
+}
+
+#[test]
+fn a_refused_deletion_is_tried_again_ever_more_slowly() {
+    play(pruning(), &[("pruned partly", "sleep 2s"), ("woken", "Prune, prune"), ("pruned refusal", "error, sleep 4s")]);
 }
 
 #[test]
