@@ -120,6 +120,32 @@ impl Holds {
         Ok(())
     }
 
+    /// Refuses to go on if somebody has resumed a Kustomization that we hold. They may need it
+    /// running, so it is not suspended again unasked.
+    pub async fn verify(&self) -> Result<()> {
+        for owner in &self.held {
+            let kustomization = self.cluster.api().get(owner.path(), Detail::Whole).await?;
+            if kustomization.is_some_and(|kustomization| !is_suspended(&kustomization)) {
+                return Err(Failure::Refused(
+                    problem!("the hold on the Flux Kustomization {owner} is lost: it has been resumed, and would undo the changes")
+                        .help("to hold it again, press `r` or start the watch again"),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Holds again whatever we have held.
+    pub async fn renew(&mut self) -> Result<()> {
+        for owner in self.held.clone() {
+            match self.cluster.api().get(owner.path(), Detail::Whole).await? {
+                Some(kustomization) if !is_suspended(&kustomization) => self.hold(&owner, &kustomization).await?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
     async fn hold(&mut self, owner: &Owner, kustomization: &Value) -> Result<()> {
         let id = self.id();
         let (by, until) = match &self.holder {
@@ -137,10 +163,12 @@ impl Holds {
             json!({format!("{GROUP}/reconcile"): "disabled", format!("{RECORD_PREFIX}{id}"): to_text(&record)});
         body["spec"] = json!({"suspend": true});
         // Noted first, so that a signal in the middle of the request still leads to a release.
-        self.held.insert(owner.clone());
+        let is_first_hold = self.held.insert(owner.clone());
         let request = Request::apply(owner.path(), &body, &manager(&id)).forcing_conflicts();
         if let Err(error) = self.cluster.api().send(&request).await {
-            self.held.remove(owner);
+            if is_first_hold {
+                self.held.remove(owner);
+            }
             return Err(Failure::from(error).while_doing(format!("cannot hold the Flux Kustomization {owner}")));
         }
         self.notice(format!("holding the Flux Kustomization {owner} {until}"));
