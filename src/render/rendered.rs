@@ -31,6 +31,8 @@ pub struct Resource {
     /// The positions of the ConfigMaps and Secrets of this render that it refers to.
     pub uses: Vec<usize>,
     pub is_encrypted: bool,
+    /// Whether a variable went into its namespace.
+    pub has_variable_namespace: bool,
     /// Its values that a Secret's variable went into.
     pub secret_values: Vec<Text>,
 }

@@ -29,7 +29,13 @@ impl Case {
         );
         let node = yaml::parse_one(&SourceFile::new("object.yaml", text), Dialect::Manifest).unwrap();
         let object = Object::new(node, Schema::builtin());
-        let resource = Resource { object, uses: Vec::new(), is_encrypted: false, secret_values: Vec::new() };
+        let resource = Resource {
+            object,
+            uses: Vec::new(),
+            is_encrypted: false,
+            has_variable_namespace: false,
+            secret_values: Vec::new(),
+        };
         let rendered = Rendered { resources: vec![resource], ..Rendered::default() };
         Self { rendered, inventory: Inventory::default(), policy: Policy::default(), resend_all: false }
     }

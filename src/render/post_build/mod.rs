@@ -106,6 +106,7 @@ impl PostBuild {
             resources.push(Resource {
                 object: object.clone(),
                 uses,
+                has_variable_namespace: prepared.change.built.id.namespace != object.id.namespace,
                 is_encrypted: prepared.is_encrypted,
                 secret_values: prepared.secret_values.clone(),
             });
