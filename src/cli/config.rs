@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use super::args::{self, Command, LinkArgs, OutputFormat};
 use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags};
-use crate::cluster::{BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected};
+use crate::cluster::{
+    BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected, Variables,
+};
 use crate::diagnostic::{Result, problem};
 use crate::event::Mode;
 use crate::render::{Recursion, Request, SearchScope};
 use crate::report::{Format, Paths, Verbosity};
-use crate::sync::{self, Consent, InventoryOptions, Setting, Warnings};
+use crate::sync::{self, Consent, InventoryOptions, NamespaceFlag, Setting, Warnings};
 use crate::watch;
 
 const SHORTEST_POLL: Duration = Duration::from_millis(10);
@@ -134,11 +136,18 @@ impl RenderConfig {
 impl Invocation {
     fn new(source: &args::RenderArgs, connection: &ConnectionArgs, flags: &InventoryFlags, mode: Mode) -> Result<Self> {
         let identity = match &flags.inventory {
-            Some(name) => Identity::Named(name.clone()),
+            Some(name) if source.is_stream() => Identity::NamedStream(name.clone()),
+            Some(name) => Identity::NamedFolder(name.clone()),
             None if source.is_stream() => Identity::Stream,
             None => Identity::Folder,
         };
         let protected = if flags.delete_protected { Protected::Delete } else { Protected::Keep };
+        let render = RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?;
+        let namespace_flag = match render.connection.namespace.as_deref() {
+            None | Some("") => NamespaceFlag::Absent,
+            Some(_) if render.request.variables.sources.is_empty() => NamespaceFlag::ForObjects,
+            Some(_) => NamespaceFlag::AlsoForVariables,
+        };
         let options = sync::Options {
             mode,
             policy: Policy { protected, ..Policy::default() },
@@ -146,16 +155,11 @@ impl Invocation {
             prune: Setting::AsInSpec,
             wait: Setting::AsInSpec,
             timeout: None,
-            inventory: Some(InventoryOptions {
-                namespace: flags.inventory_namespace.clone(),
-                has_variable_flags: source.render.gives_variables(),
-            }),
+            inventory: Some(InventoryOptions { namespace: flags.inventory_namespace.clone() }),
+            namespace_flag,
+            variables: if source.render.gives_variables() { Variables::AlsoFromFlags } else { Variables::FromSpec },
         };
-        Ok(Self {
-            source: RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?,
-            identity,
-            options,
-        })
+        Ok(Self { source: render, identity, options })
     }
 
     fn to_apply(

@@ -44,9 +44,17 @@ pub fn objection(key: &Key, live: &Live, purpose: Purpose<'_>, policy: &Policy) 
 
 /// Whether `live` is the very object that `entry` says we created.
 pub fn is_our_creation(entry: &Entry, live: &Live, manager: &str) -> bool {
-    // With no uid noted, we died while creating it, and only our manager tells that we did.
-    let is_same_object = if entry.uid.is_empty() { live.was_applied_by(manager) } else { entry.uid == live.uid };
+    let is_same_object =
+        if entry.has_been_seen() { entry.uid == live.uid } else { was_created_by_killed_run(entry, live, manager) };
     entry.created && is_same_object
+}
+
+/// An entry with no uid proves nothing by itself: it was written before a request whose answer we
+/// never heard. The object has to show that it came from that request.
+fn was_created_by_killed_run(entry: &Entry, live: &Live, manager: &str) -> bool {
+    let was_created_in_time = entry.creating_until.is_some_and(|deadline| live.birth.time <= deadline);
+    let has_no_other_creator = live.birth.managers.iter().all(|early| early == manager);
+    was_created_in_time && live.was_applied_by(manager) && has_no_other_creator
 }
 
 /// Whether deleting it takes data or other objects along.
@@ -57,6 +65,7 @@ fn is_protected_kind(key: &Key) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cluster::birth::Birth;
     use crate::cluster::policy::DEFAULT_MANAGER;
 
     fn created(uid: &str) -> Entry {
@@ -70,13 +79,20 @@ mod tests {
     #[test]
     fn only_our_own_unclaimed_creation_is_removed() {
         let flux = Owner { namespace: "flux-system".into(), name: "apps".into() };
-        let applied_by = |manager: &str| Live { appliers: vec![manager.into()], ..live() };
+        let creating = || Entry { creating_until: Some(100), ..created("") };
+        let born = |time, creator: &str| Live {
+            appliers: vec![DEFAULT_MANAGER.into()],
+            birth: Birth { time, managers: vec![creator.into()] },
+            ..live()
+        };
         for (case, entry, live, expected) in [
             ("ours", created("u"), live(), None),
             ("adopted", Entry { created: false, ..created("u") }, live(), Some(Objection::NotOurCreation)),
             ("created again", created("earlier"), live(), Some(Objection::NotOurCreation)),
-            ("killed while creating", created(""), applied_by(DEFAULT_MANAGER), None),
-            ("created by another meanwhile", created(""), applied_by("helm"), Some(Objection::NotOurCreation)),
+            ("killed while creating", creating(), born(99, DEFAULT_MANAGER), None),
+            ("created by another meanwhile", creating(), born(99, "helm"), Some(Objection::NotOurCreation)),
+            ("created by a later run", creating(), born(101, DEFAULT_MANAGER), Some(Objection::NotOurCreation)),
+            ("no uid and no time", created(""), born(99, DEFAULT_MANAGER), Some(Objection::NotOurCreation)),
             (
                 "Flux's",
                 created("u"),

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::birth::Birth;
 use super::json::{items, text};
 use super::owner::Owner;
 use crate::flux::GROUP;
@@ -14,6 +15,7 @@ pub const CLIENT_SIDE_MANAGERS: [&str; 2] = ["kubectl-client-side-apply", "befor
 pub struct Live {
     pub uid: Text,
     pub resource_version: Text,
+    pub birth: Birth,
     /// The Flux Kustomization whose labels it has.
     pub flux_owner: Option<Owner>,
     /// The managers that have applied to it server-side.
@@ -43,6 +45,7 @@ impl Live {
         Self {
             uid: text(object, "/metadata/uid").into(),
             resource_version: text(object, "/metadata/resourceVersion").into(),
+            birth: Birth::of(object),
             flux_owner: Owner::from_labels(object),
             appliers: managers("Apply").map(Text::from).collect(),
             was_applied_client_side: has_last_applied && has_client_side_manager,

@@ -4,6 +4,7 @@
 //! `sync` puts these steps together.
 
 mod apply;
+mod birth;
 mod client;
 mod deletion;
 mod failure;
@@ -22,12 +23,12 @@ mod queries;
 mod stage;
 mod stores;
 
-pub use apply::{ChangeSet, LastChange, Memory, Observed, Plan, differences, execute, locate, observe, plan};
+pub use apply::{ChangeSet, LastChange, Memory, Plan, differences, execute, locate, observe, plan};
 pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use failure::{Failure, Result};
 pub use health::{Rollouts, has_rollout};
 pub use hold::{BesideFlux, Holder, Holds, Release};
-pub use inventory::{Identity, InventoryStore, Search, Target};
+pub use inventory::{Identity, Namespaces, Search, Target, Variables};
 pub use owner::Owner;
 pub use person::Person;
 pub use policy::{Conflicts, DEFAULT_MANAGER, Immutable, PatchOnly, Policy, Protected};

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::options::Options;
 use super::reconciler::Completion;
-use super::stores;
+use super::stores::Located;
 use crate::change::Key;
 use crate::cluster::{self, Candidates, Cluster, Identity, Memory, Pruner, Removals, Result, Scope, Stores, Target};
 use crate::render::Rendered;
@@ -24,7 +24,9 @@ pub struct Deletion {
 impl Deletion {
     pub async fn open(cluster: Rc<Cluster>, target: &Target, options: Options, rendered: &Rendered) -> Result<Self> {
         let keys = cluster::locate(&cluster, rendered).await?;
-        let stores = stores::open(&cluster, target, &options, rendered, keys.iter().collect()).await?;
+        let located = Located::new(&cluster, &options, rendered, keys.iter().collect());
+        located.check_namespace_flag(&cluster, &options)?;
+        let stores = located.open_stores(&cluster, target, &options).await?;
         let only = if target.identity == Identity::Stream { Some(keys.into_iter().collect()) } else { None };
         Ok(Self { cluster, options, stores, only, memory: Memory::default() })
     }
@@ -50,6 +52,6 @@ impl Deletion {
     pub async fn execute(&self, removals: &Removals) -> Result<Completion> {
         let failed = self.pruner().execute(removals, self.options.mode).await?;
         self.stores.inventory().delete_if_empty().await?;
-        Ok(if failed == 0 { Completion::Whole } else { Completion::Partial })
+        Ok(if failed == 0 && !removals.has_unexamined() { Completion::Whole } else { Completion::Partial })
     }
 }

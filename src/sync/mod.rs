@@ -9,7 +9,7 @@ mod render;
 mod stores;
 
 pub use delete::Deletion;
-pub use options::{InventoryOptions, Options, Setting};
+pub use options::{InventoryOptions, NamespaceFlag, Options, Setting};
 pub use reconciler::{Applied, Completion, Consent, Lifetime, Pruned, Reconciler};
 pub use release::release;
 pub use render::{Warnings, render};

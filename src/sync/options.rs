@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::cluster::{BesideFlux, Policy};
+use crate::cluster::{BesideFlux, Policy, Variables};
 use crate::event::Mode;
 use crate::yaml::Text;
 
@@ -17,6 +17,17 @@ pub struct Options {
     pub timeout: Option<Duration>,
     /// `None` keeps no inventory.
     pub inventory: Option<InventoryOptions>,
+    pub namespace_flag: NamespaceFlag,
+    pub variables: Variables,
+}
+
+/// Whether `-n` is given, and what it may decide.
+#[derive(Clone, Copy)]
+pub enum NamespaceFlag {
+    Absent,
+    ForObjects,
+    /// `--substitute-from` names an object, which is looked for there.
+    AlsoForVariables,
 }
 
 /// A flag that stands in place of a field of the Flux spec.
@@ -30,8 +41,6 @@ pub enum Setting {
 #[derive(Clone)]
 pub struct InventoryOptions {
     pub namespace: Option<Text>,
-    /// Whether flags give variables, which can move the objects to another namespace.
-    pub has_variable_flags: bool,
 }
 
 impl Setting {

@@ -11,11 +11,11 @@ use std::time::{Duration, Instant};
 use super::emptied::EmptiedFiles;
 use super::options::{Options, Setting};
 use super::release::report_additions;
-use super::stores;
+use super::stores::Located;
 use crate::change::{Difference, Key};
 use crate::cluster::{
     self, BesideFlux, Candidates, ChangeSet, Cluster, Desired, Failure, Holder, Holds, Identity, LastChange, Memory,
-    Observed, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Target, Unrendered,
+    Namespaces, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Target, Unrendered,
 };
 use crate::diagnostic::{Diagnostic, count, problem, shown};
 use crate::event::{Counts, Event, Mode};
@@ -70,7 +70,7 @@ pub enum Consent {
 #[derive(Debug, PartialEq)]
 pub enum Pruned {
     Done,
-    /// Some deletions were refused, and have been reported.
+    /// Some deletions were refused or could not be judged, and have been reported.
     Partly,
     /// Nothing was looked at, because a file is empty.
     PutOff,
@@ -82,6 +82,12 @@ pub struct Preview {
     pub differences: Vec<Difference>,
     pub pruned: Vec<Key>,
     pub failures: Vec<Diagnostic>,
+}
+
+struct Planned<'a> {
+    plan: Plan<'a>,
+    stores: Rc<Stores>,
+    namespaces: Namespaces,
 }
 
 impl Reconciler {
@@ -127,7 +133,7 @@ impl Reconciler {
         for warning in rendered.spec.iter().flat_map(|spec| &spec.unhonoured_fields) {
             self.cluster.emit(Event::Warning(warning.clone()));
         }
-        let (plan, stores) = self.plan(rendered).await?;
+        let Planned { plan, stores, namespaces } = self.plan(rendered).await?;
         self.hold_or_refuse_flux(&plan, rendered).await?;
         let last_change = if self.is_watch() { LastChange::of(&plan, &self.memory) } else { None };
         let events = |event| self.cluster.emit(event);
@@ -142,6 +148,9 @@ impl Reconciler {
         self.cluster.emit(Event::Summary { counts, elapsed: started.elapsed(), mode: self.options.mode });
         self.follow_rollouts(rendered, &plan, &changes).await;
         self.remember(rendered, plan, changes);
+        if let (Some(inventory), 0) = (&self.options.inventory, counts.failed) {
+            stores.follow_objects(&namespaces, inventory.namespace.as_ref()).await?;
+        }
         let leaves_the_same =
             desired_before.zip(self.desired.as_ref()).is_some_and(|(before, now)| before.has_same_keys_and_policy(now));
         Ok(Applied { counts, is_prune_due: counts.applied > 0 || !leaves_the_same, last_change })
@@ -149,7 +158,7 @@ impl Reconciler {
 
     /// What [`apply`](Self::apply) and [`prune`](Self::prune) would do, from the server's own dry run.
     pub async fn preview(&mut self, rendered: &Rendered) -> Result<Preview> {
-        let (plan, stores) = self.plan(rendered).await?;
+        let Planned { plan, stores, .. } = self.plan(rendered).await?;
         let changes = cluster::execute(&self.cluster, &stores, &plan, Mode::DryRun, &drop).await?;
         let mut preview = Preview {
             differences: cluster::differences(&self.cluster, &plan, &changes).await?,
@@ -180,7 +189,7 @@ impl Reconciler {
             self.rollouts.forget(key);
         }
         let failed = pruner.execute(&removals, self.options.mode).await?;
-        Ok(if failed == 0 { Pruned::Done } else { Pruned::Partly })
+        Ok(if failed == 0 && !removals.has_unexamined() { Pruned::Done } else { Pruned::Partly })
     }
 
     /// Makes the next apply send every object.
@@ -213,19 +222,22 @@ impl Reconciler {
         matches!(self.lifetime, Lifetime::Watch(_))
     }
 
-    async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<(Plan<'a>, Rc<Stores>)> {
+    async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<Planned<'a>> {
         let observed = cluster::observe(&self.cluster, rendered, &self.memory).await?;
-        let stores = self.stores(rendered, &observed).await?;
+        let located = Located::new(&self.cluster, &self.options, rendered, observed.keys().collect());
+        located.check_namespace_flag(&self.cluster, &self.options)?;
+        let stores = self.stores(&located).await?;
+        let namespaces = located.namespaces;
         let plan = cluster::plan(rendered, observed, &stores.inventory().contents(), &self.options.policy);
-        Ok((plan.map_err(Failure::Input)?, stores))
+        Ok(Planned { plan: plan.map_err(Failure::Input)?, stores, namespaces })
     }
 
-    async fn stores(&mut self, rendered: &Rendered, observed: &Observed) -> Result<Rc<Stores>> {
+    async fn stores(&mut self, located: &Located<'_>) -> Result<Rc<Stores>> {
         if let Some(stores) = &self.stores {
+            stores.inventory().note_chosen(&located.namespaces);
             return Ok(Rc::clone(stores));
         }
-        let stores =
-            stores::open(&self.cluster, &self.target, &self.options, rendered, observed.keys().collect()).await?;
+        let stores = located.open_stores(&self.cluster, &self.target, &self.options).await?;
         if let Lifetime::Watch(watcher) = &self.lifetime {
             stores.inventory().begin_watch(watcher);
         }
@@ -234,6 +246,11 @@ impl Reconciler {
 
     /// Holds the Kustomizations whose objects are about to be sent, or refuses to send any.
     async fn hold_or_refuse_flux(&mut self, plan: &Plan<'_>, rendered: &Rendered) -> Result<()> {
+        if self.memory.resends_all() {
+            self.holds.renew().await?;
+        } else {
+            self.holds.verify().await?;
+        }
         let mut owners = plan.flux_owners();
         // The folder's own is held from the start, even if none of its objects changes yet.
         if let Some(spec) = &rendered.spec
@@ -282,8 +299,10 @@ impl Reconciler {
         self.desired = is_whole.then(|| Desired::new(rendered, plan.into_positions(), unrendered));
     }
 
-    /// `None` if the last apply failed, or if its render was empty and so may have been cut short.
+    /// `None` if no inventory is kept, if the last apply failed, or if its render was empty and so may
+    /// have been cut short.
     fn pruner(&self) -> Option<Pruner<'_>> {
+        self.options.inventory.as_ref()?;
         let desired = self.desired.as_ref().filter(|desired| !desired.is_empty())?;
         Some(Pruner {
             cluster: &self.cluster,

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::options::Options;
-use super::stores;
+use super::stores::Located;
 use crate::cluster::{self, Cluster, Holder, Holds, Release, Result, Stores, Target};
 use crate::diagnostic::Diagnostic;
-use crate::event::Event;
+use crate::event::{Event, Mode};
 use crate::render::Rendered;
 
 /// `rendered` only serves to list what we added. A hold must end even when the files are broken.
@@ -36,7 +36,9 @@ pub async fn release(
 
 async fn open_stores(cluster: &Rc<Cluster>, target: &Target, options: &Options, rendered: &Rendered) -> Result<Stores> {
     let keys = cluster::locate(cluster, rendered).await?;
-    stores::open(cluster, target, options, rendered, keys.iter().collect()).await
+    // Only to look: releasing changes no inventory.
+    let options = Options { mode: Mode::DryRun, ..options.clone() };
+    Located::new(cluster, &options, rendered, keys.iter().collect()).open_stores(cluster, target, &options).await
 }
 
 /// Flux prunes only what its own inventory lists.

@@ -2,28 +2,60 @@
 
 use std::rc::Rc;
 
-use super::options::Options;
+use super::options::{NamespaceFlag, Options};
 use crate::change::Key;
-use crate::cluster::{Cluster, InventoryStore, Owner, Result, Search, Stores, Target};
+use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Target};
+use crate::diagnostic::problem;
 use crate::render::Rendered;
 
-/// `keys` are those of the objects of `rendered`.
-pub async fn open(
-    cluster: &Rc<Cluster>,
-    target: &Target,
-    options: &Options,
-    rendered: &Rendered,
-    keys: Vec<&Key>,
-) -> Result<Stores> {
-    let Some(inventory) = &options.inventory else {
-        return Stores::open(cluster, InventoryStore::in_memory(cluster, &target.folder)).await;
-    };
-    let search = Search {
-        target,
-        kustomization: rendered.spec.as_deref().map(Owner::of_spec),
-        keys,
-        namespace: inventory.namespace.as_ref(),
-        has_variable_flags: inventory.has_variable_flags,
-    };
-    Stores::open(cluster, InventoryStore::open(cluster, &search, options.mode).await?).await
+/// A render's objects, once it is known where each goes.
+pub struct Located<'a> {
+    rendered: &'a Rendered,
+    keys: Vec<&'a Key>,
+    pub namespaces: Namespaces,
+}
+
+impl<'a> Located<'a> {
+    /// `keys` are those of the objects of `rendered`.
+    pub fn new(cluster: &Cluster, options: &Options, rendered: &'a Rendered, keys: Vec<&'a Key>) -> Self {
+        let namespaces = Namespaces::of(rendered, &keys, &cluster.destination().namespace, options.variables);
+        Self { rendered, keys, namespaces }
+    }
+
+    /// Refuses, as kubectl does, an `-n` that would be ignored. The user expects the objects there.
+    pub fn check_namespace_flag(&self, cluster: &Cluster, options: &Options) -> Result<()> {
+        let given = &cluster.destination().namespace;
+        let decides_something = match options.namespace_flag {
+            NamespaceFlag::Absent => return Ok(()),
+            NamespaceFlag::ForObjects => false,
+            // With a spec, they are looked for in its namespace.
+            NamespaceFlag::AlsoForVariables => self.rendered.spec.is_none(),
+        };
+        match self.namespaces.main() {
+            Some(main) if !decides_something && !self.namespaces.contains(given) => Err(Failure::Refused(
+                problem!(
+                    "no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}"
+                )
+                .help("leave the flag out, or change the namespace in the kustomization"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub async fn open_stores(&self, cluster: &Rc<Cluster>, target: &Target, options: &Options) -> Result<Stores> {
+        let Some(inventory) = &options.inventory else { return Stores::in_memory(cluster, target).await };
+        let kustomization = self.rendered.spec.as_deref().map(Owner::of_spec);
+        let search = Search {
+            target,
+            kustomization: kustomization.as_ref(),
+            keys: &self.keys,
+            namespaces: &self.namespaces,
+            default_namespace: &cluster.destination().namespace,
+            given_home: inventory.namespace.as_ref(),
+            variables: options.variables,
+        };
+        let stores = Stores::open(cluster, &search, options.mode).await?;
+        stores.inventory().note_chosen(&self.namespaces);
+        Ok(stores)
+    }
 }

@@ -1,5 +1,6 @@
 //! Keeping the inventory in step with an apply: an object is entered before it is created.
 
+use super::body::is_patch_only;
 use super::plan::{Step, Write};
 use crate::change::Key;
 use crate::cluster::client::{Cluster, Detail, Request};
@@ -13,26 +14,33 @@ use crate::render::stem;
 /// Marks a Namespace that had to be created before the inventory that is kept in it.
 const CREATED_FOR: &str = "kustomize-watch/created-for";
 
-/// Enters the objects that are about to be created. Gives the Namespace that had to come first.
+/// How long after the write-ahead a run may still be creating objects: this, and some for each.
+const CREATION_SECONDS: i64 = 120;
+const CREATIONS_A_SECOND: i64 = 10;
+
+/// Enters the objects that are about to be created, and those that exist and are new to this
+/// target. Gives the Namespace that had to come first.
 pub(super) async fn write_ahead(
     cluster: &Cluster,
     inventory: &InventoryStore,
-    steps: &[&Step<'_>],
+    steps: &[Step<'_>],
 ) -> Result<Option<Key>> {
+    let creating_until = creation_deadline(steps.iter().filter(|step| step.action.as_write().is_some()).count());
     let mut home = None;
     for step in steps {
-        let Some(write) = step.action.as_write() else { continue };
-        // From now on, another folder's prune must know that this one applies it.
+        let write = step.action.as_write();
+        if write.is_some_and(|write| write.live.is_none()) {
+            inventory.set(&step.key, Entry { created: true, creating_until, ..entry_for(inventory, step) });
+        }
+        // Even if it is skipped or fails, another folder's prune must know that this one renders it.
         if let Some(uid) = &step.found
             && inventory.contents().get(&step.key).is_none()
+            && !is_patch_only(&step.resource.object)
         {
-            inventory.set(&step.key, Entry { uid: uid.clone(), ..entry_for(inventory, step, write) });
+            inventory.set(&step.key, Entry { uid: uid.clone(), ..entry_for(inventory, step) });
         }
-        if write.live.is_none() {
-            inventory.set(&step.key, Entry { created: true, ..entry_for(inventory, step, write) });
-        }
-        if step.key.is_namespace() && step.key.name == inventory.contents().namespace() && inventory.awaits_creation() {
-            home = Some(write);
+        if step.key.is_namespace() && step.key.name == inventory.contents().namespace() && inventory.is_persistent() {
+            home = write.filter(|write| write.live.is_none() || !inventory.contents().is_stored());
         }
     }
     if let Some(home) = home {
@@ -40,6 +48,21 @@ pub(super) async fn write_ahead(
     }
     inventory.save().await?;
     Ok(home.filter(|home| home.live.is_none()).map(|home| home.address.key.clone()))
+}
+
+fn creation_deadline(objects: usize) -> Option<i64> {
+    let extra = i64::try_from(objects).ok()? / CREATIONS_A_SECOND;
+    Some(jiff::Timestamp::now().as_second() + CREATION_SECONDS + extra)
+}
+
+/// Takes back the entry of an object that the server has refused to create. A definition may
+/// have been created, and failed only to be served.
+pub(super) fn note_refusal(inventory: &InventoryStore, step: &Step<'_>) {
+    let was_to_be_created = step.action.as_write().is_some_and(|write| write.live.is_none());
+    let is_only_intended = inventory.contents().get(&step.key).is_some_and(|entry| !entry.has_been_seen());
+    if was_to_be_created && is_only_intended && !step.key.is_crd() {
+        inventory.remove(&step.key);
+    }
 }
 
 /// The mark tells a later run that we created the Namespace, if this one dies before it has written
@@ -66,7 +89,7 @@ async fn create_home(cluster: &Cluster, inventory: &InventoryStore, home: &Write
 pub(super) async fn expect_new_uid(inventory: &InventoryStore, key: &Key) -> Result<()> {
     let entry = inventory.contents().get(key).cloned();
     if let Some(entry) = entry.filter(|entry| entry.created) {
-        inventory.set(key, Entry { uid: "".into(), applied: None, ..entry });
+        inventory.set(key, Entry { uid: "".into(), creating_until: creation_deadline(1), applied: None, ..entry });
     }
     inventory.save().await
 }
@@ -83,7 +106,7 @@ pub(super) fn record(inventory: &InventoryStore, step: &Step<'_>, write: &Write,
     // Whoever may read the inventory could try guesses against a digest of a secret.
     let holds_secret = step.resource.object.is_secret() || !step.resource.secret_values.is_empty();
     let applied = if holds_secret { None } else { write.receipt(live) };
-    let entry = Entry { uid: live.uid.clone(), created, applied, ..entry_for(inventory, step, write) };
+    let entry = Entry { uid: live.uid.clone(), created, applied, ..entry_for(inventory, step) };
     let only_receipt_differs = entry == Entry { applied: entry.applied.clone(), ..before };
     if write.is_remembered && only_receipt_differs {
         inventory.set_lazily(&step.key, entry);
@@ -93,12 +116,13 @@ pub(super) fn record(inventory: &InventoryStore, step: &Step<'_>, write: &Write,
 }
 
 /// The part of an entry that is known before the request.
-fn entry_for(inventory: &InventoryStore, step: &Step<'_>, write: &Write) -> Entry {
+fn entry_for(inventory: &InventoryStore, step: &Step<'_>) -> Entry {
+    let takes_over = step.action.as_write().is_some_and(|write| write.replaces.is_some());
     let object = &step.resource.object;
     let generated = stem(object).map(|stem| {
         let contents = inventory.contents();
         let since = match contents.get(&step.key).and_then(|entry| entry.generated.as_ref()) {
-            Some(known) if write.replaces.is_none() => known.since,
+            Some(known) if !takes_over => known.since,
             _ => jiff::Timestamp::now().as_millisecond(),
         };
         Generation { stem: stem.into(), since }
@@ -106,7 +130,7 @@ fn entry_for(inventory: &InventoryStore, step: &Step<'_>, write: &Write) -> Entr
     let had_secret = inventory.contents().get(&step.key).is_some_and(|entry| entry.had_secret);
     Entry {
         had_secret: had_secret || !step.resource.secret_values.is_empty(),
-        version: write.address.collection.version.clone(),
+        version: object.id.gvk.version.clone(),
         generated,
         file: inventory.relative_file(object.mark.as_ref()),
         ..Entry::default()

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use futures::StreamExt;
 
 use super::change_set::{ChangeSet, StepResult};
-use super::entries::{record, write_ahead};
+use super::entries::{note_refusal, record, write_ahead};
 use super::plan::{Action, Patch, Plan, Step};
 use super::write::Writer;
 use crate::cluster::client::{Cluster, IN_FLIGHT};
@@ -83,8 +83,7 @@ struct Execution<'a> {
 impl Execution<'_> {
     async fn send_all(&mut self, positions: &[usize]) -> Result<()> {
         let all_steps = &self.plan.steps;
-        let steps: Vec<&Step<'_>> = positions.iter().map(|position| &all_steps[*position]).collect();
-        let created_early = write_ahead(self.writer.cluster, self.stores.inventory(), &steps).await?;
+        let created_early = write_ahead(self.writer.cluster, self.stores.inventory(), all_steps).await?;
         for batch in positions.chunk_by(|a, b| turn_of(&all_steps[*a]) == turn_of(&all_steps[*b])) {
             let at_once = if turn_of(&all_steps[batch[0]]).is_patch { 1 } else { IN_FLIGHT };
             let sends = batch.iter().map(|position| self.send_counted(&all_steps[*position], positions.len()));
@@ -164,6 +163,9 @@ impl Execution<'_> {
         }
         if let (Some(write), Some(live)) = (step.action.as_write(), &result.live) {
             record(self.stores.inventory(), step, write, &result.change, live);
+        }
+        if matches!(result.change, Change::Failed(_)) {
+            note_refusal(self.stores.inventory(), step);
         }
         self.results[position] = Some(result);
     }

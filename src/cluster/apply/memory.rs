@@ -31,6 +31,10 @@ impl Memory {
         self.resend_all = true;
     }
 
+    pub fn resends_all(&self) -> bool {
+        self.resend_all
+    }
+
     pub fn was_skipped(&self, key: &Key) -> bool {
         self.objects.get(key).is_some_and(|remembered| remembered.was_skipped)
     }

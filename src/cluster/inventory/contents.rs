@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::format::{self, Entry, Header, Location, Part, Stamp, StoredPart, config_maps};
+use super::namespaces::Namespaces;
 use crate::change::Key;
 use crate::cluster::client::Request;
 use crate::diagnostic::Result;
 use crate::event::Mode;
+use crate::yaml::Text;
 
 const PART_SIZE: usize = 200;
 
@@ -24,12 +26,19 @@ pub struct Inventory {
 
 #[derive(Default)]
 struct Unsaved {
-    /// To be done again if another run wrote first. `None` takes an entry out.
-    entries: BTreeMap<Key, Option<Entry>>,
+    /// To be done again if another run wrote first.
+    entries: BTreeMap<Key, Edit>,
     header: bool,
     parts: BTreeSet<usize>,
     /// Counts the changes, to tell whether one came during a write.
     edits: u64,
+}
+
+struct Edit {
+    /// `None` takes the entry out.
+    entry: Option<Entry>,
+    /// The last handover that we knew of when we decided so.
+    known_handover: Text,
 }
 
 /// The request that stores one part.
@@ -80,23 +89,34 @@ impl Inventory {
         &self.location.name
     }
 
-    pub(super) fn location(&self) -> &Location {
+    pub fn location(&self) -> &Location {
         &self.location
     }
 
-    pub(super) fn header(&self) -> &Header {
+    pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// Whose it is, for a message.
+    pub fn describe(&self) -> String {
+        let target = if self.header.target.is_empty() { "." } else { &self.header.target };
+        format!("`{target}` (inventory {})", self.location)
     }
 
     pub fn is_stored(&self) -> bool {
         self.parts[0].stamp.is_some()
     }
 
+    /// Its name does not start with `kubectl`, or Flux would take its fields for its own to remove.
+    pub fn patch_manager(&self) -> String {
+        self.header.patch_manager.clone().unwrap_or_else(|| format!("{}-patch", self.location.name))
+    }
+
     pub fn has_patches(&self) -> bool {
         self.header.has_patches
     }
 
-    fn has_nothing_to_tell(&self) -> bool {
+    pub(super) fn has_nothing_to_tell(&self) -> bool {
         self.part_of.is_empty() && !self.header.has_patches
     }
 
@@ -119,9 +139,10 @@ impl Inventory {
         if self.get(key) == entry.as_ref() {
             return;
         }
+        let known_handover = self.get(key).map(|known| known.handover.clone()).unwrap_or_default();
         let number = self.put(key, entry.clone());
         self.unsaved.parts.insert(number);
-        self.unsaved.entries.insert(key.clone(), entry);
+        self.unsaved.entries.entry(key.clone()).or_insert(Edit { entry: None, known_handover }).entry = entry;
         self.unsaved.edits += 1;
     }
 
@@ -185,9 +206,8 @@ impl Inventory {
     }
 
     /// Takes the state that another run has stored, with our unsaved changes over it.
-    pub(super) fn rebase(&mut self, config_maps: &[Value]) -> Result<()> {
-        let stored = Self::assemble(config_maps)?.into_iter().find(|found| found.location == self.location);
-        let ours = std::mem::replace(self, stored.unwrap_or_else(|| Self::new(self.location.clone())));
+    pub(super) fn rebase(&mut self, stored: Self) {
+        let ours = std::mem::replace(self, stored);
         // If someone has deleted it, all that we know is still true.
         let was_deleted = !self.is_stored();
         if was_deleted {
@@ -199,20 +219,75 @@ impl Inventory {
             let has_patches = self.header.has_patches || ours.header.has_patches;
             self.edit_header(|header| *header = Header { has_patches, ..ours.header });
         }
-        for (key, entry) in ours.unsaved.entries {
+        for (key, edit) in ours.unsaved.entries {
+            let entry = edit.over(self.get(&key));
             self.set(&key, entry);
         }
-        Ok(())
     }
 
-    /// The requests that delete the inventory itself, the first part last, if it lists nothing.
-    pub(super) fn deletions_if_empty(&self) -> Vec<Request> {
-        if !self.has_nothing_to_tell() {
-            return Vec::new();
+    /// Adds what another copy of this inventory knows and this one does not.
+    pub(super) fn absorb(&mut self, copy: &Self) {
+        for (key, theirs) in copy.entries() {
+            let has_more_to_say =
+                self.get(key).is_none_or(|ours| theirs.created && !ours.created && theirs.uid == ours.uid);
+            if has_more_to_say {
+                self.set(key, Some(theirs.clone()));
+            }
         }
+    }
+
+    /// Notes where the command line has put objects. A namespace where it once did counts for as
+    /// long as objects are left behind there.
+    pub(super) fn note_chosen(&mut self, namespaces: &Namespaces) {
+        let mut chosen = namespaces.chosen.clone();
+        if chosen.is_empty() {
+            chosen = self.header.chosen_namespaces.clone().unwrap_or_default();
+            chosen.retain(|earlier| {
+                !namespaces.contains(earlier) && self.entries().any(|(key, _)| key.namespace == *earlier)
+            });
+        }
+        self.edit_header(|header| header.chosen_namespaces = Some(chosen));
+    }
+
+    /// The requests that delete the inventory itself, the first part last.
+    pub(super) fn deletions(&self) -> Vec<Request> {
         let deletion = |(number, part): (usize, &Part)| {
             Some(Request::delete(self.location.part_path(number), &part.stamp.as_ref()?.uid, Mode::Write))
         };
         self.parts.iter().enumerate().rev().filter_map(deletion).collect()
+    }
+}
+
+impl Edit {
+    /// The entry to store over `stored`. If another run has passed the object on to us meanwhile,
+    /// and has let go of it, that right must not be lost.
+    fn over(self, stored: Option<&Entry>) -> Option<Entry> {
+        let is_new_handover = |stored: &&Entry| !stored.handover.is_empty() && stored.handover != self.known_handover;
+        match (stored.filter(is_new_handover), self.entry) {
+            (Some(inherited), None) => Some(inherited.clone()),
+            (Some(inherited), Some(ours)) if ours.uid == inherited.uid => Some(Entry { created: true, ..ours }),
+            (_, ours) => ours,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(created: bool, handover: &str) -> Entry {
+        Entry { uid: "u".into(), created, handover: handover.into(), ..Entry::default() }
+    }
+
+    #[test]
+    fn a_handover_outlasts_a_write_that_did_not_know_of_it() {
+        for (case, ours, known, expected) in [
+            ("we let go meanwhile", None, "", Some(entry(true, "h"))),
+            ("we applied it meanwhile", Some(entry(false, "")), "", Some(entry(true, ""))),
+            ("we knew, and have deleted it", None, "h", None),
+        ] {
+            let edit = Edit { entry: ours, known_handover: known.into() };
+            assert_eq!(edit.over(Some(&entry(true, "h"))), expected, "{case}");
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The inventory as it is stored: version 1. `docs/safety.md` describes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -16,7 +16,7 @@ use crate::yaml::Text;
 const VERSION: &str = "1";
 
 /// Its value is the same for all inventories that could be a run's own.
-const LABEL: &str = "kustomize-watch/inventory";
+pub const LABEL: &str = "kustomize-watch/inventory";
 
 pub const MANAGER: &str = "kustomize-watch-inventory";
 
@@ -24,7 +24,7 @@ pub const MANAGER: &str = "kustomize-watch-inventory";
 const MOST_PARTS: usize = 100_000;
 
 /// Where an inventory's ConfigMaps are.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Location {
     pub namespace: Text,
     /// The name of the first part.
@@ -47,6 +47,19 @@ pub struct Header {
     /// Whether there is a Secret with the values that patches have overridden.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_patches: bool,
+    /// The field manager of the patches, if the inventory has had another name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patch_manager: Option<String>,
+    /// The namespaces that the command line or the context put objects in. `None` if release 0.1.0
+    /// wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chosen_namespaces: Option<BTreeSet<Text>>,
+    /// Whether `--inventory-namespace` put it where it is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_given_home: bool,
+    /// Set while it moves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub other_copy: Option<Location>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,8 +69,14 @@ pub struct Entry {
     /// Empty from just before we create the object until we have heard that we did.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub uid: Text,
-    /// Whether we created it. Only then may it be deleted.
+    /// Whether we created it, or whoever did has passed it on. Only then may it be deleted.
     pub created: bool,
+    /// With no uid: the time, in seconds, after which the run that wrote this cannot have created it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub creating_until: Option<i64>,
+    /// Differs each time that another run passes the object on, so that a write over it is noticed.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub handover: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generated: Option<Generation>,
     /// The file that defined it, from the folder.
@@ -135,6 +154,19 @@ impl Location {
 
     pub fn part_path(&self, number: usize) -> String {
         config_maps(&self.namespace).item(&self.part_name(number))
+    }
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
+    }
+}
+
+impl Entry {
+    /// Whether its run has seen the object exist. An entry with no uid is only an intention.
+    pub fn has_been_seen(&self) -> bool {
+        !self.uid.is_empty()
     }
 }
 

@@ -15,8 +15,9 @@ pub enum Identity {
     /// Standard input with no name. Several pipelines may share such an inventory, so what is
     /// missing from one input is not thereby removed.
     Stream,
-    /// `--inventory`
-    Named(String),
+    /// The name that `--inventory` gives.
+    NamedFolder(String),
+    NamedStream(String),
 }
 
 #[derive(Clone)]
@@ -29,14 +30,27 @@ pub struct Target {
     /// The real path of the folder.
     pub folder: PathBuf,
     pub identity: Identity,
+    /// For a named folder: the same without the name, whose inventory the name takes over.
+    pub(super) unnamed: Option<Box<Result<Target>>>,
 }
 
 impl Target {
     /// `folder` is the working folder when the input is a stream.
     pub fn new(folder: PathBuf, identity: Identity) -> Result<Self> {
-        if let Identity::Named(name) = &identity {
+        if let Identity::NamedFolder(name) | Identity::NamedStream(name) = &identity {
+            let unnamed = match identity {
+                Identity::NamedFolder(_) => Some(Box::new(Self::new(folder.clone(), Identity::Folder))),
+                _ => None,
+            };
             let repository = Repository::any(&folder);
-            return Ok(Self { label: name.clone(), place: digest(&["name", name]), repository, folder, identity });
+            return Ok(Self {
+                label: name.clone(),
+                place: digest(&["name", name]),
+                repository,
+                folder,
+                identity,
+                unnamed,
+            });
         }
         let repository = Repository::of(&folder)
             .map_err(|error| error.help("the inventory is known by the repository; --inventory NAME needs no git"))?;
@@ -48,6 +62,6 @@ impl Target {
             parts.push("-".into());
         }
         let label = parts.join("/");
-        Ok(Self { place: digest(&["folder", &label]), label, repository, folder, identity })
+        Ok(Self { place: digest(&["folder", &label]), label, repository, folder, identity, unnamed: None })
     }
 }

@@ -6,14 +6,20 @@
 mod contents;
 mod format;
 mod identity;
+mod listing;
+mod namespaces;
+mod others;
 mod repository;
 mod search;
 mod store;
 
 pub use contents::Inventory;
-pub use format::{Entry, Generation, MANAGER, Receipt};
+pub use format::{Entry, Generation, Header, Location, MANAGER, Receipt};
 pub use identity::{Identity, Target};
+pub use namespaces::{Namespaces, Variables};
+pub use others::{Bequest, OtherInventories, hand_over};
 pub use repository::Fingerprint;
+pub(super) use search::Found;
 pub use search::Search;
 pub use store::InventoryStore;
 

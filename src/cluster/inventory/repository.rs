@@ -129,6 +129,16 @@ impl Repository {
         was_known_by_first_commit && self.first_commit.is_some() && !self.has_hosted_remote
     }
 
+    /// Whether it was last written from this very checkout.
+    pub fn is_checkout_of(&self, stored: &Fingerprint) -> bool {
+        let their_clone = stored.clones.as_ref().and_then(|clones| clones.first());
+        self.is_at(stored) || (their_clone.is_some() && their_clone == self.clones.first())
+    }
+
+    pub fn shares_history_with(&self, stored: &Fingerprint) -> bool {
+        self.first_commit.as_ref().is_some_and(|commit| stored.repositories.contains(commit))
+    }
+
     fn is_at(&self, stored: &Fingerprint) -> bool {
         stored.repositories.contains(&self.place)
     }

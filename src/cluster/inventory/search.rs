@@ -1,140 +1,228 @@
 //! Finding a target's inventory in the cluster.
+//!
+//! Of the inventories with the target's label, one is ours if it is of this repository and of the
+//! same namespaces. Two people may put one folder into two, and must not prune each other's objects.
 
-use std::cmp::Reverse;
-
-use futures::future::try_join_all;
-use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::contents::Inventory;
 use super::digest;
-use super::format::{self, Location, config_maps};
+use super::format::{self, Header, Location};
 use super::identity::Target;
+use super::listing::{cannot, list, list_where_allowed};
+use super::namespaces::{Namespaces, Variables};
 use crate::change::Key;
-use crate::cluster::client::{ApiError, ApiResult, Cluster, Detail, IgnoreStatus};
+use crate::cluster::client::Cluster;
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::json::text;
 use crate::cluster::owner::Owner;
+use crate::diagnostic::problem;
 use crate::event::Event;
 use crate::yaml::Text;
 
 /// What tells a run's inventory from others of the same folder.
+#[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub target: &'a Target,
-    pub kustomization: Option<Owner>,
+    pub kustomization: Option<&'a Owner>,
     /// The objects of the render.
-    pub keys: Vec<&'a Key>,
+    pub keys: &'a [&'a Key],
+    pub namespaces: &'a Namespaces,
+    pub default_namespace: &'a str,
     /// `--inventory-namespace`
-    pub namespace: Option<&'a Text>,
-    /// Whether flags give variables, which can move the objects to another namespace.
-    pub has_variable_flags: bool,
+    pub given_home: Option<&'a Text>,
+    pub variables: Variables,
+}
+
+/// What is in the cluster for a target.
+pub(in crate::cluster) struct Found {
+    /// It is empty, and not in the cluster yet, if there was none.
+    pub inventory: Inventory,
+    /// Where it is to move at once, if it is the folder's and now has a name.
+    pub named_location: Option<Location>,
+    /// Further ones that have come to be the same target's.
+    pub duplicates: Vec<Inventory>,
+}
+
+#[derive(Default)]
+struct Matches {
+    /// The best first.
+    ours: Vec<Inventory>,
+    others: Vec<Inventory>,
 }
 
 impl Search<'_> {
-    /// The target's inventory, or an empty one that is not in the cluster yet.
-    pub(super) async fn run(&self, cluster: &Cluster) -> Result<Inventory> {
-        let namespaces = self.likely_namespaces(cluster);
-        let home = self.namespace.unwrap_or(&namespaces[0]);
-        let at_home = list(cluster, home, &self.label()).await.map_err(|error| cannot("read", error))?;
-        let mut found = self.of_this_repository(&at_home)?.into_iter().next();
-        if found.is_none() && self.namespace.is_none() {
-            found = self.elsewhere(cluster, &namespaces).await?;
+    pub(in crate::cluster) async fn run(&self, cluster: &Cluster) -> Result<Found> {
+        let Matches { mut ours, others } = self.matches(cluster).await?;
+        let is_new = ours.is_empty();
+        let mut named_location = None;
+        if let Some(unnamed) = self.unnamed_inventory(cluster, is_new).await? {
+            if is_new {
+                named_location = Some(self.new_location(unnamed.namespace(), &others));
+            }
+            ours.push(unnamed);
         }
-        let mut inventory = found.unwrap_or_else(|| {
-            let name = format!("kustomize-watch-{}", digest(&[&self.label(), self.target.repository.key()]));
-            Inventory::new(Location { namespace: home.clone(), name, label: self.label() })
-        });
-        inventory.edit_header(|header| {
-            header.target = self.target.label.clone();
-            header.invocation = self.invocation(cluster).unwrap_or_default();
-            header.repository = self.target.repository.fingerprint();
-        });
-        Ok(inventory)
+        if ours.is_empty() {
+            self.mention(&others, cluster);
+            ours.push(Inventory::new(self.new_location(self.home(), &others)));
+        }
+        let inventory = ours.remove(0);
+        // Saved patch values are tied to their inventory's field manager, so they cannot be merged.
+        ours.retain(|duplicate| !duplicate.has_patches());
+        Ok(Found { inventory, named_location, duplicates: ours })
+    }
+
+    /// Makes a header say that this run wrote it last.
+    pub(in crate::cluster) fn sign(&self, header: &mut Header) {
+        header.target = self.target.label.clone();
+        header.repository = self.target.repository.fingerprint();
+        header.invocation = self.invocation().unwrap_or_default();
+        header.has_given_home |= self.given_home.is_some();
+    }
+
+    fn home(&self) -> &str {
+        self.given_home.or(self.namespaces.main()).map_or(self.default_namespace, Text::as_str)
     }
 
     fn label(&self) -> String {
-        let kustomization = self.kustomization.as_ref().map(Owner::to_string).unwrap_or_default();
-        digest(&[&self.target.place, &kustomization])
+        digest(&[&self.target.place, &self.kustomization.map(Owner::to_string).unwrap_or_default()])
     }
 
     /// The same for two runs between which only the files can have changed.
-    fn invocation(&self, cluster: &Cluster) -> Option<String> {
-        if self.has_variable_flags {
-            return None;
+    fn invocation(&self) -> Option<String> {
+        match self.variables {
+            Variables::FromSpec => Some(digest(&[self.target.repository.place(), self.default_namespace])),
+            Variables::AlsoFromFlags => None,
         }
-        Some(digest(&[self.target.repository.place(), &cluster.destination().namespace]))
     }
 
-    /// The namespaces of the objects, that with the most first, and then the context's.
-    fn likely_namespaces(&self, cluster: &Cluster) -> Vec<Text> {
-        let mut counts: FxHashMap<&Text, usize> = FxHashMap::default();
-        for key in self.keys.iter().filter(|key| !key.namespace.is_empty()) {
-            *counts.entry(&key.namespace).or_default() += 1;
+    /// Two first runs of one target choose the same name, and so end up with one inventory.
+    fn new_location(&self, namespace: &str, others: &[Inventory]) -> Location {
+        let label = self.label();
+        let mut parts = vec![&label, self.target.repository.key()];
+        parts.extend(self.namespaces.chosen.iter().map(Text::as_str));
+        let mut id = digest(&parts);
+        while others.iter().any(|other| other.namespace() == namespace && other.name().ends_with(&id)) {
+            id = digest(&[&id]);
         }
-        let mut namespaces: Vec<Text> = counts.keys().copied().cloned().collect();
-        namespaces.sort_by_key(|namespace| (Reverse(counts[namespace]), namespace.clone()));
-        namespaces.push(cluster.destination().namespace.as_str().into());
-        namespaces
+        Location { namespace: namespace.into(), name: format!("kustomize-watch-{id}"), label }
     }
 
-    fn of_this_repository(&self, config_maps: &[Value]) -> Result<Vec<Inventory>> {
-        let mut inventories = Inventory::assemble(config_maps).map_err(Failure::Refused)?;
-        inventories.retain(|inventory| self.target.repository.is(&inventory.header().repository));
-        Ok(inventories)
+    async fn matches(&self, cluster: &Cluster) -> Result<Matches> {
+        let mut matches = Matches::default();
+        let selector = format::selector(&self.label());
+        let at_home = list(cluster, self.home(), &selector).await.map_err(|error| cannot("read", error))?;
+        self.sort_into(&mut matches, &at_home)?;
+        // If another checkout wrote the one here, this checkout may still have one where its objects were.
+        let is_settled = |found: &Inventory| !self.namespaces.chosen.is_empty() || self.was_written_here(found);
+        if !matches.ours.first().is_some_and(is_settled) {
+            let is_at_home = !matches.ours.is_empty();
+            let mut elsewhere = Matches::default();
+            self.sort_into(&mut elsewhere, &self.list_elsewhere(cluster, &selector).await?)?;
+            elsewhere.ours.retain(|found| !is_at_home || self.was_written_here(found));
+            matches.ours.extend(elsewhere.ours);
+            matches.others.extend(elsewhere.others);
+        }
+        // Only what this checkout has left is merged into the best one.
+        let mut is_best = true;
+        matches.ours.retain(|found| std::mem::take(&mut is_best) || self.was_written_here(found));
+        Ok(matches)
     }
 
-    /// Two people may put one folder into two namespaces, and must not prune each other's objects.
-    /// So one in another namespace counts only if it has objects in ours, or if this very checkout
-    /// wrote it and no flag differs, in which case it was the files that moved the objects.
-    async fn elsewhere(&self, cluster: &Cluster, namespaces: &[Text]) -> Result<Option<Inventory>> {
-        let mut config_maps = list_where_allowed(cluster, namespaces, &self.label()).await?;
+    async fn list_elsewhere(&self, cluster: &Cluster, selector: &str) -> Result<Vec<Value>> {
+        let nearby = self.namespaces.all.iter().map(Text::as_str).chain([self.default_namespace]);
+        let mut config_maps = list_where_allowed(cluster, nearby.collect(), selector).await?;
         // What cannot be read in another namespace is somebody else's trouble.
         let namespace_of = |config_map: &Value| text(config_map, "/metadata/namespace").to_owned();
-        let unreadable: Vec<String> =
+        let mut passed_over: Vec<String> =
             config_maps.iter().filter(|config_map| format::read(config_map).is_err()).map(namespace_of).collect();
-        config_maps.retain(|config_map| !unreadable.contains(&namespace_of(config_map)));
+        passed_over.push(self.home().to_owned());
+        config_maps.retain(|config_map| !passed_over.contains(&namespace_of(config_map)));
+        Ok(config_maps)
+    }
 
-        let mut found = None;
-        for other in self.of_this_repository(&config_maps)? {
-            let was_moved_by_files = self.invocation(cluster).as_ref() == Some(&other.header().invocation);
-            let has_objects_in_ours = other.entries().any(|(key, _)| key.namespace == namespaces[0]);
-            if was_moved_by_files || has_objects_in_ours {
-                found = found.or(Some(other));
+    fn sort_into(&self, matches: &mut Matches, config_maps: &[Value]) -> Result<()> {
+        for inventory in Inventory::assemble(config_maps).map_err(Failure::Refused)? {
+            if self.target.repository.is(&inventory.header().repository) && self.has_same_namespaces(&inventory) {
+                matches.ours.push(inventory);
             } else {
+                matches.others.push(inventory);
+            }
+        }
+        matches.ours.sort_by_key(|found| found.header().chosen_namespaces.as_ref() != Some(&self.namespaces.chosen));
+        Ok(())
+    }
+
+    fn was_written_here(&self, inventory: &Inventory) -> bool {
+        self.target.repository.is_checkout_of(&inventory.header().repository)
+    }
+
+    fn has_same_namespaces(&self, other: &Inventory) -> bool {
+        let ours = &self.namespaces.chosen;
+        let recorded = other.header().chosen_namespaces.as_ref();
+        let theirs = recorded.filter(|theirs| !theirs.is_empty());
+        if let Some(theirs) = theirs
+            && !ours.is_empty()
+        {
+            return ours.is_subset(theirs) || theirs.is_subset(ours);
+        }
+        // This checkout wrote it and no flag differs, so it was the files that moved the objects.
+        if self.invocation().as_ref() == Some(&other.header().invocation) {
+            return true;
+        }
+        if let Some(theirs) = theirs {
+            return theirs.iter().all(|namespace| self.namespaces.contains(namespace));
+        }
+        let mut listed_namespaces = other.entries().map(|(key, _)| &key.namespace);
+        let is_near = other.namespace() == self.home()
+            || other.entries().any(|(key, _)| Some(&key.namespace) == self.namespaces.main());
+        if ours.is_empty() {
+            return is_near || (recorded.is_some() && self.was_written_here(other));
+        }
+        // It does not say which namespaces were chosen for it, so its entries have to tell.
+        let lists_ours = self.keys.iter().any(|key| ours.contains(&key.namespace) && other.get(key).is_some());
+        lists_ours
+            || (is_near
+                && listed_namespaces.all(|namespace| namespace.is_empty() || self.namespaces.contains(namespace)))
+    }
+
+    /// The inventory that the folder had without `--inventory`, if that is about the same objects.
+    async fn unnamed_inventory(&self, cluster: &Cluster, is_name_new: bool) -> Result<Option<Inventory>> {
+        let target = match self.target.unnamed.as_deref() {
+            Some(Ok(target)) => target,
+            Some(Err(error)) if is_name_new => {
+                let warning = problem!("an inventory that this folder has had is not taken over: {}", error.message);
+                cluster.emit(Event::Warning(warning));
+                return Ok(None);
+            }
+            _ => return Ok(None),
+        };
+        let found = Search { target, ..*self }.matches(cluster).await?.ours.into_iter().next();
+        // A generated object may have had an edit along with the name.
+        let is_rendered = |(listed, entry): (&Key, &format::Entry)| {
+            let stem = entry.generated.as_ref().map(|generation| generation.stem.as_str());
+            let has_stem = |key: &Key| stem.is_some() && key.name.rsplit_once('-').map(|(stem, _)| stem) == stem;
+            self.keys.iter().any(|key| *key == listed || (key.kind == listed.kind && has_stem(key)))
+        };
+        Ok(found.filter(|found| found.entries().any(is_rendered)))
+    }
+
+    /// Says why a new inventory is begun although the folder seems to have one.
+    fn mention(&self, others: &[Inventory], cluster: &Cluster) {
+        for other in others {
+            let header = other.header();
+            if self.target.repository.is(&header.repository) {
+                let chosen = header.chosen_namespaces.iter().flatten().next();
+                let namespace = chosen.map_or(other.namespace(), Text::as_str);
                 cluster.emit(Event::Notice(format!(
-                    "this folder is also applied in the namespace {}, with an inventory of its own",
-                    other.namespace()
+                    "this folder is also applied in the namespace {namespace}, with an inventory of its own"
+                )));
+            } else if self.target.repository.shares_history_with(&header.repository) {
+                cluster.emit(Event::Notice(format!(
+                    "the inventory {} is left alone: its repository began as this one did, but has another remote",
+                    other.location()
                 )));
             }
         }
-        Ok(found)
     }
-}
-
-/// The ConfigMaps with this label, in one namespace or, with an empty one, in all.
-pub(super) async fn list(cluster: &Cluster, namespace: &str, label: &str) -> ApiResult<Vec<Value>> {
-    cluster.api().select(&config_maps(namespace), &format::selector(label), Detail::Whole).await
-}
-
-/// Those of all namespaces or, for a user who may not look in all, of those of `namespaces` that are open.
-async fn list_where_allowed(cluster: &Cluster, namespaces: &[Text], label: &str) -> ApiResult<Vec<Value>> {
-    let list_if_allowed = async |namespace: &str| list(cluster, namespace, label).await.ignore_status(&[403]);
-    if let Some(everywhere) = list_if_allowed("").await? {
-        return Ok(everywhere);
-    }
-    let lists = try_join_all(namespaces.iter().map(|namespace| list_if_allowed(namespace))).await?;
-    Ok(lists.into_iter().flat_map(Option::unwrap_or_default).collect())
-}
-
-pub(super) fn cannot(action: &str, error: ApiError) -> Failure {
-    let hint = match error {
-        ApiError::Refused { code: 403, .. } => {
-            Some("keep it elsewhere with --inventory-namespace, or go without it and without pruning: --no-inventory")
-        }
-        ApiError::Refused { code: 404, .. } => {
-            Some("it is kept where most of the objects go: create that namespace, or add it to the resources")
-        }
-        _ => None,
-    };
-    Failure::from(error).map(|error| error.while_doing(format!("cannot {action} the inventory")).help_if(hint))
 }

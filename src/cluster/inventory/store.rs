@@ -1,16 +1,19 @@
 //! An open inventory, and writing it back.
 
 use std::cell::{Ref, RefCell};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use futures::future::join_all;
 
 use super::contents::Inventory;
-use super::format::Entry;
-use super::search::{Search, cannot, list};
+use super::format::{Entry, Header, Location};
+use super::listing::{self, cannot};
+use super::namespaces::Namespaces;
+use super::others::OtherInventories;
 use crate::change::Key;
-use crate::cluster::client::{Cluster, IgnoreStatus};
+use crate::cluster::client::{Cluster, IgnoreStatus, Request};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::person::Person;
 use crate::diagnostic::{Mark, problem};
@@ -34,23 +37,7 @@ pub struct InventoryStore {
 }
 
 impl InventoryStore {
-    pub async fn open(cluster: &Rc<Cluster>, search: &Search<'_>, mode: Mode) -> Result<Self> {
-        let inventory = search.run(cluster).await?;
-        if let Some(watcher) = inventory.header().watcher.as_ref().filter(|watcher| watcher.may_be_running()) {
-            cluster.emit(Event::Warning(
-                problem!("this folder is being watched by {watcher}, unless that watch was killed")
-                    .help("two runs undo each other's changes"),
-            ));
-        }
-        Ok(Self::new(cluster, &search.target.folder, mode, inventory))
-    }
-
-    /// One that starts empty and is never stored.
-    pub fn in_memory(cluster: &Rc<Cluster>, folder: &Path) -> Self {
-        Self::new(cluster, folder, Mode::DryRun, Inventory::default())
-    }
-
-    fn new(cluster: &Rc<Cluster>, folder: &Path, mode: Mode, inventory: Inventory) -> Self {
+    pub(in crate::cluster) fn new(cluster: &Rc<Cluster>, folder: &Path, mode: Mode, inventory: Inventory) -> Self {
         let saving = tokio::sync::Mutex::new(());
         Self { cluster: Rc::clone(cluster), folder: folder.to_owned(), mode, inventory: inventory.into(), saving }
     }
@@ -59,9 +46,18 @@ impl InventoryStore {
         self.inventory.borrow()
     }
 
-    /// Whether the next [`save`](Self::save) creates it in the cluster.
-    pub(in crate::cluster) fn awaits_creation(&self) -> bool {
-        self.mode == Mode::Write && !self.contents().is_stored()
+    /// Whether changes reach the cluster.
+    pub(in crate::cluster) fn is_persistent(&self) -> bool {
+        self.mode == Mode::Write
+    }
+
+    pub(in crate::cluster) fn warn_of_watcher(&self) {
+        if let Some(watcher) = self.contents().header().watcher.as_ref().filter(|watcher| watcher.may_be_running()) {
+            self.cluster.emit(Event::Warning(
+                problem!("this folder is being watched by {watcher}, unless that watch was killed")
+                    .help("two runs undo each other's changes"),
+            ));
+        }
     }
 
     /// The file of a mark as entries have it: from the folder, with forward slashes.
@@ -90,25 +86,29 @@ impl InventoryStore {
         self.inventory.borrow_mut().set(key, None);
     }
 
-    pub(in crate::cluster) fn set_has_patches(&self, has_patches: bool) {
-        self.inventory.borrow_mut().edit_header(|header| header.has_patches = has_patches);
+    pub(in crate::cluster) fn edit_header(&self, edit: impl FnOnce(&mut Header)) {
+        self.inventory.borrow_mut().edit_header(edit);
+    }
+
+    pub fn note_chosen(&self, namespaces: &Namespaces) {
+        self.inventory.borrow_mut().note_chosen(namespaces);
     }
 
     pub fn begin_watch(&self, watcher: &Person) {
-        self.inventory.borrow_mut().edit_header(|header| header.watcher = Some(watcher.clone()));
+        self.edit_header(|header| header.watcher = Some(watcher.clone()));
     }
 
     /// A later watch's claim stays.
     pub fn end_watch(&self, watcher: &Person) {
         if self.contents().header().watcher.as_ref() == Some(watcher) {
-            self.inventory.borrow_mut().edit_header(|header| header.watcher = None);
+            self.edit_header(|header| header.watcher = None);
         }
     }
 
     /// Writes what has changed. If another run wrote in between, its changes are kept too. If this
     /// is cut short, the changes stay unwritten and are not lost.
     pub async fn save(&self) -> Result<()> {
-        if self.mode == Mode::DryRun {
+        if !self.is_persistent() {
             return Ok(());
         }
         let _alone = self.saving.lock().await;
@@ -128,32 +128,83 @@ impl InventoryStore {
                 }
             }
             if is_outdated {
-                self.rebase().await?;
+                self.refresh().await?;
             }
         }
-        let location = self.contents().location().clone();
         Err(Failure::Transient(problem!(
-            "the inventory {}/{} keeps being changed by another run",
-            location.namespace,
-            location.name
+            "the inventory {} keeps being changed by another run",
+            self.contents().location()
         )))
     }
 
-    async fn rebase(&self) -> Result<()> {
+    /// Reads what other runs have written since, and keeps our own changes over that.
+    pub(in crate::cluster) async fn refresh(&self) -> Result<()> {
         let location = self.contents().location().clone();
-        let stored = list(&self.cluster, &location.namespace, &location.label).await;
-        let stored = stored.map_err(|error| cannot("read", error))?;
-        self.inventory.borrow_mut().rebase(&stored).map_err(Failure::Refused)
+        let stored = listing::read(&self.cluster, &location).await?;
+        self.inventory.borrow_mut().rebase(stored);
+        Ok(())
+    }
+
+    pub(in crate::cluster) async fn others(&self) -> Result<OtherInventories> {
+        let mut own = vec![self.contents().location().clone()];
+        own.extend(self.contents().header().other_copy.clone());
+        let namespaces: BTreeSet<Text> = self.contents().entries().map(|(key, _)| key.namespace.clone()).collect();
+        let nearby =
+            namespaces.iter().map(Text::as_str).chain([&*own[0].namespace, &self.cluster.destination().namespace]);
+        OtherInventories::read(&self.cluster, &own, nearby.collect()).await
+    }
+
+    /// Stores a copy at `location`, and goes on with that one. After a failure the old one is in use.
+    pub(in crate::cluster) async fn continue_at(
+        &self,
+        location: Location,
+        sign: impl FnOnce(&mut Header),
+    ) -> Result<()> {
+        let mut copy = Inventory::new(location);
+        copy.absorb(&self.contents());
+        copy.edit_header(|header| {
+            let old = self.contents();
+            *header = Header { other_copy: Some(old.location().clone()), ..old.header().clone() };
+            header.patch_manager = Some(old.patch_manager());
+            sign(header);
+        });
+        let old = self.inventory.replace(copy);
+        self.save().await.inspect_err(|_| _ = self.inventory.replace(old))
+    }
+
+    pub(in crate::cluster) async fn take_entries_of_other_copy(&self) -> Result<()> {
+        let other_copy = self.contents().header().other_copy.clone();
+        let Some(location) = other_copy else { return Ok(()) };
+        match listing::read(&self.cluster, &location).await {
+            Ok(copy) => self.inventory.borrow_mut().absorb(&copy),
+            // It is out of our reach, and must not keep us from using this one.
+            Err(Failure::Refused(_)) => self.edit_header(|header| header.other_copy = None),
+            Err(failure) => return Err(failure),
+        }
+        Ok(())
+    }
+
+    pub(in crate::cluster) async fn delete_copy_at(&self, location: &Location) -> Result<()> {
+        self.send_deletions(listing::read(&self.cluster, location).await?.deletions()).await
     }
 
     /// Removes the inventory from the cluster if it has nothing left to tell.
     pub async fn delete_if_empty(&self) -> Result<()> {
-        if self.mode == Mode::DryRun {
+        if !self.is_persistent() || !self.contents().has_nothing_to_tell() {
             return Ok(());
         }
-        let deletions = self.contents().deletions_if_empty();
+        let deletions = self.contents().deletions();
+        self.send_deletions(deletions).await
+    }
+
+    async fn send_deletions(&self, deletions: Vec<Request>) -> Result<()> {
         for request in &deletions {
-            self.cluster.api().send(request).await.ignore_status(&[404])?;
+            self.cluster
+                .api()
+                .send(request)
+                .await
+                .ignore_status(&[404, 409])
+                .map_err(|error| cannot("delete", error))?;
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::change::{Key, States};
 use crate::cluster::client::{Address, Cluster, Collection, Detail, IgnoreStatus, Request, Response};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::fields;
-use crate::cluster::inventory::{InventoryStore, MANAGER};
+use crate::cluster::inventory::{InventoryStore, Location, MANAGER};
 use crate::cluster::json::{text, to_text};
 use crate::diagnostic::{Diagnostic, problem};
 use crate::event::Mode;
@@ -27,7 +27,6 @@ const MOST_CONFLICTS: usize = 8;
 pub struct PatchStore {
     cluster: Rc<Cluster>,
     inventory: Rc<InventoryStore>,
-    /// Its name does not start with `kubectl`, or Flux would take its fields for its own to remove.
     manager: String,
     patches: RefCell<BTreeMap<Key, SavedPatch>>,
 }
@@ -44,7 +43,7 @@ pub fn missing_target() -> Diagnostic {
 
 impl PatchStore {
     pub async fn open(cluster: Rc<Cluster>, inventory: Rc<InventoryStore>) -> Result<Self> {
-        let manager = format!("{}-patch", inventory.contents().name());
+        let manager = inventory.contents().patch_manager();
         let has_patches = inventory.contents().has_patches();
         let store = Self { cluster, inventory, manager, patches: RefCell::default() };
         if has_patches && let Some(secret) = store.cluster.api().get(store.secret_path(), Detail::Whole).await? {
@@ -53,12 +52,24 @@ impl PatchStore {
         Ok(store)
     }
 
-    fn secret_name(&self) -> String {
-        format!("{}-patches", self.inventory.contents().name())
+    fn secret_path(&self) -> String {
+        secret_path(self.inventory.contents().location())
     }
 
-    fn secret_path(&self) -> String {
-        Collection::new("v1", "secrets", self.inventory.contents().namespace()).item(&self.secret_name())
+    /// For an inventory that moves.
+    pub async fn copy_to(&self, location: &Location) -> Result<()> {
+        let patches = self.patches.borrow().clone();
+        if !patches.is_empty() {
+            self.cluster.api().send(&write(location, &patches)).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn delete_copy_at(&self, location: &Location) -> Result<()> {
+        if self.inventory.contents().has_patches() {
+            self.cluster.api().send(&Request::delete_by_name(secret_path(location))).await.ignore_status(&[404])?;
+        }
+        Ok(())
     }
 
     /// Each patched object, with the file that defined its patch.
@@ -157,13 +168,13 @@ impl PatchStore {
         let api = self.cluster.api();
         if patches.is_empty() {
             api.send(&Request::delete_by_name(self.secret_path())).await.ignore_status(&[404])?;
-            self.inventory.set_has_patches(false);
+            self.inventory.edit_header(|header| header.has_patches = false);
             self.inventory.save().await?;
         } else {
-            self.inventory.set_has_patches(true);
+            self.inventory.edit_header(|header| header.has_patches = true);
             self.inventory.save().await?;
-            let secret = write(&self.secret_name(), &patches);
-            api.send(&Request::apply(self.secret_path(), &secret, MANAGER).forcing_conflicts().metadata_only()).await?;
+            let request = write(self.inventory.contents().location(), &patches);
+            api.send(&request).await?;
         }
         self.patches.replace(patches);
         Ok(())
@@ -188,8 +199,18 @@ fn read(secret: &Value) -> Result<BTreeMap<Key, SavedPatch>> {
     }
 }
 
-fn write(name: &str, patches: &BTreeMap<Key, SavedPatch>) -> Value {
+fn secret_name(inventory: &Location) -> String {
+    format!("{}-patches", inventory.name)
+}
+
+fn secret_path(inventory: &Location) -> String {
+    Collection::new("v1", "secrets", &inventory.namespace).item(&secret_name(inventory))
+}
+
+fn write(inventory: &Location, patches: &BTreeMap<Key, SavedPatch>) -> Request {
     let encoded = |text: &str| base64::engine::general_purpose::STANDARD.encode(text);
     let data = json!({"version": encoded(VERSION), "patches": encoded(&to_text(&Vec::from_iter(patches)))});
-    json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name}, "data": data})
+    let secret =
+        json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": secret_name(inventory)}, "data": data});
+    Request::apply(secret_path(inventory), &secret, MANAGER).forcing_conflicts().metadata_only()
 }

@@ -1,0 +1,94 @@
+//! The inventories of other targets. An object stays while one of them lists it, and the right to
+//! delete it passes on to them, so that the last one removes it.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::contents::Inventory;
+use super::digest;
+use super::format::{self, Entry, Location};
+use super::listing::{cannot, list_where_allowed, read};
+use crate::change::Key;
+use crate::cluster::client::Cluster;
+use crate::cluster::failure::Result;
+use crate::cluster::json::text;
+use crate::yaml::Text;
+
+/// Its own run may write an inventory between our read and our write this many times in a row.
+const MOST_CONFLICTS: usize = 8;
+
+pub struct OtherInventories {
+    readable: Vec<Inventory>,
+    /// Parts that are damaged, or from a later release.
+    unreadable: Vec<Value>,
+}
+
+/// An object of ours that others are to have the right to delete.
+pub struct Bequest {
+    pub key: Key,
+    pub uid: Text,
+    pub heirs: Vec<Location>,
+}
+
+impl OtherInventories {
+    /// All that we may read but `own`. `nearby` are the namespaces for a user who may not look in all.
+    pub async fn read(cluster: &Cluster, own: &[Location], nearby: BTreeSet<&str>) -> Result<Self> {
+        let listed = list_where_allowed(cluster, nearby, format::LABEL).await.map_err(|error| cannot("read", error))?;
+        let (parts, unreadable): (Vec<Value>, Vec<Value>) =
+            listed.into_iter().partition(|part| format::read(part).is_ok());
+        let mut readable = Inventory::assemble(&parts).unwrap_or_default();
+        // No run finds an inventory that has lost its first part, so none would ever let go.
+        readable.retain(|other| other.is_stored() && !own.contains(other.location()));
+        Ok(Self { readable, unreadable })
+    }
+
+    pub fn listing<'a>(&'a self, key: &'a Key) -> impl Iterator<Item = &'a Inventory> {
+        self.readable.iter().filter(move |other| other.get(key).is_some_and(Entry::has_been_seen))
+    }
+
+    pub fn all(&self) -> &[Inventory] {
+        &self.readable
+    }
+
+    /// `NAMESPACE/NAME` of a part that cannot be read and has the object's name in it.
+    pub fn unreadable_mention(&self, key: &Key) -> Option<String> {
+        let part = self.unreadable.iter().find(|part| part["data"].to_string().contains(key.name.as_str()))?;
+        Some(format!("{}/{}", text(part, "/metadata/namespace"), text(part, "/metadata/name")))
+    }
+}
+
+/// Gives the objects that at least one heir has taken. An heir that we may not write takes none.
+pub async fn hand_over(cluster: &Cluster, bequests: &[Bequest]) -> Result<BTreeSet<Key>> {
+    let heirs: BTreeSet<&Location> = bequests.iter().flat_map(|bequest| &bequest.heirs).collect();
+    let mut taken = BTreeSet::new();
+    for heir in heirs {
+        taken.extend(hand_over_to(cluster, heir, bequests).await?);
+    }
+    Ok(taken)
+}
+
+async fn hand_over_to(cluster: &Cluster, heir: &Location, bequests: &[Bequest]) -> Result<Vec<Key>> {
+    let handover: Text = digest(&[&jiff::Timestamp::now().to_string(), &std::process::id().to_string()]).into();
+    'attempts: for _ in 0..MOST_CONFLICTS {
+        let mut inventory = read(cluster, heir).await?;
+        let mut taken = Vec::new();
+        for Bequest { key, uid, .. } in bequests {
+            if let Some(entry) = inventory.get(key).filter(|entry| entry.has_been_seen()).cloned() {
+                inventory
+                    .set(key, Some(Entry { uid: uid.clone(), created: true, handover: handover.clone(), ..entry }));
+                taken.push(key.clone());
+            }
+        }
+        for write in inventory.due_writes() {
+            match cluster.api().send(&write.request).await {
+                Ok(_) => {}
+                Err(error) if error.has_code(409) || error.has_code(404) => continue 'attempts,
+                Err(outage) if outage.is_transient() => return Err(outage.into()),
+                Err(_) => return Ok(Vec::new()),
+            }
+        }
+        return Ok(taken);
+    }
+    Ok(Vec::new())
+}
