@@ -22,6 +22,6 @@ pub use change_set::ChangeSet;
 pub use execute::execute;
 pub use last_change::LastChange;
 pub use memory::Memory;
-pub use observe::{Observed, locate, observe};
+pub use observe::{locate, observe};
 pub use plan::{Plan, plan};
 pub use preview::differences;

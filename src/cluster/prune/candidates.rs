@@ -78,6 +78,15 @@ impl Desired {
         self.positions.contains_key(key)
     }
 
+    pub(super) fn keys_and_versions(&self) -> impl Iterator<Item = (&Key, &str)> {
+        self.positions.iter().map(|(key, position)| (key, self.objects[*position].id.gvk.version.as_str()))
+    }
+
+    /// Each object with the namespace that it went to.
+    pub(super) fn placed_objects(&self) -> impl Iterator<Item = (&str, &Object)> {
+        self.positions.iter().map(|(key, position)| (key.namespace.as_str(), &self.objects[*position]))
+    }
+
     pub(super) fn objects(&self) -> &[Object] {
         &self.objects
     }
@@ -135,6 +144,15 @@ impl Candidates {
         }
         candidates.files.remove("");
         candidates
+    }
+
+    /// Takes the entries from an inventory that has been read again.
+    pub(super) fn update(&mut self, inventory: &Inventory) {
+        for candidate in &mut self.objects {
+            if let Some(entry) = inventory.get(&candidate.key) {
+                candidate.entry = entry.clone();
+            }
+        }
     }
 
     /// The files that had defined the objects and the patches.

@@ -51,6 +51,13 @@ fn hashed_names(word: &str) -> Vec<&str> {
     names
 }
 
+/// Whether an object, given as JSON, could refer to something in `namespace`. From another
+/// namespace it would have to name this one.
+pub fn can_reach(json: &str, own_namespace: &str, namespace: &str) -> bool {
+    let names_namespace = || json.contains(&format!("\"{namespace}\"")) || json.contains(&format!("{namespace}/"));
+    own_namespace == namespace || own_namespace.is_empty() || names_namespace()
+}
+
 pub async fn pod_sources(cluster: &Cluster, namespace: &str) -> ApiResult<Vec<Value>> {
     let collections = POD_SOURCES.map(|(api_version, plural)| Collection::new(api_version, plural, namespace));
     let lists =
@@ -74,6 +81,19 @@ pub fn staying<'a>(objects: &'a [Value], mut going: FxHashSet<&'a str>) -> impl 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_name_counts_only_where_it_can_be_resolved() {
+        for (own_namespace, json, expected) in [
+            ("shop", r#"{"name":"tls"}"#, true),
+            ("", r#"{"name":"tls"}"#, true),
+            ("shop-next", r#"{"namespace":"shop-next","name":"tls"}"#, false),
+            ("gateway", r#"{"namespace":"shop","name":"tls"}"#, true),
+            ("gateway", r#"{"certificate":"shop/tls"}"#, true),
+        ] {
+            assert_eq!(can_reach(json, own_namespace, "shop"), expected, "{json}");
+        }
+    }
 
     #[test]
     fn a_name_is_found_wherever_it_stands_whole() {

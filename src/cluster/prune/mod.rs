@@ -4,31 +4,35 @@
 //! gives [`Removals`], and then carries those out.
 
 mod candidates;
+mod execute;
 mod in_use;
 mod removals;
+mod shared;
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use candidates::Candidate;
 pub use candidates::{Candidates, Desired, Scope, Unrendered};
-use futures::future::join_all;
 use in_use::Mentions;
 pub use removals::Removals;
 use removals::{Kept, Removal};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
+use shared::Sharing;
 
 use super::apply::Memory;
-use super::client::{Address, Cluster, Detail, IgnoreStatus, Request};
-use super::failure::{Failure, Result};
+use super::client::{Address, ApiResult, Cluster, Detail};
+use super::failure::Result;
+use super::inventory::OtherInventories;
 use super::policy::Policy;
-use super::stage::Stage;
 use super::stores::Stores;
 use crate::change::{Difference, Key, Mask};
 use crate::diagnostic::problem;
-use crate::event::{Change, Event, Mode, Outcome};
+use crate::event::{Event, Mode};
 use crate::render::Rendered;
 use crate::yaml::{self, Text};
+
+const STILL_IN_USE: &str = "something still refers to it";
 
 pub struct Pruner<'a> {
     pub cluster: &'a Cluster,
@@ -39,19 +43,43 @@ pub struct Pruner<'a> {
 }
 
 impl Pruner<'_> {
-    pub async fn find_removals(&self, candidates: Candidates) -> Result<Removals> {
+    pub async fn find_removals(&self, mut candidates: Candidates) -> Result<Removals> {
+        // Another run may have passed one of these on to us since the inventory was read.
+        if candidates.objects.iter().any(|candidate| !candidate.entry.created) {
+            self.stores.inventory().refresh().await?;
+            candidates.update(&self.stores.inventory().contents());
+        }
         let mut removals = self.examine(candidates.objects).await?;
-        removals.remaining = self.scope.desired().map(|desired| desired.objects().len());
+        removals.rendered = self.scope.desired().map_or(0, |desired| desired.objects().len());
         removals.patches = candidates.patches;
         for key in candidates.unpruned {
             removals.keep(key, "it is no longer rendered; --prune deletes it");
         }
-        let generated = removals.deletions().filter(|removal| removal.is_generated);
-        let namespaces: BTreeSet<Text> = generated.map(|removal| removal.address.key.namespace.clone()).collect();
-        for namespace in namespaces {
-            self.spare_those_in_use(&mut removals, &namespace).await?;
-        }
+        // Old ReplicaSets keep most superseded objects, so other inventories are read only after that is known.
+        let mut others = None;
+        let unrendered = std::mem::take(&mut removals.unrendered);
+        removals.unrendered = self.unneeded_by_others(unrendered, &mut others, &mut removals).await?;
+        self.spare_those_in_use(&mut removals).await?;
+        let superseded = std::mem::take(&mut removals.superseded);
+        removals.superseded = self.unneeded_by_others(superseded, &mut others, &mut removals).await?;
         Ok(removals)
+    }
+
+    /// `others` is filled when it is first needed.
+    async fn unneeded_by_others(
+        &self,
+        candidates: Vec<Removal>,
+        others: &mut Option<OtherInventories>,
+        removals: &mut Removals,
+    ) -> Result<Vec<Removal>> {
+        if candidates.is_empty() {
+            return Ok(candidates);
+        }
+        let others = match others {
+            Some(others) => others,
+            None => others.insert(self.stores.inventory().others().await?),
+        };
+        Sharing { cluster: self.cluster, others, desired: self.scope.desired() }.unneeded(candidates, removals).await
     }
 
     async fn examine(&self, candidates: Vec<Candidate>) -> Result<Removals> {
@@ -69,9 +97,11 @@ impl Pruner<'_> {
                 removals.forgotten.push(candidate.key);
                 continue;
             }
-            match self.cluster.address_of(&candidate.key, &candidate.entry.version).await? {
-                Some(address) => located.push((candidate, address)),
-                None => removals.forgotten.push(candidate.key),
+            match self.cluster.address_of(&candidate.key, &candidate.entry.version).await {
+                Ok(Some(address)) => located.push((candidate, address)),
+                Ok(None) => removals.forgotten.push(candidate.key),
+                Err(outage) if outage.is_transient() => return Err(outage.into()),
+                Err(error) => removals.keep_unexamined(candidate.key, &error),
             }
         }
         let addresses: Vec<&Address> = located.iter().map(|(_, address)| address).collect();
@@ -82,24 +112,43 @@ impl Pruner<'_> {
         Ok(removals)
     }
 
-    async fn spare_those_in_use(&self, removals: &mut Removals, namespace: &str) -> Result<()> {
-        let mentions = self.mentions(removals, namespace).await?;
-        let may_be_in_use = |removal: &Removal| {
-            let key = &removal.address.key;
-            let may_be_named = mentions.as_ref().is_none_or(|mentions| mentions.contains(&key.name));
-            removal.is_generated && key.namespace == namespace && may_be_named
-        };
-        removals.superseded.retain(|removal| !may_be_in_use(removal));
-        let in_use: Vec<Removal> = removals.unrendered.extract_if(.., |removal| may_be_in_use(removal)).collect();
-        for removal in in_use {
-            removals.keep(removal.address.key, "something still refers to it");
+    async fn spare_those_in_use(&self, removals: &mut Removals) -> Result<()> {
+        let users = removals
+            .unrendered
+            .iter()
+            .filter(|removal| !removal.is_generated && !removal.address.key.namespace.is_empty());
+        removals.expected_gone = users.map(|removal| removal.uid.clone()).collect();
+        let generated: Vec<&Removal> = removals.deletions().filter(|removal| removal.is_generated).collect();
+        let in_use = self.in_use(&generated, &removals.expected_gone).await?;
+        removals.superseded.retain(|removal| !in_use.contains(&removal.address.key));
+        let spared: Vec<Removal> =
+            removals.unrendered.extract_if(.., |removal| in_use.contains(&removal.address.key)).collect();
+        for removal in spared {
+            removals.keep(removal.address.key, STILL_IN_USE);
         }
         Ok(())
     }
 
-    /// The names that are used in a namespace once `removals` are done. `None` if that cannot be told.
-    async fn mentions(&self, removals: &Removals, namespace: &str) -> Result<Option<Mentions>> {
-        let mut users = match in_use::pod_sources(self.cluster, namespace).await {
+    /// Those of `generated` that something may refer to, once the objects with the uids `gone` are gone.
+    async fn in_use(&self, generated: &[&Removal], gone: &FxHashSet<Text>) -> Result<FxHashSet<Key>> {
+        let keys = || generated.iter().map(|removal| &removal.address.key);
+        let mut in_use = FxHashSet::default();
+        for namespace in keys().map(|key| &key.namespace).collect::<BTreeSet<_>>() {
+            let mentions = self.mentions(namespace, gone).await?;
+            let may_be_named = |key: &Key| mentions.as_ref().is_none_or(|mentions| mentions.contains(&key.name));
+            in_use.extend(keys().filter(|key| key.namespace == *namespace && may_be_named(key)).cloned());
+        }
+        Ok(in_use)
+    }
+
+    /// The names that are used in a namespace. `None` if that cannot be told.
+    async fn mentions(&self, namespace: &str, gone: &FxHashSet<Text>) -> Result<Option<Mentions>> {
+        let possible_users = async {
+            let mut users = in_use::pod_sources(self.cluster, namespace).await?;
+            users.extend(self.unrendered_or_skipped(namespace).await?);
+            ApiResult::Ok(users)
+        };
+        let users = match possible_users.await {
             Ok(users) => users,
             Err(outage) if outage.is_transient() => return Err(outage.into()),
             Err(refusal) => {
@@ -110,20 +159,21 @@ impl Pruner<'_> {
                 return Ok(None);
             }
         };
-        users.extend(self.unrendered_or_skipped(namespace).await?);
-        let going = removals.unrendered.iter().map(|removal| removal.uid.as_str()).collect();
         let mut mentions = Mentions::default();
-        for user in in_use::staying(&users, going) {
+        for user in in_use::staying(&users, gone.iter().map(Text::as_str).collect()) {
             mentions.add(&user.to_string());
         }
-        for object in self.scope.desired().map_or(&[][..], Desired::objects) {
-            mentions.add(&yaml::to_json(&object.node));
+        for (own_namespace, object) in self.scope.desired().into_iter().flat_map(Desired::placed_objects) {
+            let json = yaml::to_json(&object.node);
+            if in_use::can_reach(&json, own_namespace, namespace) {
+                mentions.add(&json);
+            }
         }
         Ok(Some(mentions))
     }
 
     /// Our objects in a namespace that the render does not speak for: left behind, or skipped.
-    async fn unrendered_or_skipped(&self, namespace: &str) -> Result<Vec<Value>> {
+    async fn unrendered_or_skipped(&self, namespace: &str) -> ApiResult<Vec<Value>> {
         let is_as_rendered = |key: &Key| {
             self.scope.desired().is_some_and(|desired| desired.contains(key)) && !self.memory.was_skipped(key)
         };
@@ -168,65 +218,8 @@ impl Pruner<'_> {
         Ok(differences)
     }
 
-    /// Carries out removals, users before what they use. Gives how many failed.
+    /// Gives how many removals failed.
     pub async fn execute(&self, removals: &Removals, mode: Mode) -> Result<usize> {
-        let inventory = self.stores.inventory();
-        let mut failed = 0;
-        for key in &removals.patches {
-            let withdrawn = self.stores.patches().withdraw(key, mode).await;
-            failed += self.report(key, withdrawn.map(|()| Change::Restored))?;
-        }
-        // The inventory goes with its Namespace, so that must be the last to go.
-        let home = Key::new("", "Namespace", "", inventory.contents().namespace());
-        let (home, mut deletions): (Vec<&Removal>, Vec<&Removal>) =
-            removals.deletions().partition(|removal| removal.address.key == home);
-        let stage = |removal: &Removal| Stage::of(&removal.address.key);
-        deletions.sort_by_key(|removal| Reverse(stage(removal)));
-        for batch in deletions.chunk_by(|a, b| stage(a) == stage(b)) {
-            failed += self.delete_all(batch, mode).await?;
-        }
-        for key in &removals.forgotten {
-            inventory.remove(key);
-        }
-        if let Some(home) = home.first() {
-            if removals.remaining.is_none() {
-                return Ok(failed + self.delete_all(&[home], mode).await?);
-            }
-            self.report(&home.address.key, Ok(Change::Skipped("the inventory is kept in it".into())))?;
-        }
-        inventory.save().await?;
-        Ok(failed)
-    }
-
-    async fn delete_all(&self, batch: &[&Removal], mode: Mode) -> Result<usize> {
-        let delete = async |removal: &&Removal| {
-            let request = Request::delete(removal.address.path(), &removal.uid, mode);
-            // With 409 it is another object by now, and ours is gone.
-            let mut harmless = vec![404, 409];
-            // Whoever asks for a preview need not have the right to delete.
-            if mode == Mode::DryRun {
-                harmless.push(403);
-            }
-            self.cluster.api().send(&request).await.ignore_status(&harmless)?;
-            self.stores.inventory().remove(&removal.address.key);
-            Ok(Change::Deleted)
-        };
-        let mut failed = 0;
-        for (removal, result) in batch.iter().zip(join_all(batch.iter().map(delete)).await) {
-            failed += self.report(&removal.address.key, result)?;
-        }
-        Ok(failed)
-    }
-
-    /// Gives 1 for an object that failed, and lets an outage through.
-    fn report(&self, key: &Key, result: Result<Change>) -> Result<usize> {
-        let change = match result {
-            Ok(change) => change,
-            Err(Failure::Input(error) | Failure::Refused(error)) => Change::Failed(error.about(key)),
-            Err(outage @ Failure::Transient(_)) => return Err(outage),
-        };
-        let failed = usize::from(matches!(change, Change::Failed(_)));
-        self.cluster.emit(Event::Object(Outcome::new(key.clone(), change)));
-        Ok(failed)
+        execute::execute(self, removals, mode).await
     }
 }

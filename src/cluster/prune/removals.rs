@@ -1,9 +1,12 @@
 //! What a prune or a `delete` is about to do, as a value.
 
+use rustc_hash::FxHashSet;
+
 use super::candidates::Candidate;
 use crate::change::Key;
-use crate::cluster::client::{Address, Fetched};
+use crate::cluster::client::{Address, ApiError, Fetched};
 use crate::cluster::deletion::{self, Objection, Purpose};
+use crate::cluster::inventory::Bequest;
 use crate::cluster::live::Live;
 use crate::cluster::policy::Policy;
 use crate::yaml::Text;
@@ -19,8 +22,14 @@ pub struct Removals {
     pub(super) kept: Vec<Kept>,
     /// Entries for what is gone, or is not ours to delete.
     pub(super) forgotten: Vec<Key>,
-    /// How many objects are rendered, if the target stays. Then so does its inventory.
-    pub(super) remaining: Option<usize>,
+    /// Objects that others apply too, and are to have the right to delete.
+    pub(super) bequests: Vec<Bequest>,
+    /// The uids that were taken to be gone when generated objects were judged unused.
+    pub(super) expected_gone: FxHashSet<Text>,
+    /// How many objects are rendered.
+    pub(super) rendered: usize,
+    /// How many could not be looked at, and are to be tried again.
+    pub(super) unexamined: usize,
 }
 
 pub(super) struct Removal {
@@ -41,7 +50,7 @@ impl Removals {
 
     /// A save that removes over a third of the objects is more likely a mistake than a wish.
     pub fn is_drastic(&self) -> bool {
-        self.unrendered.len() * 3 > self.remaining.unwrap_or(0) + self.unrendered.len()
+        self.unrendered.len() * 3 > self.rendered + self.unrendered.len()
     }
 
     pub(super) fn deletions(&self) -> impl Iterator<Item = &Removal> {
@@ -69,20 +78,34 @@ impl Removals {
         self.kept.push(Kept { key, reason: reason.into() });
     }
 
+    pub(super) fn keep_unexamined(&mut self, key: Key, error: &ApiError) {
+        self.unexamined += 1;
+        self.keep(key, error.message());
+    }
+
+    pub fn has_unexamined(&self) -> bool {
+        self.unexamined > 0
+    }
+
     /// Sorts a candidate by what the cluster has under its name.
     pub(super) fn add(&mut self, candidate: Candidate, address: Address, fetched: Fetched, policy: &Policy) {
         let Candidate { key, entry, is_superseded } = candidate;
         let live = match fetched {
             Ok(Some(object)) => Live::of(&object),
             Ok(None) => return self.forgotten.push(key),
-            Err(error) => return self.keep(key, error.message()),
+            Err(error) => return self.keep_unexamined(key, &error),
         };
         match deletion::objection(&key, &live, Purpose::Removal(&entry), policy) {
             None => {
                 let list = if is_superseded { &mut self.superseded } else { &mut self.unrendered };
                 list.push(Removal { address, uid: live.uid, is_generated: entry.generated.is_some() });
             }
-            Some(Objection::NotOurCreation) => self.forgotten.push(key),
+            Some(Objection::NotOurCreation) => {
+                if !entry.has_been_seen() {
+                    self.keep(key.clone(), "nothing shows that we created it");
+                }
+                self.forgotten.push(key);
+            }
             Some(Objection::TakenOverByFlux(owner)) => {
                 self.keep(key.clone(), format!("the Flux Kustomization {owner} has taken it over"));
                 self.forgotten.push(key);
