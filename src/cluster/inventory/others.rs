@@ -51,9 +51,12 @@ impl OtherInventories {
         &self.readable
     }
 
-    /// `NAMESPACE/NAME` of a part that cannot be read and has the object's name in it.
+    /// `NAMESPACE/NAME` of a part that cannot be read and has the object's kind, namespace and name in it.
     pub fn unreadable_mention(&self, key: &Key) -> Option<String> {
-        let part = self.unreadable.iter().find(|part| part["data"].to_string().contains(key.name.as_str()))?;
+        let words = [&key.kind, &key.namespace, &key.name].into_iter().filter(|word| !word.is_empty());
+        let strings: Vec<String> = words.map(|word| format!("\"{word}\"")).collect();
+        let has_all = |line: &str| strings.iter().all(|string| line.contains(string));
+        let part = self.unreadable.iter().find(|part| text(part, "/data/objects").lines().any(has_all))?;
         Some(format!("{}/{}", text(part, "/metadata/namespace"), text(part, "/metadata/name")))
     }
 }
