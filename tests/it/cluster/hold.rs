@@ -101,3 +101,14 @@ fn a_kustomization_that_was_suspended_stays_so() {
     space.watch(SUSPEND).stop(Signal::TERM).ok();
     assert_eq!(kustomization(&space)["spec"]["suspend"], true);
 }
+
+#[test]
+#[ignore = "needs a cluster and flux"]
+fn a_watch_whose_hold_was_ended_says_so_and_applies_nothing() {
+    let space = run_by_flux();
+    let mut watch = space.watch(SUSPEND);
+    space.kubectl(r#"patch kustomization/app --field-manager flux --type merge -p {"spec":{"suspend":null}}"#);
+    space.save("app.env", "GREETING=again\n");
+    watch.expect_stderr("resumed");
+    assert_eq!(space.settings_of("web")["GREETING"], "hello");
+}
