@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 pub use gateway::{Gateway, Seen};
 pub use output::{Output, objects};
-pub use random::{Random, for_seeds, size};
+pub use random::{Random, first_seed, for_seeds, size};
 pub use server::Server;
 pub use space::{ControlPlane, Space, deployment};
 pub use transcript::Transcript;

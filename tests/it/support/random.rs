@@ -34,10 +34,14 @@ pub fn size(quick: u64) -> u64 {
     std::env::var("ROUNDS").map_or(quick, |rounds| rounds.parse().expect("ROUNDS is a number"))
 }
 
+pub fn first_seed() -> u64 {
+    std::env::var("SEED").map_or(0, |seed| seed.parse().expect("SEED is a number"))
+}
+
 /// Runs a case for each seed from `SEED` on, and fails at the end with the faults that they gave.
 #[track_caller]
 pub fn for_seeds(quick: u64, mut case: impl FnMut(&mut Random) -> Option<String>) {
-    let first = std::env::var("SEED").map_or(0, |seed| seed.parse().expect("SEED is a number"));
+    let first = first_seed();
     let mut faults = Vec::new();
     for seed in first..first + size(quick) {
         if let Some(fault) = case(&mut Random::new(seed)) {
