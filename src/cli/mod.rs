@@ -25,7 +25,7 @@ use tokio::runtime::Runtime;
 
 use crate::diagnostic::{Result, problem};
 use crate::event::Event;
-use crate::report::{Format, Paths, Report, Verbosity};
+use crate::report::{Format, Paths, Report, Verbosity, report_panics_safely};
 use crate::sync::Completion;
 
 enum Status {
@@ -46,6 +46,7 @@ impl From<Completion> for Status {
 
 /// Runs the program, and gives its exit status.
 pub fn main(mut arguments: impl Iterator<Item = OsString>) -> u8 {
+    report_panics_safely();
     let program = arguments.next().unwrap_or_default();
     let called_as = Path::new(&program).file_stem().unwrap_or_default();
     let arguments: Vec<OsString> = arguments.collect();

@@ -2,6 +2,7 @@
 
 mod diff;
 mod json;
+mod panics;
 mod paths;
 mod repeats;
 mod sanitizer;
@@ -14,6 +15,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use json::JsonPrinter;
+pub use panics::report_panics_safely;
 pub use paths::Paths;
 use repeats::Repeats;
 use sanitizer::Sanitizer;
