@@ -28,6 +28,8 @@ mod source;
 
 mod yaml;
 
+mod secrets;
+
 mod diagnostic;
 mod limits;
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 pub use place::{Mark, SourceFile};
-pub use words::{count, replace_paths, shown, suggestion, with_causes};
+pub use words::{count, path_ranges, replace_paths, shown, suggestion, with_causes};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 

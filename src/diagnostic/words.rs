@@ -1,5 +1,6 @@
 //! Pieces of messages: paths, counts, causes and suggestions.
 
+use std::ops::Range;
 use std::path::Path;
 
 /// These enclose a path in a message. Unicode reserves them for a program's own use.
@@ -24,6 +25,12 @@ pub fn replace_paths(message: &str, replacement: impl Fn(&Path) -> String) -> St
         rest = after;
     }
     replaced + rest
+}
+
+/// Where the paths are that [`shown`] put in `message`, with their marks.
+pub fn path_ranges(message: &str) -> Vec<Range<usize>> {
+    let ends = message.match_indices(PATH_END).map(|(end, mark)| end + mark.len());
+    message.match_indices(PATH_START).zip(ends).map(|((start, _), end)| start..end).collect()
 }
 
 pub fn count(number: usize, noun: &str) -> String {
