@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use crate::change::{Difference, Key};
+use crate::change::{Difference, Key, Mask};
 use crate::diagnostic::{Diagnostic, Mark, shown};
 use crate::render::{Query, Rendered};
 use crate::yaml::Text;
@@ -20,6 +20,8 @@ pub enum Event {
     RenderWarnings(Vec<Diagnostic>),
     /// A cycle of a watch begins.
     Trigger(Trigger),
+    /// These objects are about to be sent. Whatever is later said of their rollouts passes their masks.
+    Masks(Vec<(Key, Mask)>),
     Object(Outcome),
     /// An object that might have been deleted stays.
     Kept {

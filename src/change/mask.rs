@@ -151,7 +151,7 @@ fn named_children(value: Option<&mut Value>) -> BTreeMap<String, &mut Value> {
 
 fn secret_variables(rendered: &Rendered) -> Vec<String> {
     let variables = rendered.variables.iter().map(|(_, variable)| variable);
-    variables.filter(|variable| variable.secret).map(|variable| variable.value.to_string()).collect()
+    variables.filter(|variable| variable.is_secret()).map(|variable| variable.value.to_string()).collect()
 }
 
 fn content_in_all_encodings(secret: &Object) -> Vec<String> {

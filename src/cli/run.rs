@@ -24,7 +24,7 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(report: &'a Rc<Report>, source: &'a RenderConfig) -> Result<Self> {
-        let worker = Worker::start(Record::of_disk(), Retention::Discard)?;
+        let worker = Worker::start(Record::of_disk(), Retention::Discard, report.secrets())?;
         Ok(Self { report, worker, source, cluster: OnceCell::new() })
     }
 

@@ -32,7 +32,7 @@ pub async fn watch(
     if confirmation == Confirmation::Ask && !cluster.destination().is_local() {
         confirm(cluster.destination(), report)?;
     }
-    let worker = Worker::start(Record::of_disk(), Retention::Keep)?;
+    let worker = Worker::start(Record::of_disk(), Retention::Keep, report.secrets())?;
     let lifetime = Lifetime::Watch(Person::me());
     let mut reconciler =
         Reconciler::new(Rc::clone(&cluster), target, invocation.options, lifetime, Arc::clone(worker.record()));

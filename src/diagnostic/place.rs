@@ -74,6 +74,10 @@ impl Mark {
         Arc::ptr_eq(&self.file, file)
     }
 
+    pub fn is_in_secret_file(&self) -> bool {
+        self.file.secret
+    }
+
     /// Where the expression `text` next stands, not counting a copy that `$` escapes.
     pub fn find(&self, text: &str) -> Option<Mark> {
         let rest = &self.file.text[self.offset..];

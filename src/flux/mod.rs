@@ -5,6 +5,7 @@ mod ignore_file;
 pub mod layering;
 mod operators;
 mod repository;
+mod secret_content;
 pub mod sops;
 mod source_ignore;
 mod spec;
@@ -15,6 +16,7 @@ mod tests;
 mod variables;
 
 pub use repository::{Index, Placement, Repository};
+pub use secret_content::{is_content_field, secret_content};
 pub use source_ignore::{IgnoredFiles, SourceIgnore};
 pub use spec::{FLUX_NAMESPACE, GROUP, SourceKind, SourceRef, Spec, is_kustomization};
-pub use variables::{Variable, Variables, decode_base64};
+pub use variables::{Secrecy, Variable, Variables, decode_base64};

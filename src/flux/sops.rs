@@ -4,6 +4,7 @@
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use base64::Engine;
 use rustc_hash::FxHashMap;
@@ -11,10 +12,11 @@ use sha2::{Digest, Sha256};
 
 use super::spec::GROUP;
 use super::variables::decode_base64;
-use crate::diagnostic::{Mark, Result, problem, shown};
+use crate::diagnostic::{Diagnostic, Mark, Result, problem, shown};
 use crate::kustomize::{Decryptor, FileRole, Object};
+use crate::secrets::Secrets;
 use crate::source::{File, program};
-use crate::yaml::{self, Dialect, Node};
+use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -65,8 +67,15 @@ impl Format {
 /// Enough for any repository, and a bound on what a long watch holds.
 const KEPT_RESULTS: usize = 1024;
 
-#[derive(Default)]
+/// sops may be waiting for someone to touch a hardware key, or to type a passphrase.
+const TIMEOUT: Duration = Duration::from_secs(300);
+
+/// Flux has no .sops.yaml, which can change the indentation and with it a suffix.
+const NO_CONFIG: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
+
 pub struct Sops {
+    /// Is told of all that is decrypted.
+    secrets: Arc<Secrets>,
     /// Plain texts by the digest of what was decrypted, so that `sops` runs only for a change.
     results: Mutex<FxHashMap<Vec<u8>, Arc<[u8]>>>,
 }
@@ -94,32 +103,115 @@ fn encrypted_values(node: &Node) -> impl Iterator<Item = EncryptedValue<'_>> {
     })
 }
 
-/// Whether an object is still encrypted, and has not asked to stay so.
-pub fn is_encrypted(node: &Node) -> bool {
-    let is_from_env_file = || is_secret(node) && node.at(&["data", "sops_mac"]).is_some();
-    let has_opted_out =
-        || node.text_at(&["metadata", "annotations", &format!("{GROUP}/decrypt")]).eq_ignore_ascii_case("disabled");
-    (has_envelope(node) || is_from_env_file() || encrypted_values(node).next().is_some()) && !has_opted_out()
+fn has_opted_out(node: &Node) -> bool {
+    node.text_at(&["metadata", "annotations", &format!("{GROUP}/decrypt")]).eq_ignore_ascii_case("disabled")
+}
+
+/// Whether Flux would hand an object to sops. It goes by marks that a plain file can have too.
+fn is_due_for_decryption(node: &Node) -> bool {
+    (has_envelope(node) || encrypted_values(node).next().is_some()) && !has_opted_out(node)
+}
+
+/// Whether there is something in an object that sops can decrypt.
+pub fn is_decryptable(node: &Node) -> bool {
+    is_due_for_decryption(node) && first_ciphertext(node).is_some()
+}
+
+/// Whether Flux refuses to apply an object for being encrypted. It sends any other ciphertext.
+pub fn is_refused(node: &Node) -> bool {
+    is_secret(node) && node.text_at(&["apiVersion"]) == "v1" && node.get("sops").is_some() && !has_opted_out(node)
+}
+
+/// Whether a text has a value in it as sops encrypts one.
+pub fn has_ciphertext(text: &str) -> bool {
+    let is_rest_of_value = |rest: &str| {
+        rest.split_once(']')
+            .is_some_and(|(fields, _)| [",iv:", ",tag:", ",type:"].iter().all(|name| fields.contains(name)))
+    };
+    text.contains('[') && text.split("ENC[AES256_GCM,data:").skip(1).any(is_rest_of_value)
+}
+
+/// The first value of an object that is ciphertext, unless the object has asked to stay encrypted.
+pub fn first_ciphertext(node: &Node) -> Option<Scalar> {
+    let mut found = None;
+    node.any_value(&mut |scalar| {
+        if has_ciphertext(&scalar.text) {
+            found = Some(scalar.clone());
+        }
+        found.is_some()
+    });
+    let encoded = node.entries_at(&[if is_secret(node) { "data" } else { "binaryData" }]);
+    let hides_ciphertext = |scalar: &&Scalar| {
+        decode_base64(&scalar.text).is_some_and(|content| has_ciphertext(&String::from_utf8_lossy(&content)))
+    };
+    let found =
+        found.or_else(|| encoded.iter().filter_map(|(_, value)| value.as_scalar()).find(hides_ciphertext).cloned())?;
+    (!has_opted_out(node)).then_some(found)
 }
 
 fn run_sops(content: &[u8], input: Format, output: Format) -> Result<Vec<u8>> {
-    let mut command = Command::new("sops");
-    // Flux does not check the MAC, which kustomize's own changes to an object would break.
-    command.args(["--decrypt", "--ignore-mac", "--input-type", input.name(), "--output-type", output.name()]);
-    if cfg!(unix) {
-        // Flux has no .sops.yaml, which can change the indentation and with it a suffix.
-        command.args(["--config", "/dev/null", "/dev/stdin"]);
+    let run = |subcommand: Option<&str>, file: Option<&str>| {
+        let mut command = Command::new("sops");
+        // A sops that lacks the subcommand takes it for a file, and without the flag would edit that.
+        command.args(["--decrypt", "--config", NO_CONFIG]).args(subcommand);
+        // Flux does not check the MAC, which kustomize's own changes to an object would break.
+        command.args(["--ignore-mac", "--input-type", input.name(), "--output-type", output.name()]).args(file);
+        program::run(&mut command, content, Some(TIMEOUT))
+    };
+    match run(Some("decrypt"), None) {
+        Err(error) if cfg!(unix) && wants_a_file(&error) => run(None, Some("/dev/stdin")),
+        result => result,
     }
-    program::run(&mut command, content, None).map_err(|error| {
-        if error.message.contains("data key") {
-            problem!("sops has no key that opens it").help("give sops one, for example in SOPS_AGE_KEY_FILE")
-        } else {
-            error
-        }
-    })
+    .map_err(without_quotations)
+}
+
+/// How a sops that is too old to read standard input answers.
+fn wants_a_file(error: &Diagnostic) -> bool {
+    ["no file specified", "non-existent file"].iter().any(|words| error.message.contains(words))
+}
+
+/// sops quotes the values that it stumbles over, so none of its own words are passed on.
+fn without_quotations(error: Diagnostic) -> Diagnostic {
+    let says = |words: &str| error.message.contains(words);
+    let is_our_own = ["sops is needed", "cannot run sops", "sops did not finish"];
+    if is_our_own.iter().any(|start| error.message.starts_with(start)) {
+        error
+    } else if says("does not match sops' data format") {
+        problem!("sops finds a plain value where it expects an encrypted one")
+            .help("a patch or a transformer may have added it; Flux decrypts an object only after the build")
+    } else if says("message authentication failed") {
+        problem!("sops finds a value that was encrypted for another field or another file")
+            .help("a value cannot be moved or renamed while it is encrypted; use `sops edit`")
+    } else if says("data key") {
+        problem!("sops has no key that opens it").help("give sops one, for example in SOPS_AGE_KEY_FILE")
+    } else if wants_a_file(&error) {
+        problem!("this sops is too old to read standard input").help("install a newer one")
+    } else {
+        problem!("sops cannot read it as an encrypted file")
+            .help("its message may quote a secret; to see it, run `sops decrypt` on the file")
+    }
+}
+
+/// The values of `plain` that are ciphertext in `encrypted`.
+fn revealed(plain: &Node, encrypted: &Node) -> Vec<Text> {
+    let mut values = Vec::new();
+    if has_ciphertext(encrypted.text()) {
+        values.push(plain.text().into());
+    }
+    for (plain, encrypted) in plain.items().iter().zip(encrypted.items()) {
+        values.extend(revealed(plain, encrypted));
+    }
+    for (key, plain) in plain.entries() {
+        values.extend(encrypted.get(&key.text).into_iter().flat_map(|encrypted| revealed(plain, encrypted)));
+    }
+    values
 }
 
 impl Sops {
+    pub fn new(secrets: Arc<Secrets>) -> Self {
+        Self { secrets, results: Mutex::default() }
+    }
+
     fn results(&self) -> MutexGuard<'_, FxHashMap<Vec<u8>, Arc<[u8]>>> {
         self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -164,12 +256,33 @@ impl Sops {
         Ok(plain)
     }
 
-    pub fn decrypt_object(&self, object: &mut Object) -> Result<()> {
-        if is_encrypted(&object.node) {
-            object.set_node(self.decrypt_node(&object.node).map_err(|error| object.blame(error))?);
-            object.history_mut().decrypted = true;
+    /// Gives the values that were encrypted.
+    pub fn decrypt_object(&self, object: &mut Object) -> Result<Vec<Text>> {
+        if !is_due_for_decryption(&object.node) {
+            return Ok(Vec::new());
         }
-        Ok(())
+        let plain = self.decrypt_node(&object.node).map_err(|error| object.blame(error))?;
+        let values = self.note_revealed(&plain, &object.node);
+        object.set_node(plain);
+        object.history_mut().decrypted = true;
+        Ok(values)
+    }
+
+    fn note_revealed(&self, plain: &Node, encrypted: &Node) -> Vec<Text> {
+        let values = revealed(plain, encrypted);
+        for value in &values {
+            self.secrets.add(value.as_str());
+        }
+        values
+    }
+
+    /// A patch is taken apart, so its values are secrets each by itself.
+    fn note_file(&self, plain: &File, encrypted: &File) {
+        let documents = |file: &File| yaml::parse(&file.text()?, Dialect::Config);
+        let (Ok(plain), Ok(encrypted)) = (documents(plain), documents(encrypted)) else { return };
+        for (plain, encrypted) in plain.iter().zip(&encrypted) {
+            self.note_revealed(plain, encrypted);
+        }
     }
 }
 
@@ -210,6 +323,30 @@ impl Decryptor for Sops {
         let plain = self
             .plain_text(&file.bytes, format, format)
             .map_err(|error| error.while_doing(format!("cannot decrypt {}", shown(&file.path))))?;
-        Ok(File { bytes: plain, secret: true, ..file })
+        let plain = File { bytes: plain, secret: true, ..file.clone() };
+        if matches!(format, Format::Yaml | Format::Json) {
+            self.note_file(&plain, &file);
+        }
+        Ok(plain)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_encrypted_value_is_ciphertext() {
+        assert!(has_ciphertext("A=ENC[AES256_GCM,data:YQ==,iv:Yg==,tag:Yw==,type:str]"));
+        assert!(!has_ciphertext("values look like ENC[AES256_GCM,data:...]"));
+        assert!(!has_ciphertext("[sops]"));
+    }
+
+    #[test]
+    fn no_complaint_of_sops_is_quoted() {
+        for complaint in ["Input string walnut does not match sops' data format", "invalid dotenv input line: walnut"] {
+            let error = without_quotations(problem!("sops failed: {complaint}"));
+            assert!(error.message.starts_with("sops ") && !format!("{error:?}").contains("walnut"));
+        }
     }
 }

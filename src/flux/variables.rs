@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 
+use super::sops::has_ciphertext;
 use crate::diagnostic::{Result, problem};
 use crate::yaml::{Node, Scalar, Tag, Text};
 
@@ -16,9 +17,24 @@ pub struct Variable {
     pub was_multiline: bool,
     /// Such as `--set` or `ConfigMap flux-system/cluster-vars in the cluster`.
     pub source: Arc<str>,
-    pub secret: bool,
-    /// Set for a Secret's value that is not text. It is an error only where it is used.
-    pub binary: bool,
+    pub secrecy: Secrecy,
+    /// It is an error only where the variable is used.
+    pub defect: Option<Defect>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Secrecy {
+    Public,
+    /// It may be shown, but a live object may still have the secret that it stands in for.
+    OverridesSecret,
+    Secret,
+}
+
+/// Why a value cannot be substituted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Defect {
+    NotText,
+    Encrypted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +46,12 @@ pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
 
 fn is_valid_name(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+impl Variable {
+    pub fn is_secret(&self) -> bool {
+        self.secrecy == Secrecy::Secret
+    }
 }
 
 impl Variables {
@@ -46,22 +68,39 @@ impl Variables {
     }
 
     /// Defines a variable over any earlier one of its name.
-    pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Arc<str>, secret: bool) -> Result<()> {
+    pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Arc<str>, secrecy: Secrecy) -> Result<()> {
         if !is_valid_name(&name.text) {
-            let error =
-                problem!("{:?} in {source} cannot be the name of a variable", name.text).at(&name.mark).secret(secret);
+            let error = problem!("{:?} in {source} cannot be the name of a variable", name.text)
+                .at(&name.mark)
+                .secret(secrecy == Secrecy::Secret);
             return Err(error.help("a name is letters, digits and _, and does not start with a digit; Flux refuses others even when nothing uses them"));
         }
         let text = std::str::from_utf8(value);
+        let defect = match text {
+            Ok(text) => has_ciphertext(text).then_some(Defect::Encrypted),
+            Err(_) => Some(Defect::NotText),
+        };
         let variable = Variable {
             value: text.unwrap_or_default().replace('\n', "").into(),
             was_multiline: text.is_ok_and(|text| text.trim_matches('\n').contains('\n')),
             source: Arc::clone(source),
-            secret,
-            binary: text.is_err(),
+            secrecy,
+            defect,
         };
-        self.0.insert(name.text.clone(), variable);
+        self.insert(name.text.clone(), variable);
         Ok(())
+    }
+
+    fn insert(&mut self, name: Text, mut variable: Variable) {
+        let overrides_secret = self.get(&name).is_some_and(|earlier| earlier.secrecy != Secrecy::Public);
+        if overrides_secret && variable.secrecy == Secrecy::Public {
+            variable.secrecy = Secrecy::OverridesSecret;
+        }
+        self.0.insert(name, variable);
+    }
+
+    pub fn secret_values(&self) -> impl Iterator<Item = &Text> {
+        self.0.values().filter(|variable| variable.is_secret()).map(|variable| &variable.value)
     }
 
     /// The variables that a ConfigMap or a Secret defines.
@@ -69,6 +108,7 @@ impl Variables {
         let mut variables = Self::default();
         let source = source.into();
         let secret = object.text_at(&["kind"]) == "Secret";
+        let secrecy = if secret { Secrecy::Secret } else { Secrecy::Public };
         for field in ["data", "stringData"] {
             for (name, value) in object.entries_at(&[field]) {
                 let wrong = |what: &str| {
@@ -84,7 +124,7 @@ impl Variables {
                 } else {
                     text.into()
                 };
-                variables.set(name, &bytes, &source, secret)?;
+                variables.set(name, &bytes, &source, secrecy)?;
             }
         }
         Ok(variables)
@@ -92,13 +132,15 @@ impl Variables {
 
     pub fn all_secret(mut self) -> Self {
         for variable in self.0.values_mut() {
-            variable.secret = true;
+            variable.secrecy = Secrecy::Secret;
         }
         self
     }
 
     pub fn extend(&mut self, later: Variables) {
-        self.0.extend(later.0);
+        for (name, variable) in later.0 {
+            self.insert(name, variable);
+        }
     }
 
     /// The names whose values differ between the two, or that only one has.

@@ -12,11 +12,13 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::sops::Sops;
 use crate::flux::{Index, Repository};
 use crate::kustomize::Retention;
+use crate::secrets::Secrets;
 use crate::source::{Cached, Loader, Reach, Tracker};
 
 /// What all renders of a workspace share.
 pub struct Shared {
     pub loader: Loader,
+    pub secrets: Arc<Secrets>,
     pub sops: Arc<Sops>,
     pub index: Index,
     pub answers: Answers,
@@ -27,6 +29,7 @@ pub struct Shared {
 pub struct Context<'a> {
     pub request: &'a Request,
     pub loader: Loader,
+    pub secrets: &'a Arc<Secrets>,
     pub sops: &'a Arc<Sops>,
     pub index: &'a Index,
     answers: &'a Answers,
@@ -55,6 +58,7 @@ impl<'a> Context<'a> {
         Self {
             request,
             loader: shared.loader.for_render(request.network),
+            secrets: &shared.secrets,
             sops: &shared.sops,
             index: &shared.index,
             answers: &shared.answers,

@@ -14,7 +14,7 @@ pub struct Effective {
     pub placement: Placement,
     /// The files of its parents, from the top, and then its own.
     pub files: Vec<PathBuf>,
-    /// The values of Secrets that its parents had at hand to paste into it.
+    /// The values that its parents have decrypted, or pasted a secret into.
     pub secrets: Vec<Text>,
 }
 

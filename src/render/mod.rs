@@ -14,6 +14,7 @@ mod post_build;
 mod query;
 mod rendered;
 mod request;
+mod secrecy;
 mod stream;
 #[cfg(test)]
 mod tests;

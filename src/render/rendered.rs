@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::diagnostic::Diagnostic;
 use crate::flux::{Spec, Variables};
 use crate::kustomize::Object;
+use crate::secrets::Secrets;
 use crate::yaml::Text;
 
 #[derive(Default)]
@@ -23,6 +24,8 @@ pub struct Rendered {
     pub leads: Vec<String>,
     pub variables: Variables,
     pub uses: BTreeMap<Text, VariableUse>,
+    /// Those of the whole run.
+    pub secrets: Arc<Secrets>,
 }
 
 #[derive(Clone)]
@@ -30,10 +33,13 @@ pub struct Resource {
     pub object: Object,
     /// The positions of the ConfigMaps and Secrets of this render that it refers to.
     pub uses: Vec<usize>,
+    /// Whether Flux would refuse it for being encrypted.
     pub is_encrypted: bool,
     /// Whether a variable went into its namespace.
     pub has_variable_namespace: bool,
-    /// Its values that a Secret's variable went into.
+    /// Whether it uses a variable that takes the place of a secret one.
+    pub overrides_secret: bool,
+    /// Its keys and values that a Secret's variable went into, or that were decrypted.
     pub secret_values: Vec<Text>,
 }
 

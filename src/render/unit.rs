@@ -16,6 +16,7 @@ use super::post_build::PostBuild;
 use super::query::{Attempt, Query};
 use super::rendered::Rendered;
 use super::request::{Input, Request};
+use super::secrecy;
 use super::variables::{Fallback, Gatherer};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::kustomize::{Built, Retention};
@@ -109,10 +110,12 @@ impl Unit {
 impl Pipeline {
     fn run(&mut self, context: &Context) -> Attempt<Rendered> {
         let Start { folder, effective, built } = self.start(context)?;
+        secrecy::note_built(context, &built.objects);
         let effective = effective.as_deref();
         let spec = effective.map(|effective| Arc::clone(&effective.spec));
         let variables = self.variables.gather(context, effective, &built.objects)?;
         let output = self.post_build.run(context, &built, spec.as_deref(), &variables)?;
+        secrecy::note_final_names(context, &output.resources);
 
         let mut rendered = Rendered {
             resources: output.resources,
@@ -123,6 +126,7 @@ impl Pipeline {
             spec,
             variables,
             uses: output.uses,
+            secrets: Arc::clone(context.secrets),
         };
         if let Some(recursion) = &context.request.recursion {
             self.children =

@@ -17,6 +17,7 @@ use super::workspace::{UnitId, Workspace};
 use crate::diagnostic::{Result, problem};
 use crate::kustomize::Retention;
 use crate::limits;
+use crate::secrets::Secrets;
 use crate::source::Record;
 
 type Call = Box<dyn FnOnce(&mut Workspace) + Send>;
@@ -29,11 +30,11 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(record: Arc<Record>, retention: Retention) -> Result<Self> {
+    pub fn start(record: Arc<Record>, retention: Retention, secrets: Arc<Secrets>) -> Result<Self> {
         let (calls, queue) = mpsc::channel::<Call>();
         let shared_record = Arc::clone(&record);
         let work = move || {
-            let mut workspace = Workspace::new(shared_record, retention);
+            let mut workspace = Workspace::new(shared_record, retention, secrets);
             for call in queue {
                 call(&mut workspace);
             }
@@ -113,7 +114,7 @@ mod tests {
     use super::*;
 
     fn worker() -> Worker {
-        Worker::start(Record::of_disk(), Retention::Discard).unwrap()
+        Worker::start(Record::of_disk(), Retention::Discard, Arc::default()).unwrap()
     }
 
     #[test]

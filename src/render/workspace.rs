@@ -11,7 +11,9 @@ use super::request::Request;
 use super::unit::Unit;
 use crate::diagnostic::Result;
 use crate::flux::Index;
+use crate::flux::sops::Sops;
 use crate::kustomize::Retention;
+use crate::secrets::Secrets;
 use crate::source::{Loader, Record, Tracker};
 
 pub struct Workspace {
@@ -23,11 +25,12 @@ pub struct Workspace {
 pub struct UnitId(usize);
 
 impl Workspace {
-    /// Refreshing `record` is what makes a later render differ.
-    pub fn new(record: Arc<Record>, retention: Retention) -> Self {
+    /// Refreshing `record` is what makes a later render differ. The renders add to `secrets`.
+    pub fn new(record: Arc<Record>, retention: Retention, secrets: Arc<Secrets>) -> Self {
         let loader = Loader::new(Tracker::new(record));
         let index = Index::beside(&loader.tracker);
-        let shared = Shared { loader, sops: Arc::default(), index, answers: Answers::new(), retention };
+        let sops = Arc::new(Sops::new(Arc::clone(&secrets)));
+        let shared = Shared { loader, secrets, sops, index, answers: Answers::new(), retention };
         Self { shared, units: Vec::new() }
     }
 
@@ -47,6 +50,9 @@ impl Workspace {
 
     /// Redoes only what has changed. If nothing has, this gives the very same result.
     pub fn render(&mut self, id: UnitId) -> Attempt<Arc<Rendered>> {
+        if self.shared.retention == Retention::Keep {
+            self.shared.secrets.forget_oldest();
+        }
         let unit = &mut self.units[id.0];
         let asked_before = unit.queries().clone();
         let result = unit.render(&self.shared);

@@ -49,6 +49,7 @@ impl JsonPrinter {
             Event::Error(error) | Event::CycleFailed(error) => self.line("error", diagnostic_fields(error)),
             Event::Warning(warning) => self.line("warning", diagnostic_fields(warning)),
             Event::Notice(message) => self.line("notice", json!({"message": message})),
+            Event::Masks(_) => {}
             // These are for a terminal.
             Event::Progress { .. } | Event::Differences(_) => {}
         }

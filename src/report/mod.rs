@@ -13,6 +13,7 @@ mod words;
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use json::JsonPrinter;
 pub use panics::report_panics_safely;
@@ -27,6 +28,7 @@ pub use text::Verbosity;
 use crate::change::{Difference, Key};
 use crate::event::{Event, Events};
 use crate::render::Rendered;
+use crate::secrets::Secrets;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -64,7 +66,13 @@ impl Report {
         Rc::new(move |event| report.emit(event))
     }
 
+    /// For a render to add to. All that is in it is hidden in all that is printed.
+    pub fn secrets(&self) -> Arc<Secrets> {
+        self.sanitizer.secrets()
+    }
+
     pub fn emit(&self, event: Event) {
+        let Some(event) = self.sanitizer.event(event) else { return };
         let Some(event) = self.repeats.borrow_mut().news_in(event) else { return };
         match &mut *self.printer.borrow_mut() {
             Printer::Text(printer) => printer.print(&event),
@@ -80,13 +88,17 @@ impl Report {
         self.emit(Event::Notice(message.into()));
     }
 
-    /// Writes a command's result as it is.
+    /// Writes a command's result as it is, secrets and all: the objects of `build`, or text that
+    /// comes from no render.
     pub fn result(&self, text: &str) {
         self.screen.result(text);
     }
 
     /// Writes the result of `diff`.
     pub fn diff(&self, differences: &[Difference], pruned: &[Key]) {
+        for key in pruned {
+            self.sanitizer.note_names(key);
+        }
         self.screen.result(&diff::unified(differences, pruned, &self.sanitizer));
     }
 

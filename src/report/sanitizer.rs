@@ -1,37 +1,101 @@
 //! The one gate that text passes on its way out, unless it is an object that `build` prints.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
 use super::paths::Paths;
+use crate::change::{Key, Mask};
+use crate::event::{Change, Event, Outcome, Rollout};
+use crate::secrets::Secrets;
+
+/// The fields of JSON output that say what it is about. Scripts match on them, so a secret that
+/// happens to be equal to one must not change it.
+const IDENTIFYING_FIELDS: &str =
+    "event time action state cause group kind namespace name replaces object keys context kustomization source users";
 
 pub struct Sanitizer {
     paths: Paths,
+    secrets: Arc<Secrets>,
+    masks: RefCell<FxHashMap<Key, Mask>>,
 }
 
 impl Sanitizer {
     pub fn new(paths: Paths) -> Self {
-        Self { paths }
+        Self { paths, secrets: Arc::default(), masks: RefCell::default() }
     }
 
-    /// For a format that has an escaping of its own.
+    pub fn secrets(&self) -> Arc<Secrets> {
+        Arc::clone(&self.secrets)
+    }
+
+    /// Applies the masks of single objects. `None` for an event that only brings such masks.
+    pub fn event(&self, mut event: Event) -> Option<Event> {
+        let masks = &mut *self.masks.borrow_mut();
+        match &mut event {
+            Event::Masks(new) => {
+                for (key, mask) in new.drain(..) {
+                    self.secrets.add_public_name(&key.namespace);
+                    masks.insert(key, mask);
+                }
+                return None;
+            }
+            Event::Object(Outcome { key, change: Change::Deleted, .. }) => drop(masks.remove(key)),
+            Event::Rollout {
+                key,
+                state: Rollout::Progressing(reason) | Rollout::Stuck(reason) | Rollout::Failed(reason),
+                ..
+            } => {
+                if let Some(mask) = masks.get(key) {
+                    *reason = mask.message(reason);
+                }
+            }
+            _ => {}
+        }
+        Some(event)
+    }
+
+    /// Keeps an object's name readable in all text.
+    pub fn note_names(&self, key: &Key) {
+        self.secrets.add_public_name(&key.namespace);
+        self.secrets.add_public_name(&key.name);
+    }
+
+    /// For a format that has an escaping of its own, and for text that is yet to be cut.
     pub fn plain(&self, text: &str) -> String {
-        self.paths.shorten_in(text)
+        self.paths.shorten_in(&self.secrets.hide(text))
     }
 
     pub fn for_terminal(&self, text: &str) -> String {
         escape_controls(&self.plain(text))
     }
 
+    /// For text that only names things: objects, variables, files and contexts.
+    pub fn names_for_terminal(&self, text: &str) -> String {
+        escape_controls(&self.paths.shorten_in(text))
+    }
+
     /// Makes every string in `value` [`plain`](Self::plain).
-    pub fn json(&self, value: &mut serde_json::Value) {
+    pub fn json(&self, value: &mut Value) {
+        self.json_field("", value);
+    }
+
+    fn json_field(&self, field: &str, value: &mut Value) {
         match value {
-            serde_json::Value::String(text) => *text = self.plain(text),
-            serde_json::Value::Array(items) => {
+            Value::String(text) if IDENTIFYING_FIELDS.split(' ').any(|name| name == field) => {
+                *text = self.paths.shorten_in(text);
+            }
+            Value::String(text) => *text = self.plain(text),
+            Value::Array(items) => {
                 for item in items {
-                    self.json(item);
+                    self.json_field(field, item);
                 }
             }
-            serde_json::Value::Object(fields) => {
-                for field in fields.values_mut() {
-                    self.json(field);
+            Value::Object(fields) => {
+                for (field, value) in fields {
+                    self.json_field(field, value);
                 }
             }
             _ => {}
@@ -56,6 +120,15 @@ pub fn escape_controls(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn json_loses_its_secrets_and_keeps_what_identifies_it() {
+        let sanitizer = Sanitizer::new(Paths::new(None, None));
+        sanitizer.secrets().add("walnut");
+        let mut event = serde_json::json!({"name": "walnut", "message": "a walnut", "help": ["walnut"]});
+        sanitizer.json(&mut event);
+        assert_eq!(event, serde_json::json!({"name": "walnut", "message": "a ***", "help": ["***"]}));
+    }
 
     #[test]
     fn escapes_what_a_terminal_would_obey() {

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 
 use super::sanitizer::Sanitizer;
 use super::words::some_of;
+use crate::flux::Variable;
 use crate::render::Rendered;
+use crate::secrets::MASK;
 
 const WIDEST_VALUE: usize = 40;
 
@@ -46,8 +48,8 @@ fn rows(rendered: &Rendered) -> impl Iterator<Item = Row<'_>> {
         Row {
             name,
             state,
-            value: variable.filter(|variable| !variable.secret).map(|variable| variable.value.as_str()),
-            is_secret: variable.is_some_and(|variable| variable.secret),
+            value: variable.filter(|variable| !variable.is_secret()).map(|variable| variable.value.as_str()),
+            is_secret: variable.is_some_and(Variable::is_secret),
             source: variable.map(|variable| &*variable.source),
             users: users.map(|user| rendered.resources[*user].object.id.to_string()).collect(),
         }
@@ -90,13 +92,13 @@ fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; 4] {
         (Some(value), _) => truncate_str(&sanitizer.for_terminal(value), WIDEST_VALUE, "…").into_owned(),
         (None, State::Unset) => "(unset)".to_owned(),
         (None, State::Default) => "(unset, has a default)".to_owned(),
-        (None, State::Set | State::Unused) => "***".to_owned(),
+        (None, State::Set | State::Unused) => MASK.to_owned(),
     };
     let users = if row.users.is_empty() { "(unused)".to_owned() } else { some_of(&row.users, 3) };
     [
-        sanitizer.for_terminal(row.name),
+        sanitizer.names_for_terminal(row.name),
         value,
-        sanitizer.for_terminal(row.source.unwrap_or("-")),
-        sanitizer.for_terminal(&users),
+        sanitizer.names_for_terminal(row.source.unwrap_or("-")),
+        sanitizer.names_for_terminal(&users),
     ]
 }

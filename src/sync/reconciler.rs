@@ -229,7 +229,9 @@ impl Reconciler {
         let stores = self.stores(&located).await?;
         let namespaces = located.namespaces;
         let plan = cluster::plan(rendered, observed, &stores.inventory().contents(), &self.options.policy);
-        Ok(Planned { plan: plan.map_err(Failure::Input)?, stores, namespaces })
+        let plan = plan.map_err(Failure::Input)?;
+        self.cluster.emit(Event::Masks(plan.masks()));
+        Ok(Planned { plan, stores, namespaces })
     }
 
     async fn stores(&mut self, located: &Located<'_>) -> Result<Rc<Stores>> {

@@ -126,6 +126,12 @@ impl Plan<'_> {
         self.positions.contains_key(key)
     }
 
+    /// The mask of each object that this plan has looked at.
+    pub fn masks(&self) -> Vec<(Key, Mask)> {
+        let steps = self.steps.iter().filter(|step| step.action.address().is_some());
+        steps.map(|step| (step.key.clone(), step.mask(self.rendered))).collect()
+    }
+
     /// The position in the render of each object.
     pub fn into_positions(self) -> FxHashMap<Key, usize> {
         self.positions
@@ -174,6 +180,7 @@ pub fn plan<'a>(
         steps.push(Step { key, resource, action, found, had_secret });
     }
     note_predecessors(&mut steps, inventory);
+    inherit_secrecy(&mut steps, inventory);
     note_coming_namespaces(&mut steps, rendered);
     Ok(Plan { rendered, steps, positions })
 }
@@ -317,6 +324,15 @@ fn note_predecessors(steps: &mut [Step<'_>], inventory: &Inventory) {
         let writes = by_stem.remove(&stem).unwrap_or_default();
         for write in writes.into_iter().filter(|write| write.address.key.name != *name) {
             write.replaces = Some(name.clone());
+        }
+    }
+}
+
+/// A generated object is compared with its predecessor, which may hold a secret that it does not.
+fn inherit_secrecy(steps: &mut [Step<'_>], inventory: &Inventory) {
+    for step in steps {
+        if let Some(name) = step.action.as_write().and_then(|write| write.replaces.as_ref()) {
+            step.had_secret |= inventory.get(&step.key.with_name(name)).is_some_and(|entry| entry.had_secret);
         }
     }
 }

@@ -34,6 +34,7 @@ impl Case {
             uses: Vec::new(),
             is_encrypted: false,
             has_variable_namespace: false,
+            overrides_secret: false,
             secret_values: Vec::new(),
         };
         let rendered = Rendered { resources: vec![resource], ..Rendered::default() };

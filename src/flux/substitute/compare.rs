@@ -73,6 +73,9 @@ impl<'a> Walk<'a, '_> {
             let Some(old_index) = old_index else { continue };
             let (old_key, old_value) = &old.entries()[old_index];
             key.mark = old_key.mark.clone();
+            if let Some(expansions) = self.expansions.remove(&ptr::from_ref(old_key)) {
+                self.run.trace_secrets(&key.clone().into(), &expansions);
+            }
             self.path.push(&old_key.text);
             self.node(old_value, value);
             self.path.pop();
@@ -88,9 +91,7 @@ impl<'a> Walk<'a, '_> {
         }
         if let Some(expansions) = self.expansions.remove(&ptr::from_ref(old)) {
             self.check(old, new, &expansions);
-            if self.uses_a_secret(&expansions) {
-                new.for_each_value(&mut |scalar| self.run.secret_values.push(scalar.text.clone()));
-            }
+            self.run.trace_secrets(new, &expansions);
         }
         let Node::Scalar(new) = new else { return };
         if let Some(text) = rounded(new) {
@@ -100,11 +101,6 @@ impl<'a> Walk<'a, '_> {
         }
         new.mark = old.mark.clone();
         new.links = old.links.clone();
-    }
-
-    fn uses_a_secret(&self, expansions: &[&Expansion]) -> bool {
-        let mut names = expansions.iter().flat_map(|expansion| &expansion.names);
-        names.any(|name| self.run.expander.variables.get(name).is_some_and(|variable| variable.secret))
     }
 
     /// Compares `new` with what the author would expect: the values put into the string `old`, with

@@ -1,11 +1,12 @@
 //! Replacing the expressions in a text by their values. Nothing here knows that the text is YAML.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Options, Use};
 use crate::flux::expression::{self, Expression, Operator, Piece};
 use crate::flux::operators;
-use crate::flux::variables::Variables;
+use crate::flux::variables::{Defect, Variable, Variables};
 use crate::limits;
 use crate::yaml::Text;
 
@@ -38,6 +39,7 @@ pub struct Failure {
 pub enum Cause {
     Syntax { expected: &'static str },
     Unset { name: Text },
+    Encrypted { name: Text, source: Arc<str> },
     Impossible { name: Text, why: &'static str },
 }
 
@@ -80,7 +82,13 @@ impl<'a> Expander<'a> {
         let name = Text::from(expression.name);
         let has_default = expression.operator == Operator::Default;
         let value = match self.variables.get(&name) {
-            Some(variable) if variable.binary => return Err(Failure::impossible(expression, "its value is not text")),
+            Some(Variable { defect: Some(Defect::NotText), .. }) => {
+                return Err(Failure::impossible(expression, "its value is not text"));
+            }
+            Some(Variable { defect: Some(Defect::Encrypted), source, .. }) => {
+                let cause = Cause::Encrypted { name, source: Arc::clone(source) };
+                return Err(Failure { range: expression.range.clone(), cause });
+            }
             Some(variable) => variable.value.as_str(),
             None if has_default || self.allow_unset => "",
             None => return Err(Failure { range: expression.range.clone(), cause: Cause::Unset { name } }),

@@ -29,6 +29,10 @@ pub fn failure(object: &Object, variables: &Variables, failure: &Failure, text: 
             problem!("Flux cannot read the expression {shown}: it expects {expected}").help(keep)
         }
         Cause::Impossible { name, why } => problem!("cannot substitute {name}: {why}"),
+        Cause::Encrypted { name, source } => {
+            problem!("cannot substitute {name}: its value in {source} is still encrypted")
+                .help("the Flux Kustomization that applies that object needs `spec.decryption`, and sops needs its key")
+        }
         Cause::Unset { name } => {
             let names = variables.iter().map(|(name, _)| name.as_str());
             problem!("variable {name} is not set").help_if(suggestion(name, names)).help(keep)
@@ -45,7 +49,7 @@ fn failed_expression<'a>(failure: &Failure, text: &'a str) -> &'a str {
             let to_closing_brace = line.find('}').map_or(line.len(), |brace| brace + 1);
             to_closing_brace.min(line.floor_char_boundary(LONGEST_QUOTE))
         }
-        Cause::Unset { .. } | Cause::Impossible { .. } => failure.range.len().min(line.len()),
+        Cause::Unset { .. } | Cause::Encrypted { .. } | Cause::Impossible { .. } => failure.range.len().min(line.len()),
     };
     &line[..length]
 }

@@ -8,6 +8,7 @@ mod compare;
 mod expand;
 mod explain;
 mod template;
+mod trace;
 
 use std::collections::BTreeSet;
 
@@ -35,8 +36,10 @@ pub struct Substituted {
     pub object: Object,
     /// The variables that were asked for, whether or not they are set.
     pub uses: Vec<Use>,
-    /// The values that a Secret's variable went into.
+    /// The keys and values that a Secret's variable went into.
     pub secret_values: Vec<Text>,
+    /// What operators, YAML and the neighbouring text have made of secrets.
+    pub derived_secrets: Vec<Text>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -96,8 +99,13 @@ fn variable_names(node: &Node) -> BTreeSet<String> {
 }
 
 pub fn substitute(object: &Object, variables: &Variables, options: Options) -> Result<Substituted> {
-    let mut run =
-        Run { object, expander: Expander::new(variables, options), secret_values: Vec::new(), warnings: Vec::new() };
+    let mut run = Run {
+        object,
+        expander: Expander::new(variables, options),
+        secret_values: Vec::new(),
+        derived_secrets: Vec::new(),
+        warnings: Vec::new(),
+    };
     let is_generated_secret = object.history.generated && object.id.gvk.is_core("Secret");
     let flux_may_change = first_with(&object.node, "$").is_some()
         || object.node.any_value(&mut |scalar| compare::rounded(scalar).is_some());
@@ -117,6 +125,7 @@ pub fn substitute(object: &Object, variables: &Variables, options: Options) -> R
         object: result,
         uses: run.expander.uses,
         secret_values: run.secret_values,
+        derived_secrets: run.derived_secrets,
         warnings: run.warnings,
     })
 }
@@ -126,6 +135,7 @@ struct Run<'a> {
     object: &'a Object,
     expander: Expander<'a>,
     secret_values: Vec<Text>,
+    derived_secrets: Vec<Text>,
     warnings: Vec<Diagnostic>,
 }
 

@@ -271,20 +271,24 @@ impl Search<'_> {
 
     fn substitute(&self, child: &Object, parent: &Parent) -> Attempt<Substituted> {
         let mut secrets = parent.effective.secrets.clone();
-        let mut node = child.node.clone();
+        let mut child = child.clone();
+        if self.context.request.decrypt || parent.effective.spec.decrypts {
+            secrets.extend(self.context.sops.decrypt_object(&mut child)?);
+        }
         if let Some(post_build) = &parent.effective.spec.post_build
             && child.node.any_value(&mut |scalar| scalar.text.contains('$'))
         {
             let variables = self.variables(parent)?;
             if post_build.always || !variables.is_empty() {
-                let result = substitute::substitute(child, variables, self.context.request.substitution)?;
-                let used = result.uses.iter().filter_map(|used| variables.get(&used.name));
-                let secret = used.filter(|variable| variable.secret && !variable.value.is_empty());
-                secrets.extend(secret.map(|variable| variable.value.clone()));
-                node = result.object.node.clone();
+                let result = substitute::substitute(&child, variables, self.context.request.substitution)?;
+                for secret in &result.derived_secrets {
+                    self.context.secrets.add(secret.as_str());
+                }
+                secrets.extend(result.secret_values);
+                child = result.object;
             }
         }
-        Ok(Substituted { spec: Spec::read(&node)?, secrets })
+        Ok(Substituted { spec: Spec::read(&child.node)?, secrets })
     }
 
     fn variables<'p>(&self, parent: &'p Parent) -> Attempt<&'p Variables> {

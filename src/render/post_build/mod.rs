@@ -108,6 +108,7 @@ impl PostBuild {
                 uses,
                 has_variable_namespace: prepared.change.built.id.namespace != object.id.namespace,
                 is_encrypted: prepared.is_encrypted,
+                overrides_secret: prepared.overrides_secret(),
                 secret_values: prepared.secret_values.clone(),
             });
         }
@@ -142,6 +143,7 @@ impl PostBuild {
                     prepared
                 }
             };
+            prepared.note_secrets(context);
             for warning in &prepared.warnings {
                 context.warn(warning.clone());
             }

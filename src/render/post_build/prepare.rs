@@ -1,11 +1,12 @@
 //! What Flux does to each built object by itself: decryption, and then substitution.
 
 use super::rehash::Change;
-use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::diagnostic::{Diagnostic, Mark, Result, problem};
 use crate::flux::substitute::{self, Use};
-use crate::flux::{Spec, Variable, Variables, sops};
+use crate::flux::{GROUP, Secrecy, Spec, Variable, Variables, sops};
 use crate::kustomize::Object;
 use crate::render::context::Context;
+use crate::render::secrecy;
 use crate::yaml::Text;
 
 pub struct Prepared {
@@ -13,6 +14,8 @@ pub struct Prepared {
     pub warnings: Vec<Diagnostic>,
     pub is_encrypted: bool,
     pub secret_values: Vec<Text>,
+    /// What decryption and substitution have brought to light.
+    secrets: Vec<Text>,
     variables: Vec<UsedVariable>,
 }
 
@@ -27,6 +30,18 @@ impl Prepared {
         self.variables.iter().map(|variable| &variable.used)
     }
 
+    pub fn overrides_secret(&self) -> bool {
+        self.variables.iter().flat_map(|used| &used.value).any(|variable| variable.secrecy == Secrecy::OverridesSecret)
+    }
+
+    /// Each render does this, so that a watch never forgets a secret that is in use.
+    pub fn note_secrets(&self, context: &Context) {
+        secrecy::note_content(context, &self.change.now.node);
+        for secret in &self.secrets {
+            context.secrets.add(secret.as_str());
+        }
+    }
+
     /// Whether `variables` would give the same result.
     pub fn holds_for(&self, variables: &Variables) -> bool {
         self.variables.iter().all(|then| variables.get(&then.used.name) == then.value.as_ref())
@@ -38,14 +53,27 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
     if spec.is_some() && object.id.gvk.version.is_empty() {
         return Err(object.blame(problem!("the object has no apiVersion")));
     }
-    if context.request.decrypt || spec.is_some_and(|spec| spec.decrypts) {
-        context.sops.decrypt_object(&mut object)?;
+    let decrypts = context.request.decrypt || spec.is_some_and(|spec| spec.decrypts);
+    let mut secrets = Vec::new();
+    if decrypts {
+        secrets = values_from_decrypted_files(context, &object);
+        secrets.extend(context.sops.decrypt_object(&mut object)?);
     }
     let mut warnings = Vec::new();
-    let is_encrypted = sops::is_encrypted(&object.node);
+    let is_encrypted = sops::is_refused(&object.node);
     if is_encrypted && spec.is_some() {
         let warning = object.blame(problem!("the object is encrypted, and the Flux Kustomization has no decryption"));
         warnings.push(warning.help("add spec.decryption, or pass --decrypt"));
+    }
+    if !is_encrypted && let Some(ciphertext) = sops::first_ciphertext(&object.node) {
+        let warning = problem!("the object has a value that sops encrypted, and is applied with the ciphertext");
+        let help = if decrypts {
+            "Flux decrypts whole objects, patches and the files of a secretGenerator, but not those of a configMapGenerator"
+        } else {
+            "add `spec.decryption`, or pass `--decrypt`"
+        };
+        let opt_out = format!("if that is meant, annotate the object `{GROUP}/decrypt: disabled`");
+        warnings.push(object.blame(warning.at(&ciphertext.mark).secret(true)).help(help).help(opt_out));
     }
 
     let options = context.request.substitution;
@@ -53,7 +81,7 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
     let substitutes =
         !variables.is_empty() || post_build.is_some_and(|post_build| post_build.always) || options.lists_variables;
     let mut used_variables = Vec::new();
-    let mut secret_values = Vec::new();
+    let mut secret_values = secrets.clone();
     if substitutes {
         let result = substitute::substitute(&object, variables, options)?;
         for used in result.uses {
@@ -61,12 +89,24 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         }
         warnings.extend(result.warnings);
         object = result.object;
-        secret_values = result.secret_values;
+        secret_values.extend(result.secret_values);
+        secrets.extend(result.derived_secrets);
     } else if post_build.is_some()
         && let Some(warning) = substitute::left_as_written(&object)
     {
         warnings.push(warning);
     }
     let change = Change::new(built, object)?;
-    Ok(Prepared { change, warnings, is_encrypted, secret_values, variables: used_variables })
+    Ok(Prepared { change, warnings, is_encrypted, secret_values, secrets, variables: used_variables })
+}
+
+/// What an encrypted patch has put in an object. The patch's other values are as public as its file.
+fn values_from_decrypted_files(context: &Context, object: &Object) -> Vec<Text> {
+    let mut values = Vec::new();
+    object.node.for_each_value(&mut |scalar| {
+        if scalar.mark.as_ref().is_some_and(Mark::is_in_secret_file) && context.secrets.has(&scalar.text) {
+            values.push(scalar.text.clone());
+        }
+    });
+    values
 }

@@ -64,7 +64,7 @@ impl TwoUnits {
     fn new(network: Network) -> Self {
         let memory = repository();
         let record = Record::new(memory.clone());
-        let mut workspace = Workspace::new(Arc::clone(&record), Retention::Keep);
+        let mut workspace = Workspace::new(Arc::clone(&record), Retention::Keep, Arc::default());
         let db = workspace.add(Request { network, ..request(Memory::path("db")) });
         let web = workspace.add(Request { network, ..request(Memory::path("web")) });
         Self { memory, record, workspace, db, web }
@@ -152,7 +152,7 @@ fn an_answer_is_shared_until_no_unit_asks_for_it() {
 #[tokio::test]
 async fn a_tree_is_rendered_from_memory_each_after_its_parent() {
     assert!(!Memory::path("").exists());
-    let worker = Worker::start(Record::new(repository()), Retention::Discard).unwrap();
+    let worker = Worker::start(Record::new(repository()), Retention::Discard, Arc::default()).unwrap();
     let root = Request { recursion: Some(Recursion::default()), ..request(Memory::path("cluster")) };
     let mut tree = UnitTree::new(&worker, root);
     let mut lines = Vec::new();

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use crate::diagnostic::{Result, problem, shown};
-use crate::flux::{SourceKind, Variables, sops};
+use crate::flux::{Secrecy, SourceKind, Variables, sops};
 use crate::kustomize::{Decryptor, FileRole, env_file, read_manifests};
 use crate::render::context::Context;
+use crate::render::secrecy;
 use crate::source::File;
 use crate::yaml::{Dialect, Node};
 
@@ -31,6 +32,7 @@ pub fn read_env_file(context: &Context, path: &Path) -> Result<Variables> {
     let origin = shown(&file.path).into();
     // Such files often hold passwords, so no line is ever shown.
     let text = File { secret: true, ..file.clone() }.text()?;
+    let secrecy = if file.secret { Secrecy::Secret } else { Secrecy::Public };
     let mut variables = Variables::default();
     for (mut name, value) in env_file::read(&text) {
         let start = name.mark.as_ref().map_or(0, |mark| mark.offset());
@@ -40,8 +42,9 @@ pub fn read_env_file(context: &Context, path: &Path) -> Result<Variables> {
         name.text = name.text.strip_prefix("export ").unwrap_or(&name.text).trim().into();
         let value = value.text.trim();
         let unquoted = ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.strip_suffix(*quote));
-        variables.set(&name, unquoted.unwrap_or(value).as_bytes(), &origin, file.secret)?;
+        variables.set(&name, unquoted.unwrap_or(value).as_bytes(), &origin, secrecy)?;
     }
+    secrecy::note_variables(context, &variables);
     Ok(variables)
 }
 
@@ -49,8 +52,13 @@ pub fn read_env_file(context: &Context, path: &Path) -> Result<Variables> {
 pub fn variables_of(context: &Context, object: &Node) -> Result<Variables> {
     let file = object.mark().map_or_else(String::new, |mark| format!(" in {}", shown(mark.path())));
     let origin = format!("{} {}{file}", object.text_at(&["kind"]), object.text_at(&["metadata", "name"]));
-    if !sops::is_encrypted(object) {
+    if !sops::is_decryptable(object) {
+        secrecy::note_content(context, object);
         return Variables::of_object(object, &origin);
     }
-    Variables::of_object(&context.sops.decrypt_node(object)?, &origin).map(Variables::all_secret)
+    let plain = context.sops.decrypt_node(object)?;
+    secrecy::note_content(context, &plain);
+    let variables = Variables::of_object(&plain, &origin)?.all_secret();
+    secrecy::note_variables(context, &variables);
+    Ok(variables)
 }

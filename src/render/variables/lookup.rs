@@ -10,6 +10,7 @@ use crate::kustomize::Object;
 use crate::render::context::{Context, Stage};
 use crate::render::effective::Effective;
 use crate::render::query::{Attempt, Query, catch};
+use crate::render::secrecy;
 use crate::source::Network;
 use crate::yaml::{Node, Text};
 
@@ -97,6 +98,9 @@ impl<'a> Lookup<'a> {
         }
         let query = wanted.query();
         let live = if self.uses_cluster() { context.ask(&query)?.first().cloned() } else { None };
+        if let Some(live) = &live {
+            secrecy::note_content(context, live);
+        }
         let definition = self.definitions.get(context, &wanted)?;
         if let Some(live) = live {
             let variables = Variables::of_object(&live, &format!("{query} in the cluster"))?;

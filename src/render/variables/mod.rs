@@ -10,7 +10,7 @@ use super::context::Context;
 use super::effective::Effective;
 use super::query::Attempt;
 use crate::diagnostic::Result;
-use crate::flux::Variables;
+use crate::flux::{Secrecy, Variables};
 use crate::kustomize::Object;
 use crate::yaml::Scalar;
 
@@ -38,7 +38,7 @@ impl Gatherer {
             variables.extend(lookup.variables(source)?);
         }
         if let Some(effective) = effective {
-            add_inline(&mut variables, effective)?;
+            add_inline(context, &mut variables, effective)?;
         }
         for source in &flags.sources {
             variables.extend(lookup.variables(source)?);
@@ -54,20 +54,27 @@ impl Gatherer {
         }
         let origin = "--set".into();
         for (name, value) in &flags.values {
-            variables.set(&Scalar::string(name.clone()), value.as_bytes(), &origin, false)?;
+            variables.set(&Scalar::string(name.clone()), value.as_bytes(), &origin, Secrecy::Public)?;
         }
         Ok(variables)
     }
 }
 
 /// Adds the spec's `postBuild.substitute`.
-fn add_inline(variables: &mut Variables, effective: &Effective) -> Result<()> {
+fn add_inline(context: &Context, variables: &mut Variables, effective: &Effective) -> Result<()> {
     let Some(post_build) = &effective.spec.post_build else { return Ok(()) };
     let origin = effective.spec.to_string().into();
     for (name, value) in &post_build.substitute {
         let name = Scalar::string(name.clone()).at(value.mark.as_ref());
-        let is_secret = effective.secrets.iter().any(|secret| value.text.contains(secret.as_str()));
-        variables.set(&name, value.text.as_bytes(), &origin, is_secret)?;
+        // A patch of a parent's parent may have brought a secret in as part of a longer text.
+        let has_inherited_secret = !effective.secrets.is_empty() && context.secrets.are_in(&value.text);
+        let secrecy = if effective.secrets.contains(&value.text) || has_inherited_secret {
+            context.secrets.add(value.text.as_str());
+            Secrecy::Secret
+        } else {
+            Secrecy::Public
+        };
+        variables.set(&name, value.text.as_bytes(), &origin, secrecy)?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@
 use console::{measure_text_width, style};
 
 use crate::diagnostic::{Diagnostic, Mark, shown};
-use crate::report::sanitizer::Sanitizer;
+use crate::report::sanitizer::{Sanitizer, escape_controls};
 
 /// The characters of a long line that are shown before and after the position.
 const SHOWN_BEFORE: usize = 48;
@@ -50,7 +50,7 @@ pub fn format(diagnostic: &Diagnostic, severity: Severity, sanitizer: &Sanitizer
     let mut lines =
         vec![format!("{}: {}", severity.paint(severity.word()), sanitizer.for_terminal(&diagnostic.message))];
     if let Some(location) = location(diagnostic) {
-        lines.push(format!("{gutter} {} {}", frame("┌─"), sanitizer.for_terminal(&location)));
+        lines.push(format!("{gutter} {} {}", frame("┌─"), sanitizer.names_for_terminal(&location)));
     }
     if let Some(Excerpt { line, before, marked, after }) = excerpt {
         let offset = " ".repeat(measure_text_width(&before));
@@ -71,13 +71,19 @@ impl Excerpt {
         if diagnostic.withhold_excerpt || text.trim().is_empty() {
             return None;
         }
-        let characters: Vec<char> = text.chars().collect();
-        let at = (place.column - 1).min(characters.len());
+        // Secrets go before the line is cut, since the halves of one might not be recognised.
+        let line = sanitizer.plain(&text);
+        let before_position = sanitizer.plain(&text.chars().take(place.column - 1).collect::<String>());
+        if !line.starts_with(&before_position) {
+            return None;
+        }
+        let characters: Vec<char> = line.chars().collect();
+        let at = before_position.chars().count();
         let word = characters[at..].iter().take_while(|c| !c.is_whitespace() && !":,]}".contains(**c)).count();
         let marked_end = at + diagnostic.width.unwrap_or(word).min(characters.len() - at).min(LONGEST_UNDERLINE);
         let start = at.saturating_sub(SHOWN_BEFORE);
         let end = (marked_end + SHOWN_AFTER).max(SHOWN_BEFORE + SHOWN_AFTER).min(characters.len());
-        let piece = |from: usize, to: usize| sanitizer.for_terminal(&String::from_iter(&characters[from..to]));
+        let piece = |from: usize, to: usize| escape_controls(&String::from_iter(&characters[from..to]));
         let ellipsis = |is_cut: bool| if is_cut { "…" } else { "" };
         Some(Self {
             line: place.line,

@@ -57,6 +57,7 @@ impl TextPrinter {
                 }
             }
             Event::Trigger(trigger) => self.trigger(trigger),
+            Event::Masks(_) => {}
             Event::Object(outcome) => self.object(outcome),
             Event::Kept { key, reason } => self.object_line(style("·").dim(), key, &format!("kept: {reason}")),
             Event::Progress { done, total } => {
@@ -85,7 +86,7 @@ impl TextPrinter {
     }
 
     fn name(&self, key: &Key) -> String {
-        self.safe(&format!("{:KIND_WIDTH$} {}", key.kind, key.qualified_name()))
+        self.sanitizer.names_for_terminal(&format!("{:KIND_WIDTH$} {}", key.kind, key.qualified_name()))
     }
 
     /// Prints the cycle's heading, if it is still to be printed.
@@ -120,7 +121,7 @@ impl TextPrinter {
                 line += &format!(", {source}");
             }
         }
-        self.screen.message(&style(self.safe(&line)).bold().for_stderr().to_string());
+        self.screen.message(&style(self.sanitizer.names_for_terminal(&line)).bold().for_stderr().to_string());
         if start.watched.as_ref().is_some_and(|watched| watched.keyboard == Keyboard::Available) {
             let keys = "r apply all again · d last diff · p pause · q quit";
             self.screen.message(&style(keys).dim().for_stderr().to_string());
@@ -129,7 +130,7 @@ impl TextPrinter {
 
     fn trigger(&mut self, trigger: &Trigger) {
         let time = style(jiff::Zoned::now().strftime("%H:%M:%S")).dim();
-        let heading = format!("{time} {}", self.safe(&cycle::reason(trigger)));
+        let heading = format!("{time} {}", self.sanitizer.names_for_terminal(&cycle::reason(trigger)));
         self.cycle.begin(trigger, heading);
     }
 

@@ -1,0 +1,26 @@
+//! What is secret of a Secret.
+
+use super::variables::decode_base64;
+use crate::yaml::Node;
+
+/// Whether a top-level field of a Secret may hold content. A misspelt `data` does too.
+pub fn is_content_field(field: &str) -> bool {
+    !["apiVersion", "kind", "metadata", "type", "immutable", "sops"].contains(&field)
+}
+
+/// The values of a Secret, decoded. Any other object has none.
+pub fn secret_content(object: &Node) -> Vec<Vec<u8>> {
+    let mut values = Vec::new();
+    if object.text_at(&["kind"]) != "Secret" {
+        return values;
+    }
+    for (field, content) in object.entries().iter().filter(|(field, _)| is_content_field(&field.text)) {
+        content.for_each_value(&mut |scalar| {
+            let decoded = if field.text == "data" { decode_base64(&scalar.text) } else { None };
+            values.push(decoded.unwrap_or_else(|| scalar.text.as_bytes().into()));
+        });
+    }
+    // An expression is the user's own text, and messages must be able to quote it.
+    values.retain(|value| !(value.starts_with(b"${") && value.ends_with(b"}")));
+    values
+}
