@@ -1,29 +1,28 @@
-//! Keeping secrets out of what comes back from the server: its messages, and the objects in a diff.
+//! What must not be shown of one object, beyond the secrets that `report` finds by their text.
+//!
+//! A short secret cannot be searched for, and one that has been rotated may be known to the live
+//! object alone. Both are hidden by where they stand: in a diff by `masked_states`, and in what a
+//! server says by `masked_message`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use base64::Engine;
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use crate::flux::decode_base64;
+use super::{masked_message, masked_states};
+use crate::flux::Secrecy;
 use crate::kustomize::Object;
 use crate::render::{Rendered, Resource};
+use crate::secrets::Secrets;
+use crate::yaml::Text;
 
-const MASK: &str = "***";
-
-/// Hiding every `1` or `on` would make a message unreadable, and give the value away.
-const SHORTEST_SEARCHED: usize = 4;
-
-/// The fields of a Secret that hold none of its content.
-const PUBLIC_FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immutable"];
-
-/// What must not be shown of one object.
 pub struct Mask {
-    content: Secrecy,
-    /// Whole values that have a secret in them.
-    values: Vec<String>,
-    /// Texts to hide wherever they stand, the longest first.
-    texts: Vec<String>,
+    pub(super) secrets: Arc<Secrets>,
+    /// `None` if it is not in the render.
+    pub(super) object: Option<Object>,
+    /// Its keys and values that have a secret in them.
+    pub(super) secret_values: FxHashSet<Text>,
+    pub(super) exposure: Exposure,
 }
 
 /// Whether an earlier apply put a secret in an object. Its value may be known to nobody any more.
@@ -33,193 +32,90 @@ pub enum Past {
     NoKnownSecret,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Secrecy {
-    Public,
-    Secret,
-}
-
-/// The values at one place of an object's two states.
-#[derive(Default)]
-struct Pair<'a> {
-    before: Option<&'a mut Value>,
-    after: Option<&'a mut Value>,
+/// Where the live object may have a secret that the render does not show.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Exposure {
+    Nowhere,
+    /// In a value that the new state lacks, unless its field is one that nobody keeps a secret in.
+    OldText,
+    /// In any value that the new state lacks: a secret variable has been overridden in some field.
+    OldValues,
+    /// It is a Secret, or was decrypted.
+    AllContent,
 }
 
 impl Mask {
-    pub fn new(rendered: &Rendered, resource: &Resource, _past: Past) -> Self {
-        let values: Vec<String> = resource.secret_values.iter().map(ToString::to_string).collect();
-        let mut texts = secret_variables(rendered);
-        if !resource.object.is_secret() {
-            return Self::hiding(Secrecy::Public, values, texts);
+    pub fn new(rendered: &Rendered, resource: &Resource, past: Past) -> Self {
+        let exposure = if resource.object.is_secret() {
+            Exposure::AllContent
+        } else if resource.overrides_secret {
+            Exposure::OldValues
+        } else if past == Past::HadSecret || !resource.secret_values.is_empty() {
+            Exposure::OldText
+        } else {
+            Exposure::Nowhere
+        };
+        Self {
+            secrets: Arc::clone(&rendered.secrets),
+            object: Some(resource.object.clone()),
+            secret_values: resource.secret_values.iter().cloned().collect(),
+            exposure,
         }
-        texts.extend(content_in_all_encodings(&resource.object));
-        Self::hiding(Secrecy::Secret, values, texts)
     }
 
-    /// For an object that is not in the render.
+    /// For an object that is not in the render. Any of the render's secrets may once have been in it.
     pub fn for_kind(rendered: &Rendered, kind: &str) -> Self {
-        let content = if kind == "Secret" { Secrecy::Secret } else { Secrecy::Public };
-        Self::hiding(content, Vec::new(), secret_variables(rendered))
+        let exposure = if kind == "Secret" {
+            Exposure::AllContent
+        } else if rendered.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public) {
+            Exposure::OldText
+        } else {
+            Exposure::Nowhere
+        };
+        Self { secrets: Arc::clone(&rendered.secrets), object: None, secret_values: FxHashSet::default(), exposure }
     }
 
-    fn hiding(content: Secrecy, values: Vec<String>, mut texts: Vec<String>) -> Self {
-        texts.extend(values.iter().cloned());
-        let quoted: Vec<String> = texts.iter().map(|text| as_go_quotes_it(text)).collect();
-        texts.extend(quoted);
-        texts.retain(|text| text.len() >= SHORTEST_SEARCHED);
-        texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
-        Self { content, values, texts }
-    }
-
+    /// What may be shown of a server's or a controller's message about the object.
     pub fn message(&self, message: &str) -> String {
-        self.texts.iter().fold(message.to_owned(), |message, text| message.replace(text, MASK))
+        let message = self.secrets.hide(message);
+        let has_secret = |object: &Object| object.node.any_value(&mut |scalar| self.secrets.are_in(&scalar.text));
+        if self.exposure == Exposure::Nowhere && !self.object.as_ref().is_some_and(has_secret) {
+            return message;
+        }
+        masked_message::without_unknown_values(self, &message)
     }
 
     /// Masks two states of the object, so that a diff still shows which values differ.
     pub fn objects(&self, before: &mut Value, after: &mut Value) {
-        let sides = [&*before, &*after].into_iter().filter_map(Value::as_object);
-        let fields: BTreeSet<String> = sides.flat_map(|side| side.keys().cloned()).collect();
-        for field in &fields {
-            let secrecy = if PUBLIC_FIELDS.contains(&field.as_str()) { Secrecy::Public } else { self.content };
-            self.mask_pair(Pair { before: before.get_mut(field), after: after.get_mut(field) }, secrecy);
-        }
+        masked_states::mask(self, before, after);
     }
 
-    fn mask_pair(&self, mut pair: Pair<'_>, inherited: Secrecy) {
-        // The old value at a place that now holds a secret is most likely the old secret.
-        let holds_secret = [&pair.before, &pair.after].into_iter().flatten().any(|value| self.is_secret(value));
-        let secrecy = if holds_secret { Secrecy::Secret } else { inherited };
-        if secrecy == Secrecy::Secret {
-            pair.hide_scalars();
-        }
-        for children in pair.into_children() {
-            self.mask_pair(children, secrecy);
-        }
+    pub(super) fn is_secret(&self, text: &str) -> bool {
+        self.secret_values.contains(text) || self.secrets.are_in(text)
     }
-
-    fn is_secret(&self, value: &Value) -> bool {
-        let text = match value {
-            Value::Object(_) | Value::Array(_) => return false,
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        };
-        self.values.contains(&text) || self.texts.iter().any(|secret| text.contains(secret))
-    }
-}
-
-impl<'a> Pair<'a> {
-    fn hide_scalars(&mut self) {
-        let differs = self.before.is_some() && self.after.is_some() && self.before != self.after;
-        for (side, word) in [(&mut self.before, "before"), (&mut self.after, "after")] {
-            if let Some(value) = side.take_if(|value| !value.is_object() && !value.is_array()) {
-                *value = if differs { format!("{MASK} ({word})").into() } else { MASK.into() };
-            }
-        }
-    }
-
-    fn into_children(self) -> impl Iterator<Item = Pair<'a>> {
-        let mut pairs: BTreeMap<String, Pair<'a>> = BTreeMap::new();
-        for (name, child) in named_children(self.before) {
-            pairs.entry(name).or_default().before = Some(child);
-        }
-        for (name, child) in named_children(self.after) {
-            pairs.entry(name).or_default().after = Some(child);
-        }
-        pairs.into_values()
-    }
-}
-
-/// The entries of a mapping by key, or the items of a list by `name` or else by position.
-fn named_children(value: Option<&mut Value>) -> BTreeMap<String, &mut Value> {
-    let items = match value {
-        Some(Value::Object(map)) => return map.iter_mut().map(|(key, child)| (key.clone(), child)).collect(),
-        Some(Value::Array(items)) => items,
-        _ => return BTreeMap::new(),
-    };
-    let mut children = BTreeMap::new();
-    for (index, item) in items.iter_mut().enumerate() {
-        let mut name = item["name"].as_str().map_or_else(|| index.to_string(), str::to_owned);
-        // Namesakes pair up in their order.
-        while children.contains_key(&name) {
-            name.push('\0');
-        }
-        children.insert(name, item);
-    }
-    children
-}
-
-fn secret_variables(rendered: &Rendered) -> Vec<String> {
-    let variables = rendered.variables.iter().map(|(_, variable)| variable);
-    variables.filter(|variable| variable.is_secret()).map(|variable| variable.value.to_string()).collect()
-}
-
-fn content_in_all_encodings(secret: &Object) -> Vec<String> {
-    let mut texts = Vec::new();
-    for (field, content) in secret.node.entries() {
-        if PUBLIC_FIELDS.contains(&field.text.as_str()) {
-            continue;
-        }
-        content.for_each_value(&mut |scalar| {
-            texts.push(scalar.text.to_string());
-            texts.push(base64::engine::general_purpose::STANDARD.encode(scalar.text.as_bytes()));
-            if let Some(decoded) = decode_base64(&scalar.text).and_then(|bytes| String::from_utf8(bytes).ok()) {
-                texts.push(decoded);
-            }
-        });
-    }
-    texts
-}
-
-/// The server quotes a value as Go does, which for most text is as JSON does.
-fn as_go_quotes_it(text: &str) -> String {
-    let json = Value::from(text).to_string();
-    json[1..json.len() - 1].to_owned()
 }
 
 #[cfg(test)]
-mod tests {
-    use serde_json::json;
+impl Mask {
+    /// For an object whose `secret_values` are also all the secrets of the run.
+    pub(super) fn of_yaml(object: &str, secret_values: &[&str], past: Past) -> Self {
+        use crate::diagnostic::SourceFile;
+        use crate::kustomize::Schema;
+        use crate::yaml::{self, Dialect};
 
-    use super::*;
-
-    fn hiding(content: Secrecy, texts: &[&str]) -> Mask {
-        Mask::hiding(content, Vec::new(), texts.iter().map(ToString::to_string).collect())
-    }
-
-    #[test]
-    fn messages_lose_their_secrets() {
-        for (secrets, message, shown) in [
-            (&["hunter2"][..], "Invalid value: \"hunter2\"", "Invalid value: \"***\""),
-            (&["say \"hi\""], r#"Invalid value: "say \"hi\"""#, "Invalid value: \"***\""),
-            (&["pass", "password"], "a password", "a ***"),
-            (&["on"], "no connection", "no connection"),
-        ] {
-            assert_eq!(hiding(Secrecy::Public, secrets).message(message), shown);
+        let node = yaml::parse_one(&SourceFile::new("object", object), Dialect::Config).unwrap();
+        let rendered = Rendered::default();
+        for value in secret_values {
+            rendered.secrets.add(value);
         }
-    }
-
-    #[test]
-    fn objects_show_where_they_differ_and_not_how() {
-        let env =
-            |first: &str, second: &str| json!({"env": [{"name": "A", "value": first}, {"name": "B", "value": second}]});
-        let data = |same: &str, other: &str| json!({"kind": "Secret", "data": {"same": same, "other": other}});
-        for (content, states, shown) in [
-            (
-                Secrecy::Public,
-                [env("a", "old"), env("b", "hunter2")],
-                [env("a", "*** (before)"), env("b", "*** (after)")],
-            ),
-            (Secrecy::Public, [Value::Null, env("a", "x hunter2")], [Value::Null, env("a", "***")]),
-            (
-                Secrecy::Secret,
-                [data("a", "b"), data("a", "c")],
-                [data("***", "*** (before)"), data("***", "*** (after)")],
-            ),
-        ] {
-            let [mut before, mut after] = states;
-            hiding(content, &["hunter2"]).objects(&mut before, &mut after);
-            assert_eq!([before, after], shown);
-        }
+        let resource = Resource {
+            object: Object::new(node, Schema::builtin()),
+            uses: Vec::new(),
+            is_encrypted: false,
+            has_variable_namespace: false,
+            overrides_secret: false,
+            secret_values: secret_values.iter().map(Text::new).collect(),
+        };
+        Self::new(&rendered, &resource, past)
     }
 }

@@ -5,6 +5,8 @@
 mod difference;
 mod key;
 mod mask;
+mod masked_message;
+mod masked_states;
 
 pub use difference::{Difference, States};
 pub use key::Key;
