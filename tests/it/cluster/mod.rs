@@ -13,6 +13,7 @@ pub mod patch_only;
 mod prune;
 mod removal;
 pub mod rollout;
+mod secret_marks;
 mod secrets;
 mod sharing;
 mod simulation;
