@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use serde_json::Value;
 
-use super::{masked_message, masked_states};
+use super::{Key, masked_message, masked_states};
 use crate::flux::Secrecy;
 use crate::kustomize::Object;
 use crate::render::{Rendered, Resource};
@@ -73,6 +73,20 @@ impl Mask {
             Exposure::Nowhere
         };
         Self { secrets: Arc::clone(&rendered.secrets), object: None, secret_values: FxHashSet::default(), exposure }
+    }
+
+    /// For an object that is being deleted or restored, of which only the inventory knows anything.
+    pub fn for_removal(key: &Key, past: Past) -> Self {
+        let exposure = match past {
+            _ if key.kind == "Secret" => Exposure::AllContent,
+            Past::HadSecret => Exposure::OldText,
+            Past::NoKnownSecret => Exposure::Nowhere,
+        };
+        let secrets = Arc::new(Secrets::default());
+        for name in [&key.namespace, &key.name] {
+            secrets.add_public_name(name);
+        }
+        Self { secrets, object: None, secret_values: FxHashSet::default(), exposure }
     }
 
     /// What may be shown of a server's or a controller's message about the object.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Pruner;
 use super::removals::{Removal, Removals};
-use crate::change::Key;
+use crate::change::{Key, Mask, Past};
 use crate::cluster::client::{IgnoreStatus, Request};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::inventory::hand_over;
@@ -121,7 +121,10 @@ impl Execution<'_> {
             Ok(change) => change,
             Err(Failure::Input(error) | Failure::Refused(error)) => {
                 self.failed += 1;
-                Change::Failed(error.about(key))
+                let had_secret =
+                    self.pruner.stores.inventory().contents().get(key).is_some_and(|entry| entry.had_secret);
+                let mask = Mask::for_removal(key, if had_secret { Past::HadSecret } else { Past::NoKnownSecret });
+                Change::Failed(error.reworded(|message| mask.message(message)).about(key))
             }
             Err(outage @ Failure::Transient(_)) => return Err(outage),
         };

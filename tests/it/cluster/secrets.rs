@@ -128,3 +128,31 @@ fn a_secret_that_equals_a_name_or_a_word_changes_no_event() {
     let object: Value = serde_json::from_str(object).unwrap();
     assert_eq!([&object["name"], &object["action"], &object["origin"]["file"]], ["shop", "created", "all.yaml"]);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_refused_deletion_does_not_quote_the_live_object() {
+    let space =
+        applied("{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: '${PASSWORD}'}}", "walnut-4417");
+    space.apply(
+        "test",
+        r#"
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: @NS@}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: @NS@}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [configmaps], resourceNames: [c]}]
+  validations: [{expression: "false", messageExpression: "'it still has ' + oldObject.data.a"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: @NS@}
+spec: {policyName: @NS@, validationActions: [Deny]}
+"#,
+    );
+    eventually("the policy", || space.run("kubectl delete configmap c --dry-run=server").stderr.contains("walnut"));
+    space.ours("delete --yes").exits(1).stderr_has("it still has ***").never_says("walnut");
+    space.kubectl("delete validatingadmissionpolicybinding,validatingadmissionpolicy @NS@");
+}
