@@ -6,9 +6,10 @@ use crate::kustomize::object::id::Gvk;
 
 pub fn read(table: &str) -> Config {
     let mut config = Config::default();
-    for block in table.split("\n[").skip(1) {
-        let (heading, lines) = block.split_once("]\n").unwrap_or_default();
-        let specs = read_specs(lines);
+    let mut lines = table.lines().peekable();
+    while let Some(line) = lines.next() {
+        let Some(heading) = heading_of(line) else { continue };
+        let specs = read_specs(std::iter::from_fn(|| lines.next_if(|line| heading_of(line).is_none())));
         if let Some(section) = SECTION_NAMES.iter().position(|name| *name == heading) {
             config.sections[section] = specs;
         } else {
@@ -19,10 +20,14 @@ pub fn read(table: &str) -> Config {
     config
 }
 
+fn heading_of(line: &str) -> Option<&str> {
+    line.strip_prefix('[')?.strip_suffix(']')
+}
+
 /// A spec for each kind and each path of each line.
-fn read_specs(lines: &str) -> Vec<FieldSpec> {
+fn read_specs<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<FieldSpec> {
     let mut specs = Vec::new();
-    for line in lines.lines().filter(|line| !line.starts_with('#')) {
+    for line in lines.filter(|line| !line.starts_with('#')) {
         let Some((kinds, paths)) = line.split_once(' ') else { continue };
         for kind in kinds.split(',') {
             for path in paths.split(' ') {
@@ -51,4 +56,17 @@ fn read_gvk(text: &str) -> Gvk {
     let version = parts.next().unwrap_or_default().into();
     let group = parts.next().unwrap_or_default().into();
     Gvk { group, version, kind }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_checkout_has_the_same_table() {
+        let with_ending = |ending| read(&include_str!("defaults.txt").lines().collect::<Vec<_>>().join(ending));
+        let config = with_ending("\r\n");
+        assert!(config == with_ending("\n"));
+        assert!(!config.references.is_empty() && config.references.iter().all(|kind| !kind.fields.is_empty()));
+    }
 }

@@ -49,3 +49,17 @@ fn read_type(schema: &mut Schema, fields: &[&str], types: &Types<'_>) -> ShapeId
     }
     schema.add(shape)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_checkout_has_the_same_table() {
+        let schema = read(&include_str!("schema.txt").lines().collect::<Vec<_>>().join("\r\n"));
+        let builtin = Schema::builtin();
+        assert_eq!((&schema.kinds, &schema.cluster_scoped), (&builtin.kinds, &builtin.cluster_scoped));
+        let pod_spec = schema.root(&Gvk::new("v1", "Pod")).unwrap().field("spec").unwrap();
+        assert_eq!(pod_spec.field("volumes").unwrap().merge_keys().unwrap(), ["name"]);
+    }
+}
