@@ -1,7 +1,7 @@
 //! The arguments, resolved once into what the commands and the layers below take.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use super::args::{self, Command, LinkArgs, OutputFormat};
@@ -13,6 +13,7 @@ use crate::diagnostic::{Result, problem};
 use crate::event::Mode;
 use crate::render::{Recursion, Request, SearchScope};
 use crate::report::{Format, Paths, Verbosity};
+use crate::source::real_path;
 use crate::sync::{self, Consent, InventoryOptions, NamespaceFlag, Setting, Warnings};
 use crate::watch;
 
@@ -68,8 +69,8 @@ pub fn report_format(command: &Command) -> Format {
 }
 
 pub fn report_paths(command: &Command) -> Paths {
-    let working_folder = Path::new(".").canonicalize().ok();
-    let folder = command.source().and_then(|source| source.folder().canonicalize().ok());
+    let working_folder = real_path(".").ok();
+    let folder = command.source().and_then(|source| real_path(source.folder()).ok());
     let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|up| up.join(".git").exists());
     Paths::new(repository, working_folder.as_deref())
 }

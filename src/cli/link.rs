@@ -8,6 +8,7 @@ use super::args::LinkArgs;
 use super::definition::{COMPLETION_NAME, FLUX_NAME, KUBECTL_NAME};
 use crate::diagnostic::{Result, problem};
 use crate::report::{Report, escape_controls};
+use crate::source::real_path;
 
 pub fn link(args: &LinkArgs, report: &Report) -> Result<Status> {
     let program = installed().map_err(|error| problem!("cannot tell where this program is: {error}"))?;
@@ -31,10 +32,10 @@ pub fn link(args: &LinkArgs, report: &Report) -> Result<Status> {
 
 /// This program where the PATH has it. That is krew's own link, which outlasts an upgrade.
 fn installed() -> std::io::Result<PathBuf> {
-    let real = std::env::current_exe()?.canonicalize()?;
+    let real = real_path(std::env::current_exe()?)?;
     let folders = std::env::var_os("PATH").unwrap_or_default();
     let mut on_path = std::env::split_paths(&folders).map(|folder| folder.join(format!("{KUBECTL_NAME}{EXE_SUFFIX}")));
-    Ok(on_path.find(|path| path.is_absolute() && path.canonicalize().is_ok_and(|found| found == real)).unwrap_or(real))
+    Ok(on_path.find(|path| path.is_absolute() && real_path(path).is_ok_and(|found| found == real)).unwrap_or(real))
 }
 
 fn replace(path: &Path, program: &Path) -> std::io::Result<()> {

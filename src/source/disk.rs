@@ -2,16 +2,29 @@
 
 use std::fs::{self, DirEntry, Metadata};
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use super::files::{FileType, Files, Kind, Listed, Stamp, Status, read_limited, reason, too_large};
+use super::record::Record;
+use super::tracker::{Resolved, Tracker};
 use crate::limits;
 
 /// File systems keep coarse times, so a more recent one may stay the same through a change.
 const SETTLED_AFTER: Duration = Duration::from_secs(3);
 
 pub struct Disk;
+
+/// Where `path` leads from the working folder, spelt as a render spells it, so that the two can be
+/// compared. `canonicalize` would give `\\?\C:\…` on Windows, where a render has `C:\…`.
+pub fn real_path(path: impl AsRef<Path>) -> std::io::Result<PathBuf> {
+    let Resolved { real, kind } = Tracker::new(Record::of_disk()).locate(path.as_ref())?;
+    match kind {
+        Kind::Missing => Err(ErrorKind::NotFound.into()),
+        Kind::Unusable(reason) => Err(std::io::Error::other(reason.to_string())),
+        _ => Ok(real),
+    }
+}
 
 impl Files for Disk {
     fn kind(&self, path: &Path) -> Status {

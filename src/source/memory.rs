@@ -14,7 +14,7 @@ pub struct Memory {
 impl Memory {
     /// The real path of a file or folder. It is absolute on every platform, and on no disk.
     pub fn path(relative: &str) -> PathBuf {
-        std::path::absolute("/only-in-memory").unwrap().join(relative).components().collect()
+        super::real_path("/").unwrap().join("only-in-memory").join(relative).components().collect()
     }
 
     pub fn with(files: &[(&str, &str)]) -> Arc<Self> {

@@ -27,6 +27,7 @@ mod watched_file;
 
 pub use cached::Cached;
 pub use digest::short_digest;
+pub use disk::real_path;
 pub use files::{FileType, Kind, Listed};
 pub use git::{Checkout, Remote};
 pub use loader::{File, Folder, Loader, Reach, Target};

@@ -9,6 +9,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::digest::short_digest;
+use super::disk::real_path;
 use super::files::read_limited;
 use super::git::git_in;
 use super::program;
@@ -47,7 +48,7 @@ pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
     builder
         .recursive(true)
         .create(&folder)
-        .and_then(|()| folder.canonicalize())
+        .and_then(|()| real_path(&folder))
         .map_err(|error| cannot_write(&folder, &error))
 }
 

@@ -108,7 +108,7 @@ fn a_skimmed_file_is_recorded_and_not_kept() {
 
 fn scratch() -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
-    let real = folder.path().canonicalize().unwrap();
+    let real = crate::source::real_path(folder.path()).unwrap();
     (folder, real)
 }
 

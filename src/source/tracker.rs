@@ -108,6 +108,7 @@ impl Tracker {
     }
 
     /// Follows `path` from the working folder.
+    #[expect(clippy::disallowed_methods, reason = "this is the one place where a path becomes absolute")]
     pub fn locate(&self, path: &Path) -> std::io::Result<Resolved> {
         Ok(self.resolve(Path::new(""), &std::path::absolute(path)?))
     }

@@ -320,7 +320,7 @@ mod tests {
     #[tokio::test]
     async fn lost_events_cause_a_rescan() {
         let folder = tempfile::tempdir().unwrap();
-        let file = folder.path().canonicalize().unwrap().join("a");
+        let file = crate::source::real_path(folder.path()).unwrap().join("a");
         std::fs::write(&file, "1").unwrap();
         let record = Record::of_disk();
         let tracker = Tracker::new(record.clone());

@@ -6,6 +6,7 @@
 //! `scripts/check-tiers` fails for a test that is in the wrong one.
 
 #![cfg(unix)]
+#![allow(clippy::disallowed_methods, reason = "they differ only on Windows")]
 #![warn(clippy::ignore_without_reason)]
 
 mod cluster;

@@ -133,7 +133,7 @@ mod tests {
     #[test]
     fn finds_what_the_ignore_crate_finds() {
         let scratch = tempfile::tempdir().unwrap();
-        let top = scratch.path().canonicalize().unwrap();
+        let top = crate::source::real_path(scratch.path()).unwrap();
         for (path, text) in FILES {
             let path = top.join(path);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -170,7 +170,7 @@ proptest! {
     #[test]
     fn after_any_edits_the_cached_render_equals_a_cold_one(saves in edits()) {
         let folder = tempfile::tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let root = crate::source::real_path(folder.path()).unwrap();
         for file in 0..FILES.len() {
             make(&root, &Edit::Write(file, 0));
         }
