@@ -56,4 +56,13 @@ jobs:
         run: |
           home=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
           scripts/package manifests dist "$home/releases/download/$GITHUB_REF_NAME" "$home"
-          gh release create "$GITHUB_REF_NAME" dist/* --generate-notes --verify-tag
+          gh release create "$GITHUB_REF_NAME" dist/*.tar.gz dist/*.yaml --generate-notes --verify-tag
+      # A release has no folders, so the catalog is a release of its own, whose address never changes.
+      - name: Publish the Flux plugin catalog
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          gh release view flux-catalog >/dev/null 2>&1 ||
+            gh release create flux-catalog --latest=false --target "$GITHUB_SHA" --title "Flux plugin catalog" \
+              --notes "FLUXCD_PLUGIN_CATALOG=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/flux-catalog/"
+          gh release upload flux-catalog dist/flux-catalog/* --clobber

@@ -17,6 +17,10 @@ fn package(tree: &Tree) -> Value {
     objects(&tree.read("dist/kustomize-watch.yaml")).remove(0)
 }
 
+fn checksum(tree: &Tree, file: &str) -> String {
+    Sha256::digest(std::fs::read(tree.root.join(file)).unwrap()).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 fn on_path(tree: &Tree, words: &[&str]) -> Output {
     let path = format!("PATH={}/bin:{}", tree.root.display(), std::env::var("PATH").unwrap());
     tree.tool(&[&["env", &path], words].concat())
@@ -47,8 +51,7 @@ fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     );
 
     let archive = linux["uri"].as_str().unwrap().replace(BASE, "dist");
-    let digest = Sha256::digest(std::fs::read(space.root.join(&archive)).unwrap());
-    let checksum: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    let checksum = checksum(&space, &archive);
     assert_eq!(linux["sha256"], checksum);
     let flux = objects(&space.read("dist/flux-plugin.yaml")).remove(0);
     assert_eq!(flux["versions"][0]["platforms"][0]["checksum"], format!("sha256:{checksum}"));
@@ -68,6 +71,44 @@ fn the_archive_installs_as_krew_does_and_works_through_kubectl() {
     complete(&["apply", "--context", ""]).stdout_has("local\n");
     complete(&["apply", "-n", "t"]).stdout_has(&format!("{}\n", space.namespace));
     space.run("../home/.fluxcd/plugins/flux-kustomize-watch --help").ok().stdout_has("Usage: flux kustomize-watch");
+}
+
+/// The steps are those of `flux plugin search` and `flux plugin install` in Flux 2.9.
+#[test]
+#[ignore = "needs strip and tar"]
+fn the_catalog_installs_as_flux_does() {
+    let tree = Tree::new("");
+    package(&tree);
+    let fetch = |name: &str| objects(&tree.read(&format!("dist/flux-catalog/{name}.yaml"))).remove(0);
+    let catalog = fetch("catalog");
+    assert_eq!([&catalog["apiVersion"], &catalog["kind"]], ["cli.fluxcd.io/v1beta1", "PluginCatalog"]);
+    assert_eq!(catalog["plugins"][0]["homepage"], "https://example.com");
+    let manifest = fetch(catalog["plugins"][0]["name"].as_str().unwrap());
+    assert_eq!(
+        [&manifest["apiVersion"], &manifest["kind"], &manifest["name"], &manifest["bin"]],
+        ["cli.fluxcd.io/v1beta1", "Plugin", "kustomize-watch", "flux-kustomize-watch"]
+    );
+    assert_eq!(manifest["versions"][0]["version"], env!("CARGO_PKG_VERSION"));
+
+    let platforms = manifest["versions"][0]["platforms"].as_array().unwrap();
+    assert_eq!(platforms.iter().map(|platform| &platform["os"]).collect::<Vec<_>>(), ["linux", "windows"]);
+    for platform in platforms {
+        let archive = platform["url"].as_str().unwrap().replace(BASE, "dist");
+        assert_eq!(platform["checksum"], format!("sha256:{}", checksum(&tree, &archive)));
+        tree.tool(&["tar", "-xzf", &archive, platform["extractPath"].as_str().unwrap()]).ok();
+    }
+    tree.tool(&["mv", platforms[0]["extractPath"].as_str().unwrap(), "flux-kustomize-watch"]).ok();
+    tree.run("./flux-kustomize-watch --help").ok().stdout_has("Usage: flux kustomize-watch");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_windows_checkout_keeps_line_feeds() {
+    let tree = Tree::new("-- table.txt\n[section]\nline");
+    tree.write(".gitattributes", std::fs::read(format!("{PROJECT}/.gitattributes")).unwrap());
+    tree.commit();
+    tree.run("git clone --quiet --config core.autocrlf=true . windows").ok();
+    assert_eq!(tree.read("windows/table.txt"), "[section]\nline\n");
 }
 
 #[test]
