@@ -41,5 +41,7 @@ use std::process::ExitCode;
 pub fn run() -> ExitCode {
     let main = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(|| cli::main(std::env::args_os()));
     // A panic has printed its own message, and 101 is Rust's status for one.
-    ExitCode::from(main.map_or(1, |main| main.join().unwrap_or(101)))
+    let status = main.map_or(1, |main| main.join().unwrap_or(101));
+    source::program::end_all();
+    ExitCode::from(status)
 }

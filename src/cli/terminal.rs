@@ -1,6 +1,6 @@
 //! The keys and the signals of a watch.
 
-use std::io::{IsTerminal, Read};
+use std::io::IsTerminal;
 
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
@@ -42,7 +42,7 @@ impl Terminal {
 /// Ends when the watch has. A terminal that has gone asks the watch to quit.
 fn read_keys(commands: &UnboundedSender<Command>) {
     let mut in_escape = false;
-    for byte in std::io::stdin().lock().bytes().map_while(Result::ok) {
+    while let Some(byte) = platform::next_byte() {
         // The left arrow is an escape sequence that ends in D, and no request for a diff.
         let is_key = !in_escape || byte.is_ascii_lowercase();
         let ends_escape = matches!(byte, b'A'..=b'N' | b'P'..=b'Z' | b'a'..=b'z' | b'~');
@@ -83,10 +83,37 @@ impl Signals {
 
 #[cfg(unix)]
 mod platform {
+    use std::time::Duration;
+
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+    use rustix::io::retry_on_intr;
     use rustix::process::Signal as Number;
     use rustix::stdio::stdin;
     use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termios};
     use tokio::signal::unix::{Signal, SignalKind, signal};
+
+    use crate::source::program;
+
+    /// A program that is waiting for input has taken it by then.
+    const PROGRAMS_TURN: Duration = Duration::from_millis(500);
+
+    /// `None` when the terminal has gone. A running program may be asking for a passphrase, whose
+    /// letters are no keys of ours, so we take only what it leaves unread.
+    pub fn next_byte() -> Option<u8> {
+        let has_input = |timeout: Option<&Timespec>| {
+            retry_on_intr(|| poll(&mut [PollFd::new(&stdin(), PollFlags::IN)], timeout)) != Ok(0)
+        };
+        while has_input(None) && program::is_any_running() {
+            let waiting = rustix::io::ioctl_fionread(stdin());
+            std::thread::sleep(PROGRAMS_TURN);
+            let is_unread = has_input(Some(&Timespec::default())) && rustix::io::ioctl_fionread(stdin()) == waiting;
+            if is_unread {
+                break;
+            }
+        }
+        let mut byte = [0];
+        (retry_on_intr(|| rustix::io::read(stdin(), &mut byte)) == Ok(1)).then_some(byte[0])
+    }
 
     pub struct KeyMode {
         original: Termios,
@@ -138,6 +165,7 @@ mod platform {
 
     impl Signals {
         pub fn listen() -> std::io::Result<Self> {
+            program::leave_ending_to_command();
             [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()]
                 .into_iter()
                 .map(signal)
@@ -153,7 +181,14 @@ mod platform {
 
 #[cfg(windows)]
 mod platform {
+    use std::io::Read;
+
     use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
+
+    /// `None` when the console has gone.
+    pub fn next_byte() -> Option<u8> {
+        std::io::stdin().lock().bytes().next()?.ok()
+    }
 
     /// The console stays as it is, so a key takes effect with Enter.
     pub struct KeyMode;

@@ -1,5 +1,6 @@
 //! The kustomize engine, judged by kustomize.
 
+mod deadlines;
 mod errors;
 mod features;
 mod files;

@@ -1,0 +1,130 @@
+//! Running `git`, `helm`, `sops` and exec functions: never through a shell, and with no files between.
+//!
+//! Each has a deadline, and ends when we do, with whatever it has started.
+
+mod family;
+mod running;
+#[cfg(unix)]
+mod signals;
+
+use std::io::{ErrorKind, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use running::Running;
+#[cfg(unix)]
+pub use running::is_any_running;
+#[cfg(unix)]
+pub use signals::leave_ending_to_command;
+
+use super::files::read_limited;
+use crate::diagnostic::{Result, problem};
+
+/// In bytes.
+const LONGEST_COMPLAINT: usize = 2000;
+
+/// Long enough to pull a chart, or to find and type a passphrase.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+
+const TIMEOUT_VARIABLE: &str = "KUSTOMIZE_WATCH_EXEC_TIMEOUT";
+
+const SHORTEST_PAUSE: Duration = Duration::from_micros(50);
+const LONGEST_PAUSE: Duration = Duration::from_millis(50);
+
+type Collected = mpsc::Receiver<Result<Vec<u8>, String>>;
+
+struct Finished {
+    status: std::io::Result<ExitStatus>,
+    output: Result<Vec<u8>, String>,
+    complaints: Vec<u8>,
+}
+
+/// Gives `input` to a program and returns what it printed. Its complaints become the error.
+/// With no `timeout` it has the default one.
+pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let allowed = timeout.map_or_else(default_timeout, Ok)?;
+    #[cfg(unix)]
+    signals::listen();
+    let spawned = Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    let mut program = spawned.map_err(|error| match error.kind() {
+        ErrorKind::NotFound if !name.contains(std::path::is_separator) => {
+            problem!("{name} is needed, and is not on the PATH")
+        }
+        _ => problem!("cannot run {name}: {error}"),
+    })?;
+    let finished = converse(&mut program.child, input, allowed);
+    // A program that a signal has ended is no failure to report.
+    #[cfg(unix)]
+    signals::obey();
+    let Some(Finished { status, output, complaints }) = finished else {
+        program.end();
+        let help = format!("to give it longer, set {TIMEOUT_VARIABLE} to a duration such as 10m");
+        return Err(
+            problem!("{name} did not finish in {} s", allowed.as_secs_f64()).help_if(timeout.is_none().then_some(help))
+        );
+    };
+    let status = status.map_err(|error| problem!("cannot wait for {name}: {error}"))?;
+    let output = output.map_err(|why| problem!("cannot read the output of {name}: {why}"))?;
+    if status.success() {
+        return Ok(output);
+    }
+    let complaints = String::from_utf8_lossy(&complaints).split_whitespace().collect::<Vec<_>>().join(" ");
+    if complaints.is_empty() {
+        return Err(problem!("{name} failed ({status})"));
+    }
+    Err(problem!("{name} failed: {}", &complaints[..complaints.floor_char_boundary(LONGEST_COMPLAINT)]))
+}
+
+/// Ends all programs for good. The process calls this last, however its command has ended.
+pub fn end_all() {
+    #[cfg(unix)]
+    signals::obey();
+    running::close();
+}
+
+fn default_timeout() -> Result<Duration> {
+    let written = std::env::var(TIMEOUT_VARIABLE).unwrap_or_default();
+    if written.is_empty() {
+        return Ok(DEFAULT_TIMEOUT);
+    }
+    match written.parse::<jiff::SignedDuration>() {
+        Ok(duration) if duration.is_positive() => Ok(duration.unsigned_abs()),
+        _ => Err(problem!("{TIMEOUT_VARIABLE} is a duration such as 90s or 5m, and not {written:?}")),
+    }
+}
+
+/// `None` if the time runs out.
+fn converse(child: &mut Child, input: &[u8], timeout: Duration) -> Option<Finished> {
+    let started = Instant::now();
+    let time_left = || timeout.saturating_sub(started.elapsed());
+    if let Some(mut stdin) = child.stdin.take() {
+        let input = input.to_vec();
+        // A program may end without reading its input; its exit status says whether that is wrong.
+        std::thread::spawn(move || stdin.write_all(&input));
+    }
+    let stdout = collect(child.stdout.take()?);
+    let stderr = collect(child.stderr.take()?);
+    let output = stdout.recv_timeout(time_left()).ok()?;
+    let complaints = stderr.recv_timeout(time_left()).ok()?.unwrap_or_default();
+    // It has nearly always ended by now, but it may have closed its output and hang all the same.
+    let mut pause = SHORTEST_PAUSE;
+    loop {
+        if let Some(status) = child.try_wait().transpose() {
+            return Some(Finished { status, output, complaints });
+        }
+        if time_left().is_zero() {
+            return None;
+        }
+        std::thread::sleep(pause);
+        pause = (pause * 2).min(LONGEST_PAUSE);
+    }
+}
+
+/// Reads on a thread, so that a program never blocks on one full pipe while we wait on the other.
+fn collect(stream: impl Read + Send + 'static) -> Collected {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(read_limited(stream, 0)));
+    receiver
+}
