@@ -272,6 +272,7 @@ impl Reconciler {
         if self.options.mode == Mode::DryRun || self.options.wait == Setting::Off {
             return;
         }
+        self.rollouts.prepare_for(rendered);
         let spec = rendered.spec.as_deref();
         let timeout = self.options.timeout.or(spec.and_then(|spec| spec.timeout)).unwrap_or(DEFAULT_TIMEOUT);
         let waits_for_all = self.options.wait.is_on(spec.is_some_and(|spec| spec.wait));

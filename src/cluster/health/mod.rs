@@ -2,9 +2,11 @@
 
 mod pods;
 mod status;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -13,10 +15,13 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 
 use super::client::{Address, Cluster, Detail, Fetched};
+use super::json::text;
 use crate::change::Key;
+use crate::diagnostic::problem;
 use crate::event::{Event, Rollout};
-use crate::flux::Spec;
-use crate::kustomize::Gvk;
+use crate::flux::{GROUP, Spec};
+use crate::kustomize::{Gvk, Id};
+use crate::render::Rendered;
 
 /// A custom resource with no status after this long is taken to have no controller that gives one.
 const STATUS_GRACE: Duration = Duration::from_secs(3);
@@ -33,6 +38,16 @@ pub struct Rollouts {
     added: Notify,
     /// The health checks that could not even begin, since the last wait.
     impossible_checks: Cell<usize>,
+    exceptions: RefCell<Exceptions>,
+}
+
+/// What only the render can tell of its objects.
+#[derive(Default)]
+struct Exceptions {
+    /// The render's own Flux Kustomization. It is ready only once the wait is over.
+    own_kustomization: Option<Key>,
+    /// The Jobs that are removed when they have finished, which may be before we first look.
+    jobs_with_ttl: BTreeSet<Key>,
 }
 
 #[derive(Clone)]
@@ -45,11 +60,37 @@ struct Pending {
 
 impl Rollouts {
     pub fn new(cluster: Rc<Cluster>) -> Self {
-        Self { cluster, pending: RefCell::default(), added: Notify::new(), impossible_checks: Cell::new(0) }
+        Self {
+            cluster,
+            pending: RefCell::default(),
+            added: Notify::new(),
+            impossible_checks: Cell::new(0),
+            exceptions: RefCell::default(),
+        }
+    }
+
+    /// Comes before the objects of a render are added.
+    pub fn prepare_for(&self, rendered: &Rendered) {
+        let mut jobs_with_ttl = BTreeSet::new();
+        for object in rendered.resources.iter().map(|resource| &resource.object) {
+            let Id { gvk, namespace, name, .. } = &object.id;
+            let is_job = gvk.kind == "Job" && gvk.group == "batch";
+            if is_job && object.node.at(&["spec", "ttlSecondsAfterFinished"]).is_some_and(|ttl| !ttl.is_null()) {
+                let namespace =
+                    if namespace.is_empty() { self.cluster.destination().namespace.as_str() } else { namespace };
+                jobs_with_ttl.insert(Key::new(&gvk.group, &gvk.kind, namespace, name));
+            }
+        }
+        let own_kustomization =
+            rendered.spec.as_ref().map(|spec| Key::new(GROUP, "Kustomization", &spec.namespace, &spec.name));
+        self.exceptions.replace(Exceptions { own_kustomization, jobs_with_ttl });
     }
 
     /// Starts to follow an object, or starts again.
     pub fn add(&self, address: Address, timeout: Duration) {
+        if self.exceptions.borrow().own_kustomization.as_ref() == Some(&address.key) {
+            return;
+        }
         let key = address.key.clone();
         self.pending.borrow_mut().insert(key, Pending { address, started: Instant::now(), timeout, last_state: None });
         self.added.notify_one();
@@ -128,15 +169,20 @@ impl Rollouts {
         let elapsed = pending.started.elapsed();
         let object = match fetched {
             Ok(Some(object)) => object,
+            Ok(None) if self.exceptions.borrow().jobs_with_ttl.contains(key) => return Rollout::Ready,
             Ok(None) => return Rollout::Progressing("it does not exist".into()),
             Err(error) if error.has_code(403) => return Rollout::Failed(error.message().to_owned()),
             Err(error) => return Rollout::Progressing(error.message().to_owned()),
         };
         let expects_status = self.cluster.resource(&pending.address.gvk()).is_none_or(|resource| resource.has_status);
-        if expects_status && object["status"].is_null() && elapsed < STATUS_GRACE.min(pending.timeout / 2) {
-            return Rollout::Progressing("it has no status yet".into());
+        if expects_status && status::is_status_due(&object) && elapsed < STATUS_GRACE.min(pending.timeout / 2) {
+            let reason = if object["status"].is_null() { "it has no status yet" } else { "waiting for its controller" };
+            return Rollout::Progressing(reason.into());
         }
         let state = status::judge(key, &object);
+        if state == Rollout::Ready && key.is("", "Pod") && text(&object, "/status/phase") == "Failed" {
+            self.cluster.emit(Event::Warning(problem!("{key} has failed, which Flux counts as ready")));
+        }
         let pods_may_explain = match state {
             Rollout::Failed(_) => true,
             Rollout::Progressing(_) => elapsed >= PODS_AFTER.min(pending.timeout),
@@ -145,10 +191,11 @@ impl Rollouts {
         if !pods::is_workload(key) || !pods_may_explain {
             return state;
         }
-        match (state, pods::first_trouble(self.cluster.api(), key, &object).await) {
-            (Rollout::Failed(reason), Some(trouble)) => Rollout::Failed(format!("{reason}; {trouble}")),
-            (_, Some(trouble)) => Rollout::Stuck(trouble),
-            (state, None) => state,
+        let Some(trouble) = pods::worst_trouble(self.cluster.api(), key, &object).await else { return state };
+        match state {
+            Rollout::Failed(reason) => Rollout::Failed(format!("{reason}; {}", trouble.message)),
+            _ if trouble.is_fatal => Rollout::Failed(trouble.message),
+            _ => Rollout::Stuck(trouble.message),
         }
     }
 

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use super::status::reason;
+use super::status::{is_crash_looping, is_terminating, reason, unschedulable};
 use crate::change::Key;
 use crate::cluster::client::{Api, ApiResult, Collection, Detail};
-use crate::cluster::json::{condition, items, text};
+use crate::cluster::json::{items, text};
 
 pub fn is_workload(key: &Key) -> bool {
     matches!(
@@ -14,10 +14,21 @@ pub fn is_workload(key: &Key) -> bool {
     )
 }
 
-/// The first of the workload's Pods that is in trouble, and how. `None` also if they cannot be listed.
-pub async fn first_trouble(api: &Api, key: &Key, workload: &Value) -> Option<String> {
+pub struct Trouble {
+    pub message: String,
+    /// Whether Flux gives the workload up for it. It does so only for a StatefulSet or a ReplicaSet.
+    pub is_fatal: bool,
+}
+
+/// The worst of the workload's Pods that are in trouble. `None` also if they cannot be listed.
+pub async fn worst_trouble(api: &Api, key: &Key, workload: &Value) -> Option<Trouble> {
     let pods = current_pods(api, key, workload).await.ok()?;
-    pods.iter().find_map(|pod| Some(format!("Pod {}: {}", text(pod, "/metadata/name"), trouble(pod)?)))
+    let fails_with_its_pods = key.is("apps", "StatefulSet") || key.is("apps", "ReplicaSet");
+    let trouble_of = |pod: &Value| {
+        let message = format!("Pod {}: {}", text(pod, "/metadata/name"), trouble(pod)?);
+        Some(Trouble { message, is_fatal: fails_with_its_pods && is_crash_looping(pod) && !is_terminating(pod) })
+    };
+    pods.iter().filter_map(trouble_of).min_by_key(|trouble| !trouble.is_fatal)
 }
 
 /// The Pods of a workload's newest revision. An older one's troubles are what is being fixed.
@@ -64,10 +75,8 @@ fn annotation<'a>(object: &'a Value, name: &str) -> &'a str {
 
 /// What keeps a Pod from running, if that is more than time.
 fn trouble(pod: &Value) -> Option<String> {
-    if let Some(scheduled) = condition(pod, "PodScheduled")
-        && scheduled["reason"] == "Unschedulable"
-    {
-        return Some(format!("unschedulable: {}", text(scheduled, "/message")));
+    if let Some(message) = unschedulable(pod) {
+        return Some(format!("unschedulable: {message}"));
     }
     let mut containers =
         items(pod, "/status/initContainerStatuses").iter().chain(items(pod, "/status/containerStatuses"));

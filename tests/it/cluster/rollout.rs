@@ -1,8 +1,9 @@
 //! Waiting for objects to become ready. The tests write the status that a kubelet would.
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::flux_file;
+use super::{config_maps, flux_file};
 use crate::support::{Space, Watch, deployment, eventually};
 
 pub fn ready() -> Value {
@@ -17,6 +18,14 @@ pub fn waiting(reason: &str, message: &str) -> Value {
 fn with_one_pod(kind: &str, more_files: &str) -> Space {
     let workload = deployment("web", "none").replace("Deployment", kind).replace("replicas: 0", "replicas: 1");
     Space::new(&format!("-- kustomization.yaml\nresources: [web.yaml]\n-- web.yaml\n{workload}{more_files}"))
+}
+
+fn with_job(field: &str) -> Space {
+    let space = with_one_pod("Job", "");
+    space.edit("web.yaml", "apps/v1", "batch/v1");
+    space.edit("web.yaml", "replicas: 1\n  selector: {matchLabels: {app: web}}", field);
+    space.append("web.yaml", "      restartPolicy: Never\n");
+    space
 }
 
 fn assert_waits_for_its_pod(space: &Space, kind: &str) {
@@ -54,10 +63,7 @@ fn apply_waits_for_a_daemon_set() {
 #[ignore = "needs a cluster"]
 fn a_job_ends_in_success_or_failure() {
     let run_until = |phase: &str| {
-        let space = with_one_pod("Job", "");
-        space.edit("web.yaml", "apps/v1", "batch/v1");
-        space.edit("web.yaml", "replicas: 1\n  selector: {matchLabels: {app: web}}", "backoffLimit: 0");
-        space.append("web.yaml", "      restartPolicy: Never\n");
+        let space = with_job("backoffLimit: 0");
         let mut apply = Watch::start(&space, "apply --wait");
         space.set_pod_status("app=web", &json!({"phase": phase}));
         apply.end()
@@ -117,4 +123,80 @@ fn a_helm_release_is_ready_when_its_condition_says_so() {
     apply.expect_stderr("chart is missing");
     status("True", "installed");
     apply.end().ok();
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_job_that_is_gone_has_succeeded_only_if_it_has_a_ttl() {
+    let removed_meanwhile = |field: &str| {
+        let space = with_job(field);
+        let mut apply = Watch::start(&space, "apply --wait -o json");
+        apply.expect_stdout("running");
+        // It stands still, so that it cannot see the Job in between. No TTL controller runs here.
+        apply.signal(Signal::STOP);
+        space.kubectl("delete job/web");
+        apply.signal(Signal::CONT);
+        (space, apply)
+    };
+    removed_meanwhile("ttlSecondsAfterFinished: 0").1.end().ok();
+    removed_meanwhile("backoffLimit: 0").1.expect_stdout("it does not exist");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_crashing_pod_fails_a_stateful_set_at_once() {
+    let space = with_one_pod("StatefulSet", "");
+    let mut apply = Watch::start(&space, "apply --wait");
+    let mut crashing = waiting("CrashLoopBackOff", "back-off");
+    crashing["phase"] = "Running".into();
+    space.set_pod_status("app=web", &crashing);
+    apply.end().exits(1).stderr_has("keeps crashing");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_failed_pod_counts_as_ready_with_a_warning() {
+    let space = Space::new(
+        "-- pod.yaml\n{apiVersion: v1, kind: Pod, metadata: {name: once, labels: {app: once}}, \
+         spec: {restartPolicy: Never, containers: [{name: main, image: web}]}}",
+    );
+    eventually("the Pod's account", || space.has("serviceaccount/default"));
+    let mut apply = Watch::start(&space, "apply --wait");
+    space.set_pod_status("app=once", &json!({"phase": "Failed"}));
+    apply.end().ok().stderr_has("has failed, which Flux counts as ready");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_terminating_object_fails_its_health_check() {
+    let check =
+        "targetNamespace: @NS@, healthChecks: [{apiVersion: v1, kind: ConfigMap, name: other, namespace: @NS@}]";
+    let space = Space::new(&(config_maps(&["one"]) + &flux_file(check)));
+    space.apply("admin", "{apiVersion: v1, kind: ConfigMap, metadata: {name: other, finalizers: [example.com/keep]}}");
+    space.ours("apply --kustomization-file flux.yaml").ok();
+    space.kubectl("delete configmap/other --wait=false");
+    space.ours("apply --kustomization-file flux.yaml --timeout 1s").exits(1).stderr_has("it is being deleted");
+}
+
+#[test]
+#[ignore = "needs a cluster and flux"]
+fn a_kustomization_does_not_wait_on_itself() {
+    let itself = "{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, name: app, namespace: @NS@}";
+    for wait in ["wait: true".to_owned(), format!("healthChecks: [{itself}]")] {
+        let spec = flux_file(&format!("prune: false, timeout: 1s, {wait}"));
+        let space = Space::new(&format!("-- kustomization.yaml\nresources: [flux.yaml]{spec}")).with_flux();
+        space.ours("apply --kustomization-file flux.yaml").ok().stdout_has("1 applied");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_health_check_of_an_unknown_kind_fails_by_itself() {
+    let check = "targetNamespace: @NS@, healthChecks: [{apiVersion: example.com/v1, kind: Gadget, name: one}]";
+    let space = Space::new(&(config_maps(&["one"]) + &flux_file(check)));
+    let mut watch = space.watch("--kustomization-file flux.yaml");
+    watch.expect_stderr("Gadget").expect_stderr("its health cannot be checked");
+    watch.stop(Signal::TERM).ok().never_says("nothing");
+    assert!(space.has("configmap/one"));
+    space.ours("apply --kustomization-file flux.yaml").exits(1).stderr_has("1 object did not become ready");
 }
