@@ -24,6 +24,7 @@ pub struct Spec {
     pub node: Node,
     pub path: Scalar,
     pub source_kind: Text,
+    pub source_namespace: Text,
     pub source_name: Text,
     pub target_namespace: Scalar,
     pub name_prefix: Scalar,
@@ -39,11 +40,12 @@ pub struct Spec {
     pub prune: bool,
     pub force: bool,
     pub wait: bool,
+    /// As written, or else Flux's default. `None` only if there is no `interval` to take that from.
     pub timeout: Option<Duration>,
     pub health_checks: Vec<HealthCheck>,
     pub ignore: Vec<IgnoreRule>,
-    /// Fields that we do not know, and that may change the objects.
-    pub unknown_fields: Vec<Diagnostic>,
+    /// The render's warnings: of fields that may change the objects, or where they go.
+    pub warnings: Vec<Diagnostic>,
     /// Fields that change how Flux applies, and that we do not honour.
     pub unhonoured_fields: Vec<Diagnostic>,
 }
@@ -145,14 +147,13 @@ pub fn is_kustomization(node: &Node) -> bool {
 }
 
 /// Each field, and what happens instead.
-const UNHONOURED: [(&str, &str); 3] = [
-    ("kubeConfig", "Flux applies this to another cluster; the objects go to the cluster of your context"),
+const UNHONOURED: [(&str, &str); 2] = [
     ("serviceAccountName", "the objects are applied as you; to use the account's rights, pass --as"),
     ("healthCheckExprs", "custom resources are judged by their Ready condition"),
 ];
 
 /// These say when Flux runs and what it does on deletion, so they never change a result.
-const IRRELEVANT: [&str; 5] = ["interval", "retryInterval", "dependsOn", "suspend", "deletionPolicy"];
+const IRRELEVANT: [&str; 4] = ["retryInterval", "dependsOn", "suspend", "deletionPolicy"];
 
 impl Spec {
     pub fn read(object: &Node) -> Result<Self> {
@@ -176,12 +177,17 @@ impl Spec {
             "" => FLUX_NAMESPACE,
             written => written,
         };
+        let source_namespace = match object.text_at(&["spec", "sourceRef", "namespace"]) {
+            "" => namespace,
+            written => written,
+        };
         Self {
             name: text(&["metadata", "name"]),
             namespace: namespace.into(),
             mark: object.mark().cloned(),
             path: object.at(&["spec", "path"]).map(scalar).unwrap_or_default(),
             source_kind: text(&["spec", "sourceRef", "kind"]),
+            source_namespace: source_namespace.into(),
             source_name: text(&["spec", "sourceRef", "name"]),
             components: object.items_at(&["spec", "components"]).iter().map(scalar).collect(),
             ..Self::default()
@@ -193,7 +199,8 @@ impl Spec {
             decode(&fields.get(name)?, Mode::Strict)
         }
         let decryption: Node = fields.get("decryption")?;
-        let timeout = read_timeout(&fields.get("timeout")?)?;
+        let default_timeout = fields.node("interval").and_then(|interval| default_timeout(interval.text()));
+        let timeout = read_timeout(&fields.get("timeout")?)?.or(default_timeout);
         let mut spec = Self {
             path: strict(fields, "path")?,
             target_namespace: strict(fields, "targetNamespace")?,
@@ -225,6 +232,10 @@ impl Spec {
                 spec.unhonoured_fields.push(problem!("spec.{name} is not honoured: {instead}").at(value.mark()));
             }
         }
+        if let Some(value) = fields.node("kubeConfig") {
+            let instead = "Flux applies this to another cluster; the objects go to the cluster of your context";
+            spec.warnings.push(problem!("spec.kubeConfig is not honoured: {instead}").at(value.mark()));
+        }
         // Asking for a field makes it known. `sourceRef` is in the outline already.
         for name in IRRELEVANT.into_iter().chain(["sourceRef"]) {
             fields.node(name);
@@ -234,7 +245,7 @@ impl Spec {
                 .at(&key.mark)
                 .help_if(suggestion(&key.text, fields.known()))
         };
-        spec.unknown_fields = fields.unknown().map(notice).collect();
+        spec.warnings.extend(fields.unknown().map(notice));
         Ok(spec)
     }
 
@@ -262,12 +273,46 @@ fn read_timeout(timeout: &Scalar) -> Result<Option<Duration>> {
     if timeout.text.is_empty() {
         return Ok(None);
     }
-    let duration = timeout.text.parse::<jiff::SignedDuration>().ok().and_then(|duration| duration.try_into().ok());
+    let duration = parse_duration(&timeout.text);
     duration.map(Some).ok_or_else(|| problem!("timeout is a duration such as 90s or 5m").at(&timeout.mark))
+}
+
+/// Flux stops waiting a little before its next run is due.
+fn default_timeout(interval: &str) -> Option<Duration> {
+    const MARGIN: Duration = Duration::from_secs(30);
+    const SHORTEST: Duration = Duration::from_secs(30);
+    Some(parse_duration(interval)?.saturating_sub(MARGIN).max(SHORTEST))
+}
+
+fn parse_duration(text: &str) -> Option<Duration> {
+    text.parse::<jiff::SignedDuration>().ok()?.try_into().ok()
 }
 
 impl std::fmt::Display for Spec {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "Flux Kustomization {}/{}", self.namespace, self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_timeout_is_as_written_or_else_from_the_interval() {
+        for (spec, seconds) in [
+            (serde_json::json!({"interval": "10m"}), Some(570)),
+            (serde_json::json!({"interval": "1h0m0s"}), Some(3570)),
+            (serde_json::json!({"interval": "1.5m"}), Some(60)),
+            (serde_json::json!({"interval": "45s"}), Some(30)),
+            (serde_json::json!({"interval": "500ms"}), Some(30)),
+            (serde_json::json!({"interval": "10m", "timeout": "2s"}), Some(2)),
+            (serde_json::json!({"interval": "${INTERVAL}"}), None),
+            (serde_json::json!({"path": "./"}), None),
+        ] {
+            let read = Spec::read(&yaml::from_json(&serde_json::json!({"spec": spec}))).unwrap();
+            assert_eq!(read.timeout, seconds.map(Duration::from_secs), "{spec}");
+            assert!(read.warnings.is_empty(), "{spec}");
+        }
     }
 }

@@ -50,11 +50,7 @@ pub fn of(
 
 /// `KIND/NAMESPACE/NAME`
 fn source_of(spec: &Spec) -> String {
-    let namespace = match spec.node.text_at(&["sourceRef", "namespace"]) {
-        "" => &spec.namespace,
-        written => written,
-    };
-    format!("{}/{namespace}/{}", spec.source_kind, spec.source_name)
+    format!("{}/{}/{}", spec.source_kind, spec.source_namespace, spec.source_name)
 }
 
 fn place_in(context: &Context, local: &LocalSource, spec: &Spec) -> Result<Placement> {

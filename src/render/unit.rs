@@ -158,7 +158,7 @@ impl Pipeline {
 
 /// Those of the spec, of kustomize and of all other steps, each once.
 fn warnings(context: &Context, effective: Option<&Effective>, built: &Built) -> Vec<Diagnostic> {
-    let mut warnings = effective.map(|effective| effective.spec.unknown_fields.clone()).unwrap_or_default();
+    let mut warnings = effective.map(|effective| effective.spec.warnings.clone()).unwrap_or_default();
     // A parent gives its patches to all of its children, and many have no use for them.
     let is_inherited = |warning| effective.is_some_and(|effective| effective.has_inherited(warning));
     warnings.extend(built.warnings.iter().filter(|warning| !is_inherited(warning)).cloned());
