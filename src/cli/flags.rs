@@ -9,7 +9,7 @@ use crate::cluster::{ConnectionFlags, DEFAULT_MANAGER};
 use crate::flux::layering::Layering;
 use crate::flux::{SourceKind, SourceRef, substitute};
 use crate::kustomize::{self, Duplicates};
-use crate::render::{Input, LocalSource, Pick, Request, SearchScope, SpecChoice, VariableFlags};
+use crate::render::{Goal, Input, LocalSource, Pick, Request, SearchScope, SpecChoice, VariableFlags};
 use crate::source::{Network, Reach};
 use crate::yaml::{Scalar, Text};
 
@@ -275,6 +275,7 @@ impl RenderFlags {
                 .as_ref()
                 .map(|rule| if rule == "LoadRestrictionsNone" { Reach::Anywhere } else { Reach::OwnFolder }),
             network: if self.offline { Network::Offline } else { Network::Online },
+            goal: if scope == SearchScope::RepositoryAndCluster { Goal::Apply } else { Goal::Print },
             variables: VariableFlags {
                 sources: self.substitute_from.clone(),
                 vars_files: self.vars_file.clone(),

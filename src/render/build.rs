@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::context::{Context, Stage};
 use super::effective::Effective;
 use super::query::Attempt;
-use super::request::SpecChoice;
+use super::request::{Goal, SpecChoice};
 use super::{find, stream};
 use crate::diagnostic::{Diagnostic, Result, problem, shown};
 use crate::flux::{IgnoredFiles, SourceIgnore, layering};
@@ -135,7 +135,8 @@ fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> 
 /// Flux Kustomizations or other kustomizations is more likely the wrong folder than a wish for all.
 fn plain_manifests(context: &Context, folder: &Folder) -> Result<Kustomization> {
     let error = problem!("{} has no kustomization.yaml", shown(&folder.path));
-    if matches!(context.request.spec, SpecChoice::None) {
+    // `build --no-flux` does as kustomize does. For an apply, the flag only goes without a spec.
+    if matches!(context.request.spec, SpecChoice::None) && context.request.goal == Goal::Print {
         return Err(error);
     }
     let wants_all = context.request.recursion.is_some();

@@ -26,9 +26,9 @@ mod worker;
 mod workspace;
 
 pub use post_build::stem;
-pub use query::{Answer, Answers, Query, Stop};
+pub use query::{Answer, Answers, Query, RepositoryKind, Stop};
 pub use rendered::{Rendered, Resource};
-pub use request::{Input, LocalSource, Pick, Recursion, Request, SearchScope, SpecChoice, VariableFlags};
+pub use request::{Goal, Input, LocalSource, Pick, Recursion, Request, SearchScope, SpecChoice, VariableFlags};
 pub use unit_tree::UnitTree;
 pub use worker::Worker;
 pub use workspace::UnitId;

@@ -24,6 +24,37 @@ pub enum Query {
     },
     /// Those of all namespaces; none if Flux is not installed or they may not be listed.
     Kustomizations,
+    /// A Flux source, as `{repository: URL}`; none if it is missing or may not be read.
+    Repository {
+        kind: RepositoryKind,
+        namespace: Text,
+        name: Text,
+    },
+    /// As `{scope: Namespaced}` or `{scope: Cluster}`; none if the cluster does not say.
+    Kind {
+        api_version: Text,
+        kind: Text,
+    },
+}
+
+/// The kinds of Flux source that can say which Git repository their files are from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RepositoryKind {
+    Git,
+    Oci,
+}
+
+impl RepositoryKind {
+    pub fn parse(kind: &str) -> Option<Self> {
+        [Self::Git, Self::Oci].into_iter().find(|known| known.name() == kind)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Git => "GitRepository",
+            Self::Oci => "OCIRepository",
+        }
+    }
 }
 
 impl std::fmt::Display for Query {
@@ -33,6 +64,8 @@ impl std::fmt::Display for Query {
             Self::Source { kind, namespace: None, name } => write!(f, "{} {name}", kind.name()),
             Self::Kustomization { namespace, name } => write!(f, "Flux Kustomization {namespace}/{name}"),
             Self::Kustomizations => f.write_str("the Flux Kustomizations"),
+            Self::Repository { kind, namespace, name } => write!(f, "{} {namespace}/{name}", kind.name()),
+            Self::Kind { api_version, kind } => write!(f, "the kind {kind} of {api_version}"),
         }
     }
 }

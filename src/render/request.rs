@@ -17,6 +17,7 @@ pub struct Request {
     /// `None` leaves it to kustomize's default, or to the source root when there is a spec.
     pub reach: Option<Reach>,
     pub network: Network,
+    pub goal: Goal,
     pub variables: VariableFlags,
     pub kustomize: kustomize::Options,
     pub substitution: substitute::Options,
@@ -51,6 +52,14 @@ pub enum SearchScope {
     /// One that is asked for by name is looked for in the cluster all the same.
     Repository,
     RepositoryAndCluster,
+}
+
+/// What the objects are rendered for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Goal {
+    Print,
+    /// So there is a cluster to ask about their kinds.
+    Apply,
 }
 
 #[derive(Clone, Default)]

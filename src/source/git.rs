@@ -1,12 +1,13 @@
 //! What the user's `git` says about a checkout. A `git` that fails is an error: to go on without
 //! its answer would take the checkout for another repository.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use super::program;
-use super::remote_url::RemoteUrl;
+use super::remote_url::{RemoteUrl, SshAddress};
 use crate::diagnostic::{Result, shown};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -22,6 +23,12 @@ pub struct Checkout {
 pub struct Remote {
     pub name: String,
     /// After any `insteadOf`.
+    pub url: RemoteUrl,
+}
+
+/// One of the addresses that a remote goes by.
+pub struct Spelling {
+    pub remote: String,
     pub url: RemoteUrl,
 }
 
@@ -52,6 +59,41 @@ impl Checkout {
         Ok(listing.lines().filter_map(remote).collect())
     }
 
+    /// Every address of every remote: for fetching and for pushing, before and after `insteadOf`,
+    /// and with the host that an SSH alias stands for.
+    pub fn remote_spellings(&self) -> Result<Vec<Spelling>> {
+        let mut urls = BTreeSet::new();
+        let listing = self.git(&["remote", "--verbose"])?;
+        for (remote, rest) in listing.lines().filter_map(|line| line.split_once('\t')) {
+            if let Some((url, _)) = rest.rsplit_once(" (fetch)").or_else(|| rest.rsplit_once(" (push)")) {
+                urls.insert((remote, url));
+            }
+        }
+        let configuration = self.git(&["config", "--null", "--list"])?;
+        for (key, url) in configuration.split('\0').filter_map(|entry| entry.split_once('\n')) {
+            if let Some(remote) = key.strip_prefix("remote.").and_then(|rest| rest.strip_suffix(".url")) {
+                urls.insert((remote, url));
+            }
+        }
+        let mut spellings = Vec::new();
+        for (remote, url) in urls {
+            for url in without_ssh_alias(url).iter().map(String::as_str).chain([url]) {
+                spellings.push(Spelling { remote: remote.to_owned(), url: RemoteUrl::parse(url, &self.root) });
+            }
+        }
+        Ok(spellings)
+    }
+
+    /// The remote of the current branch's upstream.
+    pub fn followed_remote(&self) -> Result<Option<String>> {
+        self.last_line(&["for-each-ref", "--format=%(if)%(HEAD)%(then)%(upstream:remotename)%(end)", "refs/heads"])
+    }
+
+    /// The file that has the remotes. A linked worktree shares that of the main one.
+    pub fn config_file(&self) -> Result<PathBuf> {
+        Ok(self.root.join(self.last_line(&["rev-parse", "--git-path", "config"])?.unwrap_or_default()))
+    }
+
     /// The URL of `origin` as the configuration has it.
     pub fn written_origin(&self) -> Result<Option<String>> {
         self.last_line(&["config", "--default", "", "--get", "remote.origin.url"])
@@ -71,4 +113,14 @@ impl Checkout {
             .map_err(|error| error.while_doing(format!("cannot tell which repository {} is", shown(&self.root))))?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
+}
+
+/// An SSH URL with the host that the user's SSH configuration gives it. `-G` only prints that, and
+/// connects to nothing. With no `ssh` there is no alias to know of.
+fn without_ssh_alias(url: &str) -> Option<String> {
+    let SshAddress { host, path } = SshAddress::of(url)?;
+    let output = program::run(Command::new("ssh").args(["-G", "--", host]), &[], Some(TIMEOUT)).ok()?;
+    let settings = String::from_utf8_lossy(&output);
+    let real_host = settings.lines().find_map(|line| line.strip_prefix("hostname "))?;
+    Some(format!("ssh://{real_host}/{path}"))
 }

@@ -29,7 +29,7 @@ pub use cached::Cached;
 pub use digest::short_digest;
 pub use disk::real_path;
 pub use files::{FileType, Kind, Listed};
-pub use git::{Checkout, Remote};
+pub use git::{Checkout, Remote, Spelling};
 pub use loader::{File, Folder, Loader, Reach, Target};
 #[cfg(test)]
 pub use memory::Memory;

@@ -24,6 +24,36 @@ pub enum RemoteUrl {
     Local(PathBuf),
 }
 
+/// The parts of a URL that Git would reach with `ssh`, as they are written.
+pub(super) struct SshAddress<'a> {
+    pub host: &'a str,
+    pub path: &'a str,
+}
+
+impl<'a> SshAddress<'a> {
+    pub fn of(url: &'a str) -> Option<Self> {
+        let (authority, path) = match url.split_once("://") {
+            Some(("ssh" | "git+ssh" | "ssh+git", address)) => address.split_once('/')?,
+            Some(_) => return None,
+            None => split_scp_form(url)?,
+        };
+        Some(Self { host: host_of(authority), path })
+    }
+}
+
+/// `[USER@]HOST:PATH`. A single letter is a Windows drive.
+fn split_scp_form(url: &str) -> Option<(&str, &str)> {
+    url.split_once(':').filter(|(authority, _)| authority.len() > 1 && !authority.contains(['/', '\\']))
+}
+
+fn host_of(authority: &str) -> &str {
+    let host_and_port = authority.rsplit('@').next().unwrap_or_default();
+    match host_and_port.rsplit_once(':') {
+        Some((host, port)) if port.chars().all(|c| c.is_ascii_digit()) => host,
+        _ => host_and_port,
+    }
+}
+
 impl RemoteUrl {
     /// A relative path is taken from `base`.
     pub fn parse(url: &str, base: &Path) -> Self {
@@ -35,12 +65,17 @@ impl RemoteUrl {
             let (authority, path) = address.split_once('/').unwrap_or((address, ""));
             return Self::hosted(authority, &percent_decode_str(path).decode_utf8_lossy());
         }
-        match url.split_once(':') {
-            // A single letter is a Windows drive.
-            Some((authority, path)) if authority.len() > 1 && !authority.contains(['/', '\\']) => {
-                Self::hosted(authority, &percent_decode_str(path).decode_utf8_lossy())
-            }
-            _ => Self::local(&base.join(url)),
+        match split_scp_form(url) {
+            Some((authority, path)) => Self::hosted(authority, &percent_decode_str(path).decode_utf8_lossy()),
+            None => Self::local(&base.join(url)),
+        }
+    }
+
+    /// Its path on its server; `None` for one on this machine.
+    pub fn hosted_path(&self) -> Option<&str> {
+        match self {
+            Self::Hosted { path, .. } => Some(path),
+            Self::Local(_) => None,
         }
     }
 
@@ -50,11 +85,7 @@ impl RemoteUrl {
     }
 
     fn hosted(authority: &str, path: &str) -> Self {
-        let host_and_port = authority.rsplit('@').next().unwrap_or_default().to_lowercase();
-        let host = match host_and_port.rsplit_once(':') {
-            Some((host, port)) if port.chars().all(|c| c.is_ascii_digit()) => host,
-            _ => &host_and_port,
-        };
+        let host = &*host_of(authority).to_lowercase();
         let path = path.to_lowercase();
         let path = path.trim_matches('/').trim_end_matches(".git");
         let mut parts: Vec<&str> = path.split('/').filter(|part| !part.is_empty()).collect();

@@ -19,7 +19,7 @@ use crate::yaml::{Node, Text};
 pub struct ApiResource {
     pub gvk: Gvk,
     plural: Text,
-    is_namespaced: bool,
+    pub is_namespaced: bool,
     pub has_status: bool,
 }
 

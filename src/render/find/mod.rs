@@ -3,6 +3,7 @@
 
 mod definition;
 mod leads;
+mod provenance;
 mod search;
 mod spec;
 

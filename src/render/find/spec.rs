@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::definition::definition;
+use super::provenance::{Provenance, Remotes, provenance, source_query};
 use super::search::{Purpose, search};
 use crate::diagnostic::{Diagnostic, Result, problem, shown};
 use crate::flux::{FLUX_NAMESPACE, Placement, Repository, Spec, is_kustomization};
@@ -73,7 +74,10 @@ fn choose(context: &Context, folder: &Path) -> Attempt<Option<Effective>> {
         SpecChoice::Search(scope) => {
             let wants_cluster = *scope == SearchScope::RepositoryAndCluster || request.pick.is_some();
             match from_repository(context, folder)? {
-                None if wants_cluster && request.network == Network::Online => from_cluster(context, folder)?,
+                None if wants_cluster && request.network == Network::Online => match &request.pick {
+                    Some(pick) => named_in_cluster(context, pick, folder)?,
+                    None => from_cluster(context, folder)?,
+                },
                 found => found,
             }
         }
@@ -192,33 +196,83 @@ fn refuse_if_hidden(context: &Context, repository: &Repository, folder: &Path) -
     Err(broken.error.clone().help("this file seems to hold the folder's Flux Kustomization; --no-flux goes without it"))
 }
 
-fn from_cluster(context: &Context, folder: &Path) -> Attempt<Option<Effective>> {
-    let pick = context.request.pick.as_ref();
-    let is_fully_named = pick.is_some_and(|pick| pick.namespace.is_some());
+/// The user's word is evidence enough, whatever its source is.
+fn named_in_cluster(context: &Context, pick: &Pick, folder: &Path) -> Attempt<Option<Effective>> {
     let mut candidates = Vec::new();
-    if !is_fully_named {
+    if pick.namespace.is_none() {
         candidates = context.ask(&Query::Kustomizations)?.iter().map(Spec::outline).collect();
+        candidates.retain(|spec| pick.names(spec));
     }
-    let root = context.root_of(folder)?;
-    candidates.retain(|spec| match pick {
-        Some(pick) => pick.names(spec),
-        None => !spec.is_from_artifact() && folder != root && root.join(spec.relative_path()) == folder,
-    });
-    let query = match (candidates.as_slice(), pick) {
-        ([], None) => return Ok(None),
-        ([], Some(pick)) => Query::Kustomization {
-            namespace: pick.namespace.clone().unwrap_or(FLUX_NAMESPACE.into()),
-            name: pick.name.clone(),
-        },
-        ([only], _) => Query::Kustomization { namespace: only.namespace.clone(), name: only.name.clone() },
-        _ => {
-            let several: Vec<_> = candidates.into_iter().map(|spec| standing_alone(context, spec, folder)).collect();
-            return Err(ambiguous(&several, folder, &root).into());
+    if candidates.is_empty() {
+        // The user may have the right to read it, and none to list them all.
+        let namespace = pick.namespace.clone().unwrap_or(FLUX_NAMESPACE.into());
+        candidates.push(Spec { namespace, name: pick.name.clone(), ..Spec::default() });
+    }
+    the_only_one(context, candidates, folder)
+}
+
+/// The one whose path is the folder, and whose source is this repository.
+fn from_cluster(context: &Context, folder: &Path) -> Attempt<Option<Effective>> {
+    let candidates = with_path_in_cluster(context, folder)?;
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    context.require(candidates.iter().filter_map(source_query))?;
+    let remotes = Remotes::of(context, folder).map_err(|error| offer_choice(error, &candidates))?;
+    let mut ours = Vec::new();
+    let mut doubtful = Vec::new();
+    for spec in candidates {
+        match provenance(context, &spec, &remotes)? {
+            Provenance::ThisRepository => ours.push(spec),
+            Provenance::Another => {}
+            Provenance::Unknown(reason) => doubtful.push((spec, reason)),
         }
-    };
-    let answer = context.ask(&query)?;
+    }
+    if ours.is_empty()
+        && let Some((spec, reason)) = doubtful.first()
+    {
+        let error =
+            problem!("cannot tell whether {spec}, whose path is {}, is this repository's: {reason}", spec.path.text);
+        return Err(offer_choice(error, doubtful.iter().map(|(spec, _)| spec)).into());
+    }
+    the_only_one(context, ours, folder)
+}
+
+fn with_path_in_cluster(context: &Context, folder: &Path) -> Attempt<Vec<Spec>> {
+    let root = context.root_of(folder)?;
+    let has_path =
+        |spec: &Spec| !spec.is_from_artifact() && folder != root && root.join(spec.relative_path()) == folder;
+    let listed = context.ask(&Query::Kustomizations)?;
+    // A watch follows single objects and not the list, so each is asked for by itself.
+    let queries: Vec<Query> = listed.iter().map(Spec::outline).filter(has_path).map(|spec| query_for(&spec)).collect();
+    context.require(queries.iter().cloned())?;
+    let mut found = Vec::new();
+    for query in &queries {
+        found.extend(context.ask(query)?.iter().map(Spec::outline).filter(has_path));
+    }
+    Ok(found)
+}
+
+fn offer_choice<'a>(mut error: Diagnostic, candidates: impl IntoIterator<Item = &'a Spec>) -> Diagnostic {
+    for Spec { namespace, name, .. } in candidates {
+        error = error.help(format!("to use {namespace}/{name}, give `--kustomization {namespace}/{name}`"));
+    }
+    error.help("to go without a Flux Kustomization, give `--no-flux`")
+}
+
+fn the_only_one(context: &Context, outlines: Vec<Spec>, folder: &Path) -> Attempt<Option<Effective>> {
+    if outlines.len() > 1 {
+        let several: Vec<_> = outlines.into_iter().map(|spec| standing_alone(context, spec, folder)).collect();
+        return Err(ambiguous(&several, folder, &context.root_of(folder)?).into());
+    }
+    let Some(only) = outlines.first() else { return Ok(None) };
+    let answer = context.ask(&query_for(only))?;
     let Some(object) = answer.first() else { return Ok(None) };
     Ok(Some(standing_alone(context, Spec::read(object)?, folder)))
+}
+
+fn query_for(spec: &Spec) -> Query {
+    Query::Kustomization { namespace: spec.namespace.clone(), name: spec.name.clone() }
 }
 
 fn ambiguous(candidates: &[Effective], folder: &Path, root: &Path) -> Diagnostic {

@@ -5,7 +5,7 @@ mod workspace;
 
 use std::path::PathBuf;
 
-use super::request::{Input, Request, SearchScope, SpecChoice, VariableFlags};
+use super::request::{Goal, Input, Request, SearchScope, SpecChoice, VariableFlags};
 use crate::flux::layering::Layering;
 use crate::kustomize;
 use crate::source::Network;
@@ -19,6 +19,7 @@ fn request(folder: PathBuf) -> Request {
         source_root: None,
         reach: None,
         network: Network::Offline,
+        goal: Goal::Print,
         variables: VariableFlags::default(),
         kustomize: kustomize::Options::default(),
         substitution: Default::default(),

@@ -10,6 +10,7 @@ mod inventory;
 mod kubeconfig;
 mod ownership;
 pub mod patch_only;
+mod provenance;
 mod prune;
 mod removal;
 pub mod rollout;

@@ -125,7 +125,9 @@ impl Space {
     pub fn with_flux(self) -> Self {
         static INSTALL: Once = Once::new();
         INSTALL.call_once(|| {
-            let all = self.run("flux install --export --components kustomize-controller,helm-controller").objects();
+            let all = self
+                .run("flux install --export --components source-controller,kustomize-controller,helm-controller")
+                .objects();
             let definitions = all.iter().filter(|object| object["kind"] == "CustomResourceDefinition");
             self.apply(
                 "flux",
