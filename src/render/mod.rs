@@ -10,6 +10,7 @@ mod children;
 mod context;
 mod effective;
 mod find;
+mod namespaces;
 mod post_build;
 mod query;
 mod rendered;

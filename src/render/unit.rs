@@ -12,6 +12,7 @@ use super::children::{self, Children};
 use super::context::{Context, Dependencies, Shared, Stage};
 use super::effective::Effective;
 use super::find::{self, SpecFinder};
+use super::namespaces;
 use super::post_build::PostBuild;
 use super::query::{Attempt, Query};
 use super::rendered::Rendered;
@@ -116,6 +117,9 @@ impl Pipeline {
         let variables = self.variables.gather(context, effective, &built.objects)?;
         let output = self.post_build.run(context, &built, spec.as_deref(), &variables)?;
         secrecy::note_final_names(context, &output.resources);
+        if let Some(spec) = &spec {
+            namespaces::warn_of_missing(context, spec, &output.resources)?;
+        }
 
         let mut rendered = Rendered {
             resources: output.resources,

@@ -176,7 +176,8 @@ proptest! {
         }
         let record = Record::of_disk();
         let mut warm = workspace_of(&root, Arc::clone(&record), Retention::Keep);
-        prop_assert_eq!(outcome(&mut warm).len(), 4);
+        // Four objects, and the warning that they have no namespace.
+        prop_assert_eq!(outcome(&mut warm).len(), 5);
         for save in saves {
             record.refresh(&save.iter().flat_map(|edit| make(&root, edit)).collect::<Vec<_>>());
             let mut cold = workspace_of(&root, Record::of_disk(), Retention::Discard);

@@ -17,7 +17,9 @@ fn kustomization(name: &str, path: &str, more: &str) -> String {
 }
 
 fn config_map(name: &str, value: &str) -> String {
-    format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\ndata:\n  value: {value}\n")
+    format!(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}, namespace: flux-system}}\ndata:\n  value: {value}\n"
+    )
 }
 
 /// `root` renders itself, `apps` and `infra`. `apps` renders `db` and `web`, which share a base and

@@ -19,6 +19,7 @@ mod secrets;
 mod sharing;
 mod simulation;
 mod soak;
+mod spec_warnings;
 pub mod terminal;
 mod watch;
 

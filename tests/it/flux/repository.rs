@@ -121,6 +121,6 @@ fn a_parents_patch_that_a_child_has_no_use_for_is_no_warning() {
 #[test]
 fn an_unknown_field_of_the_spec_gets_a_notice() {
     let tree = repository();
-    tree.edit("apps/player/ks.yaml", "targetNamespace", "futureField");
+    tree.edit("apps/player/ks.yaml", "targetNamespace", "futureField: 1, targetNamespace");
     assert_eq!(tree.ours("build --offline apps/player/app").ok().stderr.matches("warning:").count(), 1);
 }

@@ -66,6 +66,15 @@ impl Schema {
         self.cluster_scoped.get(gvk) == Some(&true)
     }
 
+    /// `None` for a kind that is not known in any version.
+    pub fn is_namespaced(&self, gvk: &Gvk) -> Option<bool> {
+        let in_any_version = || {
+            let mut known = self.cluster_scoped.iter();
+            known.find(|(known, _)| known.kind == gvk.kind && known.group == gvk.group).map(|(_, scoped)| scoped)
+        };
+        self.cluster_scoped.get(gvk).or_else(in_any_version).map(|is_cluster_scoped| !is_cluster_scoped)
+    }
+
     /// The top of an object of this kind, if the kind is known.
     pub fn root(&self, gvk: &Gvk) -> Option<Position<'_>> {
         Some(self.position(*self.kinds.get(gvk)?))
