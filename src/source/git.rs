@@ -109,7 +109,7 @@ impl Checkout {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
-        let output = program::run(git_in(&self.root).args(arguments), &[], Some(TIMEOUT))
+        let output = program::look_up(git_in(&self.root).args(arguments), TIMEOUT)
             .map_err(|error| error.while_doing(format!("cannot tell which repository {} is", shown(&self.root))))?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
@@ -119,7 +119,7 @@ impl Checkout {
 /// connects to nothing. With no `ssh` there is no alias to know of.
 fn without_ssh_alias(url: &str) -> Option<String> {
     let SshAddress { host, path } = SshAddress::of(url)?;
-    let output = program::run(Command::new("ssh").args(["-G", "--", host]), &[], Some(TIMEOUT)).ok()?;
+    let output = program::look_up(Command::new("ssh").args(["-G", "--", host]), TIMEOUT).ok()?;
     let settings = String::from_utf8_lossy(&output);
     let real_host = settings.lines().find_map(|line| line.strip_prefix("hostname "))?;
     Some(format!("ssh://{real_host}/{path}"))

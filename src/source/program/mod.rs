@@ -43,6 +43,17 @@ struct Finished {
 /// Gives `input` to a program and returns what it printed. Its complaints become the error.
 /// With no `timeout` it has the default one.
 pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
+    running::expect_leftovers();
+    run_to_end(command, input, timeout)
+}
+
+/// [`run`] for a program that only looks something up, and leaves no process behind. Every apply
+/// asks `git` something, and should not have to look through all processes for that as it ends.
+pub(super) fn look_up(command: &mut Command, timeout: Duration) -> Result<Vec<u8>> {
+    run_to_end(command, &[], Some(timeout))
+}
+
+fn run_to_end(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
     let name = command.get_program().to_string_lossy().into_owned();
     let allowed = timeout.map_or_else(default_timeout, Ok)?;
     #[cfg(unix)]

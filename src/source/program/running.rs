@@ -15,11 +15,13 @@ static THIS_RUN: LazyLock<String> = LazyLock::new(|| {
     format!("{}-{}.", std::process::id(), now.as_nanos())
 });
 
-static PROGRAMS: Mutex<Programs> = Mutex::new(Programs { running: Vec::new(), started: 0, is_closed: false });
+static PROGRAMS: Mutex<Programs> =
+    Mutex::new(Programs { running: Vec::new(), started: 0, may_have_leftovers: false, is_closed: false });
 
 struct Programs {
     running: Vec<u32>,
     started: u64,
+    may_have_leftovers: bool,
     /// Set when we are about to end. A render on another thread may not know that.
     is_closed: bool,
 }
@@ -60,6 +62,11 @@ impl Drop for Running {
     }
 }
 
+/// Comes before a program that may leave a process behind when it ends.
+pub fn expect_leftovers() {
+    programs().may_have_leftovers = true;
+}
+
 #[cfg(unix)]
 pub fn is_any_running() -> bool {
     !programs().running.is_empty()
@@ -69,7 +76,7 @@ pub fn is_any_running() -> bool {
 pub fn end_all() {
     let family = {
         let programs = programs();
-        if programs.started == 0 {
+        if programs.running.is_empty() && !programs.may_have_leftovers {
             return;
         }
         Family { programs: programs.running.clone(), tag: format!("{TAG_VARIABLE}={}", *THIS_RUN) }
