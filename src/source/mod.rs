@@ -33,7 +33,7 @@ pub use git::{Checkout, Remote, Spelling};
 pub use loader::{File, Folder, Loader, Reach, Target};
 #[cfg(test)]
 pub use memory::Memory;
-pub use path::{clean, common_ancestor, shared_depth};
+pub use path::{absolute, clean, common_ancestor, shared_depth};
 pub use record::Record;
 pub use remote::{Network, cache_folder, is_loopback};
 pub use remote_url::RemoteUrl;

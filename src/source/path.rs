@@ -2,6 +2,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
+/// `path` from the working folder, with its symbolic links left as they are.
+#[expect(clippy::disallowed_methods, reason = "this is the one place where a path becomes absolute")]
+pub fn absolute(path: &Path) -> std::io::Result<PathBuf> {
+    std::path::absolute(path)
+}
+
 /// `path` without `.` and `..`, as Go joins paths.
 pub fn clean(path: &Path) -> PathBuf {
     let mut cleaned = PathBuf::with_capacity(path.as_os_str().len());

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use super::entry::{Content, Entry, Listing, User};
 use super::files::Kind;
-use super::path::clean;
+use super::path::{absolute, clean};
 use super::record::Record;
 use crate::limits;
 
@@ -108,9 +108,8 @@ impl Tracker {
     }
 
     /// Follows `path` from the working folder.
-    #[expect(clippy::disallowed_methods, reason = "this is the one place where a path becomes absolute")]
     pub fn locate(&self, path: &Path) -> std::io::Result<Resolved> {
-        Ok(self.resolve(Path::new(""), &std::path::absolute(path)?))
+        Ok(self.resolve(Path::new(""), &absolute(path)?))
     }
 
     /// Where `path` leads from the working folder, if something is there.

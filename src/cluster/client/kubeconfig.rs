@@ -141,7 +141,7 @@ pub fn read_kubeconfig(explicit: Option<&Path>) -> Result<Kubeconfig> {
     for path in paths {
         let unreadable = |error| problem!("cannot read the kubeconfig {}: {error}", shown(&path));
         let bytes = std::fs::read(&path).map_err(unreadable)?;
-        merged.add(Kubeconfig::parse(&std::path::absolute(&path).map_err(unreadable)?, &bytes)?);
+        merged.add(Kubeconfig::parse(&crate::source::absolute(&path).map_err(unreadable)?, &bytes)?);
     }
     Ok(merged)
 }
