@@ -67,7 +67,7 @@ async fn output_of(exec: &Exec, settings: &Settings, keyboard: Keyboard) -> Resu
         in_time.unwrap_or_else(|_| Err(problem!("it did not finish in {} s", TIME_FOR_A_BROWSER.as_secs())))
     } else {
         let timeout = settings.timeout.unwrap_or(TIME_FOR_A_BROWSER);
-        on_thread(move || program::run(&mut command, b"", Some(timeout))).await
+        on_thread(move || program::look_up(&mut command, timeout)).await
     };
     let hint = if exec.install_hint.is_empty() || is_installed(exec) { None } else { Some(exec.install_hint.trim()) };
     output.map_err(|error| error.help_if(hint))

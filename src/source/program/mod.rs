@@ -12,9 +12,9 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use running::Running;
 #[cfg(unix)]
 pub use running::is_any_running;
+use running::{Leftovers, Running};
 #[cfg(unix)]
 pub use signals::leave_ending_to_command;
 
@@ -43,22 +43,22 @@ struct Finished {
 /// Gives `input` to a program and returns what it printed. Its complaints become the error.
 /// With no `timeout` it has the default one.
 pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
-    running::expect_leftovers();
-    run_to_end(command, input, timeout)
+    run_to_end(command, input, timeout, Leftovers::End)
 }
 
-/// [`run`] for a program that only looks something up, and leaves no process behind. Every apply
-/// asks `git` something, and should not have to look through all processes for that as it ends.
-pub(super) fn look_up(command: &mut Command, timeout: Duration) -> Result<Vec<u8>> {
-    run_to_end(command, &[], Some(timeout))
+/// [`run`] for a program whose processes are ended only while it runs. A credential plugin may leave
+/// a browser open. A look-up with `git` leaves nothing, and spares every apply the search for that.
+pub fn look_up(command: &mut Command, timeout: Duration) -> Result<Vec<u8>> {
+    run_to_end(command, &[], Some(timeout), Leftovers::Keep)
 }
 
-fn run_to_end(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
+fn run_to_end(command: &mut Command, input: &[u8], timeout: Option<Duration>, leftovers: Leftovers) -> Result<Vec<u8>> {
     let name = command.get_program().to_string_lossy().into_owned();
     let allowed = timeout.map_or_else(default_timeout, Ok)?;
     #[cfg(unix)]
     signals::listen();
-    let spawned = Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+    let spawned =
+        Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), leftovers);
     let mut program = spawned.map_err(|error| match error.kind() {
         ErrorKind::NotFound if !name.contains(std::path::is_separator) => {
             problem!("{name} is needed, and is not on the PATH")

@@ -30,20 +30,31 @@ fn programs() -> MutexGuard<'static, Programs> {
     PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// What becomes of the processes that outlive a program.
+#[derive(PartialEq)]
+pub enum Leftovers {
+    End,
+    Keep,
+}
+
 pub struct Running {
     pub child: Child,
     tag: String,
 }
 
 impl Running {
-    pub fn start(command: &mut Command) -> io::Result<Self> {
+    pub fn start(command: &mut Command, leftovers: Leftovers) -> io::Result<Self> {
         let mut programs = programs();
         if programs.is_closed {
             return Err(io::ErrorKind::Interrupted.into());
         }
         programs.started += 1;
         let value = format!("{}{}.", *THIS_RUN, programs.started);
-        let child = command.env(TAG_VARIABLE, &value).spawn()?;
+        if leftovers == Leftovers::End {
+            command.env(TAG_VARIABLE, &value);
+            programs.may_have_leftovers = true;
+        }
+        let child = command.spawn()?;
         programs.running.push(child.id());
         Ok(Self { child, tag: format!("{TAG_VARIABLE}={value}") })
     }
@@ -60,11 +71,6 @@ impl Drop for Running {
     fn drop(&mut self) {
         programs().running.retain(|id| *id != self.child.id());
     }
-}
-
-/// Comes before a program that may leave a process behind when it ends.
-pub fn expect_leftovers() {
-    programs().may_have_leftovers = true;
 }
 
 #[cfg(unix)]
