@@ -7,7 +7,7 @@ use std::process::Command;
 
 use rustix::process::Signal;
 
-use crate::support::{Output, Random, Space, Watch, first_seed, pause, size};
+use crate::support::{ControlPlane, Output, Random, Space, Watch, first_seed, pause, size};
 
 const USERS: [&str; 2] = ["ann", "bob"];
 const FOLDERS: usize = 3;
@@ -53,8 +53,8 @@ struct Simulation {
 }
 
 impl Simulation {
-    fn new(seed: u64) -> Self {
-        let spaces = [(); 3].map(|()| Space::new(""));
+    fn new(plane: &ControlPlane, seed: u64) -> Self {
+        let spaces = [(); 3].map(|()| plane.space(""));
         for space in &spaces {
             space.kubectl(&format!("create configmap {ADOPTED}"));
             space.kubectl(&format!("create configmap {BYSTANDER}"));
@@ -204,13 +204,14 @@ fn key_of(object: &serde_json::Value, namespace: &str) -> Key {
 
 /// All objects of the kinds in play, inventories too.
 fn list(spaces: &[Space]) -> BTreeMap<Key, Version> {
+    let listed =
+        spaces[0].get("configmaps,secrets,serviceaccounts,ingresses -A --field-selector metadata.name!=default");
     let mut all = BTreeMap::new();
-    for space in spaces {
-        let listed = space.get("configmaps,secrets,serviceaccounts,ingresses --field-selector metadata.name!=default");
-        for object in listed["items"].as_array().into_iter().flatten() {
-            let field = |name: &str| object["metadata"][name].to_string();
+    for object in listed["items"].as_array().unwrap() {
+        let field = |name: &str| object["metadata"][name].as_str().unwrap().to_owned();
+        if spaces.iter().any(|space| space.namespace == field("namespace")) {
             let version = Version { uid: field("uid"), resource_version: field("resourceVersion") };
-            all.insert(key_of(object, &space.namespace), version);
+            all.insert(key_of(object, &field("namespace")), version);
         }
     }
     all
@@ -219,7 +220,8 @@ fn list(spaces: &[Space]) -> BTreeMap<Key, Version> {
 #[test]
 #[ignore = "needs a cluster and git"]
 fn nothing_needed_is_deleted_and_nothing_is_left() {
-    let mut simulation = Simulation::new(first_seed());
+    let plane = ControlPlane::new();
+    let mut simulation = Simulation::new(&plane, first_seed());
     let steps = size(40);
     for step in 1..=steps {
         simulation.step();
