@@ -12,6 +12,8 @@ pub struct Birth {
     pub time: i64,
     /// The managers that have not written since, of which one may have created it.
     pub managers: Vec<Text>,
+    /// The server records no manager for an object that is only a name, as a ServiceAccount often is.
+    pub is_bare: bool,
 }
 
 impl Birth {
@@ -27,6 +29,7 @@ impl Birth {
         Self {
             time: created.parse().map_or(i64::MAX, Timestamp::as_second),
             managers: entries.map(|entry| text(entry, "/manager").into()).collect(),
+            is_bare: items(object, "/metadata/managedFields").is_empty(),
         }
     }
 }

@@ -54,7 +54,7 @@ pub fn is_our_creation(entry: &Entry, live: &Live, manager: &str) -> bool {
 fn was_created_by_killed_run(entry: &Entry, live: &Live, manager: &str) -> bool {
     let was_created_in_time = entry.creating_until.is_some_and(|deadline| live.birth.time <= deadline);
     let has_no_other_creator = live.birth.managers.iter().all(|early| early == manager);
-    was_created_in_time && live.was_applied_by(manager) && has_no_other_creator
+    was_created_in_time && has_no_other_creator && (live.was_applied_by(manager) || live.birth.is_bare)
 }
 
 /// Whether deleting it takes data or other objects along.
@@ -82,10 +82,13 @@ mod tests {
         let creating = || Entry { creating_until: Some(100), ..created("") };
         let born = |time, creator: &str| Live {
             appliers: vec![DEFAULT_MANAGER.into()],
-            birth: Birth { time, managers: vec![creator.into()] },
+            birth: Birth { time, managers: vec![creator.into()], is_bare: false },
             ..live()
         };
+        let bare = |time| Live { birth: Birth { time, managers: Vec::new(), is_bare: true }, ..live() };
         for (case, entry, live, expected) in [
+            ("killed while creating a mere name", creating(), bare(99), None),
+            ("a mere name, created later", creating(), bare(101), Some(Objection::NotOurCreation)),
             ("ours", created("u"), live(), None),
             ("adopted", Entry { created: false, ..created("u") }, live(), Some(Objection::NotOurCreation)),
             ("created again", created("earlier"), live(), Some(Objection::NotOurCreation)),
