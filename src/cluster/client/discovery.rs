@@ -1,19 +1,24 @@
 //! Which resource serves a kind. Each group and version is asked about once, when first needed.
 
 use std::cell::RefCell;
+use std::time::{Duration, Instant};
 
 use futures::future::try_join_all;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address::{Address, Collection, group_path};
 use super::api::Api;
-use super::error::ApiResult;
+use super::error::{ApiError, ApiResult};
+use super::outage;
 use super::request::Detail;
 use crate::change::Key;
 use crate::cluster::json::{items, text};
 use crate::diagnostic::{Diagnostic, problem, suggestion};
 use crate::kustomize::Gvk;
 use crate::yaml::{Node, Text};
+
+/// For this long a sick API is not asked again, so that its objects do not each wait for it in turn.
+const SICKNESS_IS_NEWS: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
 pub struct ApiResource {
@@ -26,6 +31,13 @@ pub struct ApiResource {
 #[derive(Default)]
 pub struct Discovery {
     resources: RefCell<FxHashMap<Gvk, ApiResource>>,
+    /// By `apiVersion`, the APIs that would not say what they serve when they were last asked.
+    sick: RefCell<FxHashMap<String, Sickness>>,
+}
+
+struct Sickness {
+    error: ApiError,
+    seen: Instant,
 }
 
 impl ApiResource {
@@ -67,6 +79,15 @@ impl Discovery {
         self.resources.borrow_mut().retain(|gvk, _| gvk.group != group);
     }
 
+    /// `None` only if the kind is known not to be served.
+    pub async fn find(&self, api: &Api, gvk: &Gvk) -> ApiResult<Option<ApiResource>> {
+        self.learn(api, [gvk]).await?;
+        match (self.get(gvk), self.sick.borrow().get(&*gvk.api_version())) {
+            (None, Some(sickness)) => Err(sickness.error.clone()),
+            (resource, _) => Ok(resource),
+        }
+    }
+
     /// Asks about the kinds that are not known to be served. One may have been installed since.
     pub async fn learn<'a>(&self, api: &Api, kinds: impl IntoIterator<Item = &'a Gvk>) -> ApiResult<()> {
         let is_unknown = |gvk: &&Gvk| !gvk.version.is_empty() && !self.resources.borrow().contains_key(gvk);
@@ -77,7 +98,21 @@ impl Discovery {
     }
 
     async fn learn_group(&self, api: &Api, group: &Text, version: &Text) -> ApiResult<()> {
-        let list = api.get(group_path(group, version), Detail::Whole).await?.unwrap_or_default();
+        let api_version = if group.is_empty() { version.to_string() } else { format!("{group}/{version}") };
+        if self.sick.borrow().get(&api_version).is_some_and(|sickness| sickness.seen.elapsed() < SICKNESS_IS_NEWS) {
+            return Ok(());
+        }
+        let list = match api.get(group_path(group, version), Detail::Whole).await {
+            Ok(list) => list.unwrap_or_default(),
+            // Nothing works without the core API, which has the inventory.
+            Err(error) if group.is_empty() => return Err(error),
+            Err(error) => {
+                let error = outage::confined(api, group, version, error).await?;
+                self.sick.borrow_mut().insert(api_version, Sickness { error, seen: Instant::now() });
+                return Ok(());
+            }
+        };
+        self.sick.borrow_mut().remove(&api_version);
         let listed = items(&list, "/resources");
         for resource in listed {
             let plural = text(resource, "/name");
@@ -100,6 +135,10 @@ impl Discovery {
     pub fn not_served(&self, gvk: &Gvk) -> Diagnostic {
         if gvk.version.is_empty() {
             return problem!("the object has no apiVersion");
+        }
+        if let Some(sickness) = self.sick.borrow().get(&*gvk.api_version()) {
+            let error = Diagnostic::new(sickness.error.message());
+            return error.help(format!("`kubectl describe apiservice {}.{}` may tell why", gvk.version, gvk.group));
         }
         let resources = self.resources.borrow();
         let neighbours = resources.keys().filter(|known| known.group == gvk.group && known.version == gvk.version);

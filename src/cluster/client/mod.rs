@@ -8,6 +8,7 @@ mod credentials;
 mod discovery;
 mod error;
 mod kubeconfig;
+mod outage;
 mod plugin;
 mod proxy;
 mod request;
@@ -65,7 +66,13 @@ impl Cluster {
         &self.api
     }
 
-    /// Finds out which of these kinds are served.
+    /// Whether the server as a whole is in reach, after a request has failed as if it were not.
+    pub(super) async fn answers(&self) -> bool {
+        outage::server_answers(&self.api).await
+    }
+
+    /// Finds out which of these kinds are served. Those of a sick API are not, and
+    /// [`not_served`](Self::not_served) says why.
     pub(super) async fn discover<'a>(&self, kinds: impl IntoIterator<Item = &'a Gvk>) -> ApiResult<()> {
         self.discovery.learn(&self.api, kinds).await
     }
@@ -84,25 +91,33 @@ impl Cluster {
         self.discovery.not_served(gvk)
     }
 
-    /// Where an object that was applied in `version` is now, in any version. `None` if its kind is gone.
+    /// Where an object that was applied in `version` is now, in any version. `None` if its kind is
+    /// gone, and an error if a sick API keeps that from being known.
     pub(super) async fn address_of(&self, key: &Key, version: &str) -> ApiResult<Option<Address>> {
-        if let Some(address) = self.address_in_version(key, version).await? {
-            return Ok(Some(address));
-        }
-        let path = format!("/apis/{}", address::escaped(&key.group));
-        let group = self.api.get(path, Detail::Whole).await?.unwrap_or_default();
-        for served in items(&group, "/versions") {
-            if let Some(address) = self.address_in_version(key, text(served, "/version")).await? {
-                return Ok(Some(address));
-            }
-        }
-        Ok(None)
+        let gvk = Gvk { group: key.group.clone(), version: version.into(), kind: key.kind.clone() };
+        let resource = match self.discovery.find(&self.api, &gvk).await? {
+            Some(resource) => Some(resource),
+            None => self.resource_in_another_version(&gvk).await?,
+        };
+        Ok(resource.map(|resource| resource.address(&key.namespace, &key.name)))
     }
 
-    async fn address_in_version(&self, key: &Key, version: &str) -> ApiResult<Option<Address>> {
-        let gvk = Gvk { group: key.group.clone(), version: version.into(), kind: key.kind.clone() };
-        self.discover([&gvk]).await?;
-        Ok(self.resource(&gvk).map(|resource| resource.address(&key.namespace, &key.name)))
+    pub(super) async fn resource_in_another_version(&self, gvk: &Gvk) -> ApiResult<Option<ApiResource>> {
+        let path = format!("/apis/{}", address::escaped(&gvk.group));
+        let group = match self.api.get(path, Detail::Whole).await {
+            Ok(group) => group.unwrap_or_default(),
+            Err(error) => return Err(outage::confined(&self.api, &gvk.group, &gvk.version, error).await?),
+        };
+        let versions = items(&group, "/versions").iter().map(|served| text(served, "/version"));
+        let mut not_found = Ok(None);
+        for version in versions.filter(|version| *version != gvk.version) {
+            match self.discovery.find(&self.api, &Gvk { version: version.into(), ..gvk.clone() }).await {
+                Ok(None) => {}
+                Err(sickness) if !sickness.is_transient() => not_found = Err(sickness),
+                found => return found,
+            }
+        }
+        not_found
     }
 
     /// The objects at `addresses`, in their order. A refusal concerns one object; only a server
@@ -125,16 +140,22 @@ impl Cluster {
     }
 
     async fn fetch_from(&self, collection: &Collection, names: Vec<&str>, detail: Detail) -> ApiResult<Vec<Fetched>> {
-        if names.len() >= LIST_FROM
-            && let Some(listed) = self.api.list(collection, detail).await.ignore_status(&[400, 403, 404, 405])?
-        {
-            let mut by_name: FxHashMap<String, Value> =
-                listed.into_iter().map(|object| (text(&object, "/metadata/name").to_owned(), object)).collect();
-            return Ok(names.into_iter().map(|name| Ok(by_name.remove(name))).collect());
+        let confined = async |error| outage::confined(&self.api, &collection.group, &collection.version, error).await;
+        if names.len() >= LIST_FROM {
+            match self.api.list(collection, detail).await {
+                Ok(listed) => {
+                    let mut by_name: FxHashMap<String, Value> =
+                        listed.into_iter().map(|object| (text(&object, "/metadata/name").to_owned(), object)).collect();
+                    return Ok(names.into_iter().map(|name| Ok(by_name.remove(name))).collect());
+                }
+                Err(error) if error.is_transient() => return Ok(vec![Err(confined(error).await?); names.len()]),
+                // The user may lack the right to list, or one object that cannot be converted may spoil the list.
+                Err(_) => {}
+            }
         }
         let fetch_one = async |name: &str| match self.api.get(collection.item(name), detail).await {
-            Err(outage) if outage.is_transient() => Err(outage),
-            fetched => Ok(fetched),
+            Ok(object) => Ok(Ok(object)),
+            Err(error) => confined(error).await.map(Err),
         };
         try_join_all(names.into_iter().map(fetch_one)).await
     }

@@ -1,0 +1,39 @@
+//! Telling an outage of the server from trouble with one of its APIs.
+//!
+//! An aggregated API without its Service, or a webhook that hangs, gives the same answers as a server
+//! that is down. So the server is asked for something that depends on neither.
+
+use std::time::Duration;
+
+use http::StatusCode;
+
+use super::address::Collection;
+use super::api::Api;
+use super::error::{ApiError, ApiResult};
+use super::request::{Detail, Request};
+
+const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
+
+/// Whether the server answers a read from its storage. It does not matter if the user may make it.
+pub async fn server_answers(api: &Api) -> bool {
+    let probe = Request::get(Collection::new("v1", "namespaces", "").item("default"), Detail::Metadata);
+    let Ok(Ok(response)) = tokio::time::timeout(PROBE_TIMEOUT, api.open(&probe)).await else { return false };
+    matches!(response.status(), StatusCode::OK | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
+}
+
+/// A failed read as a refusal that concerns only this API. `Err` for an outage of the server.
+pub async fn confined(api: &Api, group: &str, version: &str, error: ApiError) -> ApiResult<ApiError> {
+    if !error.is_transient() {
+        return Ok(error);
+    }
+    // Only the server itself serves a group such as `apps`.
+    let is_built_in = !group.contains('.');
+    if is_built_in || !server_answers(api).await {
+        return Err(error);
+    }
+    Ok(ApiError::Refused {
+        code: StatusCode::SERVICE_UNAVAILABLE.as_u16(),
+        message: format!("the API {group}/{version} is not working, though the cluster is: {}", error.message()),
+        status: serde_json::Value::Null,
+    })
+}
