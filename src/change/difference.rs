@@ -27,6 +27,8 @@ pub struct Difference {
     pub replaces: Option<Text>,
     pub before: String,
     pub after: String,
+    /// Whether the object is deleted and created again to get there.
+    pub is_recreation: bool,
 }
 
 impl States {
@@ -41,6 +43,11 @@ impl States {
     pub fn are_equal(&self) -> bool {
         self.before == self.after
     }
+
+    /// For a field at the top of the object.
+    pub fn differ_in(&self, field: &str) -> bool {
+        self.before[field] != self.after[field]
+    }
 }
 
 impl Difference {
@@ -51,7 +58,17 @@ impl Difference {
         }
         let States { mut before, mut after } = states;
         mask.objects(&mut before, &mut after);
-        Some(Self { key: key.clone(), replaces, before: as_yaml(&before), after: as_yaml(&after) })
+        Some(Self {
+            key: key.clone(),
+            replaces,
+            before: as_yaml(&before),
+            after: as_yaml(&after),
+            is_recreation: false,
+        })
+    }
+
+    pub fn by_recreation(self) -> Self {
+        Self { is_recreation: true, ..self }
     }
 }
 

@@ -19,7 +19,8 @@ pub fn unified(differences: &[Difference], pruned: &[Key], sanitizer: &Sanitizer
             Some(name) => difference.key.with_name(name).to_string(),
             None => difference.key.to_string(),
         };
-        text += &header(&old_name, &difference.key.to_string(), sanitizer);
+        let remark = if difference.is_recreation { " (recreated)" } else { "" };
+        text += &header(&old_name, &format!("{}{remark}", difference.key), sanitizer);
         text += &hunks(difference, sanitizer);
     }
     for key in pruned {
