@@ -14,6 +14,11 @@ pub fn entries(object: &Value) -> &[Value] {
     items(object, "/metadata/managedFields")
 }
 
+/// Whether an entry is that of a manager's server-side apply to the object itself.
+pub fn is_applied_by(entry: &Value, manager: &str) -> bool {
+    entry["operation"] == "Apply" && entry["manager"] == manager && text(entry, "/subresource").is_empty()
+}
+
 /// The fields of one entry of `managedFields`.
 pub fn owned_by(entry: &Value) -> Vec<Field> {
     let mut found = Vec::new();
@@ -70,6 +75,23 @@ pub fn is_container(field: &[String]) -> bool {
     field.last().is_some_and(|step| step == ".")
 }
 
+/// Whether a field stands for an item of a list with keys.
+pub fn is_item(field: &[String]) -> bool {
+    steps_of(field).last().is_some_and(|step| step.starts_with("k:"))
+}
+
+/// Whether a field says something, and is not just a container or the key of an item.
+pub fn is_content(field: &[String]) -> bool {
+    let is_key = match field {
+        [.., item, last] => {
+            let keys = item.strip_prefix("k:").and_then(|keys| serde_json::from_str::<Value>(keys).ok());
+            keys.zip(last.strip_prefix("f:")).is_some_and(|(keys, name)| keys.get(name).is_some())
+        }
+        _ => false,
+    };
+    !is_container(field) && !is_item(field) && !is_key
+}
+
 /// The field without a final `.`.
 pub fn steps_of(field: &[String]) -> &[String] {
     if is_container(field) { &field[..field.len() - 1] } else { field }
@@ -80,6 +102,22 @@ pub fn value_at<'a>(object: &'a Value, field: &[String]) -> Option<&'a Value> {
         Some(name) => value.get(name),
         None => value.get(item_position(value, step)?),
     })
+}
+
+/// The JSON pointer of a field. `None` if the object lacks it.
+pub fn pointer_to(object: &Value, field: &[String]) -> Option<String> {
+    let (mut value, mut pointer) = (object, String::new());
+    for step in steps_of(field) {
+        if let Some(name) = step.strip_prefix("f:") {
+            value = value.get(name)?;
+            pointer += &format!("/{}", name.replace('~', "~0").replace('/', "~1"));
+        } else {
+            let index = item_position(value, step)?;
+            value = &value[index];
+            pointer += &format!("/{index}");
+        }
+    }
+    Some(pointer)
 }
 
 fn value_at_mut<'a>(object: &'a mut Value, steps: &[String]) -> Option<&'a mut Value> {

@@ -1,13 +1,17 @@
 //! An object as it is sent.
 
 use base64::Engine;
+use rustls::RootCertStore;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
 
 use crate::change::Key;
+use crate::cluster::stage::RBAC;
 use crate::diagnostic::{Result, problem};
-use crate::flux::Spec;
+use crate::flux::decode_base64;
 use crate::kustomize::Object;
-use crate::yaml::{self, Text};
+use crate::yaml;
 
 /// Marks a partial object that sets its fields in one that someone else owns.
 const PATCH_ONLY: &str = "kustomize-watch/patch-only";
@@ -41,6 +45,17 @@ pub fn body_of(object: &Object, key: &Key) -> Result<Value> {
     if key.is("", "Secret") {
         move_string_data(&mut body)?;
     }
+    if key.is_crd() {
+        drop_invalid_ca_bundle(&mut body);
+    }
+    // The control plane fills in the rules of an aggregated role, whatever the manifest says.
+    let is_aggregated = key.is(RBAC, "ClusterRole") && body["aggregationRule"].is_object();
+    if let Some(fields) = body.as_object_mut() {
+        fields.remove("status");
+        if is_aggregated {
+            fields.remove("rules");
+        }
+    }
     Ok(body)
 }
 
@@ -63,26 +78,14 @@ fn move_string_data(secret: &mut Value) -> Result<()> {
     Ok(())
 }
 
-/// The JSON pointers that `spec.ignore` has for an object.
-pub fn ignored_paths(spec: Option<&Spec>, object: &Object) -> Result<Vec<Text>> {
-    let mut paths = Vec::new();
-    for rule in spec.iter().flat_map(|spec| &spec.ignore) {
-        if rule.target.compile()?.matches(object)? {
-            paths.extend_from_slice(&rule.paths);
-        }
-    }
-    Ok(paths)
-}
-
-/// Gives the ignored fields the values that they have in the cluster. Leaving them out instead
-/// would delete those that only we own.
-pub fn keep_live_values(body: &mut Value, live: &Value, paths: &[Text]) {
-    for path in paths {
-        let (Some((parent, last)), Some(ours)) = (path.rsplit_once('/'), body.pointer_mut(path)) else { continue };
-        if let Some(theirs) = live.pointer(path) {
-            *ours = theirs.clone();
-        } else if let Some(Value::Object(parent)) = body.pointer_mut(parent) {
-            parent.remove(&last.replace("~1", "/").replace("~0", "~"));
-        }
+/// Manifests have a placeholder there, for an injector to replace. The server would not serve the
+/// kind with it, so Flux leaves it out.
+fn drop_invalid_ca_bundle(crd: &mut Value) {
+    let Some(Value::Object(config)) = crd.pointer_mut("/spec/conversion/webhook/clientConfig") else { return };
+    let Some(Value::String(bundle)) = config.get("caBundle") else { return };
+    let pem = decode_base64(bundle).unwrap_or_default();
+    let (valid, _) = RootCertStore::empty().add_parsable_certificates(CertificateDer::pem_slice_iter(&pem).flatten());
+    if valid == 0 && !bundle.is_empty() {
+        config.remove("caBundle");
     }
 }

@@ -1,8 +1,8 @@
 //! What became of each step of a plan.
 
 use super::memory::{Memory, Remembered};
-use super::plan::{Action, Plan};
-use crate::change::States;
+use super::plan::{Action, PAUSED, Plan};
+use crate::change::{Key, States};
 use crate::cluster::client::Address;
 use crate::cluster::live::Live;
 use crate::diagnostic::Diagnostic;
@@ -21,11 +21,13 @@ pub(super) struct StepResult {
     pub states: Option<States>,
     /// The server's warnings.
     pub warnings: Vec<String>,
+    /// After a dry run: the object that the server would need to have first, to judge this one.
+    pub awaits: Option<Key>,
 }
 
 impl StepResult {
     pub fn new(change: Change) -> Self {
-        Self { change, live: None, states: None, warnings: Vec::new() }
+        Self { change, live: None, states: None, warnings: Vec::new(), awaits: None }
     }
 }
 
@@ -68,10 +70,13 @@ impl ChangeSet {
                 memory.objects.remove(&step.key);
                 continue;
             }
-            let was_skipped = matches!(change, Change::Skipped(_));
-            memory
-                .objects
-                .insert(step.key.clone(), Remembered { object: step.resource.object.clone(), live, was_skipped });
+            let remembered = Remembered {
+                object: step.resource.object.clone(),
+                uid: live.map(|live| live.uid),
+                was_skipped: matches!(change, Change::Skipped(_)),
+                is_paused: matches!(step.action, Action::Skip(PAUSED)),
+            };
+            memory.objects.insert(step.key.clone(), remembered);
         }
     }
 }

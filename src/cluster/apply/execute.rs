@@ -1,19 +1,23 @@
 //! Carrying out a plan: in stages, with the inventory written first.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use futures::StreamExt;
+use rustc_hash::FxHashMap;
 
 use super::change_set::{ChangeSet, StepResult};
 use super::entries::{note_refusal, record, write_ahead};
-use super::plan::{Action, Patch, Plan, Step};
+use super::needs::{Need, is_limit, needs_of};
+use super::plan::{Action, Patch, Plan, Step, Write};
 use super::write::Writer;
-use crate::cluster::client::{Cluster, IN_FLIGHT};
+use crate::change::Key;
+use crate::cluster::client::{Cluster, Detail, Fetched, IN_FLIGHT};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::live::Live;
 use crate::cluster::stage::Stage;
 use crate::cluster::stores::Stores;
-use crate::diagnostic::{Diagnostic, problem};
+use crate::diagnostic::{Diagnostic, count, problem};
 use crate::event::{Change, Event, Mode, Outcome};
 
 /// An error means that the cluster was out of reach or that nothing may be sent. Objects that fail
@@ -31,6 +35,8 @@ pub async fn execute(
         plan,
         events,
         results: plan.steps.iter().map(|_| None).collect(),
+        current: read_current(cluster, plan, mode).await?,
+        limits: Vec::new(),
         outage: RefCell::new(None),
         sent: Cell::new(0),
     };
@@ -43,8 +49,25 @@ pub async fn execute(
     }
     to_send.sort_by_key(|position| turn_of(&plan.steps[*position]));
     execution.send_all(&to_send).await?;
+    execution.report_unjudged();
     stores.inventory().save().await?;
     Ok(ChangeSet { results: execution.results.into_iter().flatten().collect() })
+}
+
+/// The whole of each object that is about to be updated, to tell what the update changes.
+async fn read_current<'a>(cluster: &Cluster, plan: &'a Plan<'_>, mode: Mode) -> Result<FxHashMap<&'a Key, Fetched>> {
+    let mut addresses = Vec::new();
+    for step in &plan.steps {
+        let Action::Write(write) = &step.action else { continue };
+        let Some(live) = &write.live else { continue };
+        // Secrets are sent by every apply. They have no status, so their resourceVersion tells enough.
+        let is_routine = step.key.is("", "Secret") && live.was_applied_by(&write.manager) && !write.may_take_over;
+        if write.current.is_none() && (mode == Mode::DryRun || !is_routine) {
+            addresses.push(&write.address);
+        }
+    }
+    let fetched = cluster.fetch(&addresses, Detail::Whole).await?;
+    Ok(addresses.into_iter().map(|address| &address.key).zip(fetched).collect())
 }
 
 /// The result of a step that needs no request.
@@ -75,6 +98,9 @@ struct Execution<'a> {
     plan: &'a Plan<'a>,
     events: &'a dyn Fn(Event),
     results: Vec<Option<StepResult>>,
+    current: FxHashMap<&'a Key, Fetched>,
+    /// The ResourceQuotas and LimitRanges that have been written so far.
+    limits: Vec<Key>,
     /// Once one request has met an outage, the others need not wait to meet it too.
     outage: RefCell<Option<Diagnostic>>,
     sent: Cell<usize>,
@@ -113,6 +139,12 @@ impl Execution<'_> {
         match result {
             Ok(result) => Some(result),
             Err(Failure::Input(error) | Failure::Refused(error)) => Some(StepResult::new(Change::Failed(error))),
+            // An API or a webhook may be down by itself.
+            Err(Failure::Transient(error)) if self.is_confined().await => {
+                let api = step.resource.object.id.gvk.api_version();
+                let error = error.while_doing(format!("the cluster is working, but this write to {api} fails"));
+                Some(StepResult::new(Change::Failed(error)))
+            }
             Err(Failure::Transient(outage)) => {
                 self.outage.borrow_mut().get_or_insert(outage);
                 None
@@ -120,15 +152,36 @@ impl Execution<'_> {
         }
     }
 
+    async fn is_confined(&self) -> bool {
+        let is_known_outage = self.outage.borrow().is_some();
+        !is_known_outage && self.writer.cluster.answers().await
+    }
+
     async fn send(&self, step: &Step<'_>) -> Result<StepResult> {
         match &step.action {
             Action::Patch(patch) => self.patch(step, patch).await,
             Action::Write(write) => {
                 self.check_dependencies(step)?;
-                self.writer.write(write).await
+                let current = match self.current.get(&step.key) {
+                    Some(fetched) => fetched.as_ref().map_err(Clone::clone)?.as_ref(),
+                    None => write.current.as_ref(),
+                };
+                self.writer.write(write, current, &self.fresh_needs(write)).await
             }
             _ => Ok(StepResult::new(Change::Unchanged)),
         }
+    }
+
+    /// What an object needs, of that which earlier stages have written.
+    fn fresh_needs(&self, write: &Write) -> Vec<Need> {
+        let mut needs = needs_of(write);
+        let limits = self.limits.iter().filter(|limit| limit.namespace == write.address.key.namespace);
+        needs.extend(limits.cloned().map(Need::limit));
+        needs.retain(|need| {
+            let result = self.plan.position_of(&need.key).and_then(|position| self.results[position].as_ref());
+            result.is_some_and(|result| need.is_affected_by(result))
+        });
+        needs
     }
 
     /// A workload must not be pointed at a ConfigMap that is not there.
@@ -167,7 +220,30 @@ impl Execution<'_> {
         if matches!(result.change, Change::Failed(_)) {
             note_refusal(self.stores.inventory(), step);
         }
+        if is_limit(&step.key) && result.change.is_write() {
+            self.limits.push(step.key.clone());
+        }
         self.results[position] = Some(result);
+    }
+
+    /// `diff` too has to say this, though it takes no notice of the events of single objects.
+    fn report_unjudged(&self) {
+        let mut waiting: BTreeMap<&Key, Vec<&Key>> = BTreeMap::new();
+        for (step, result) in self.plan.steps.iter().zip(&self.results) {
+            if let Some(StepResult { awaits: Some(needed), .. }) = result {
+                waiting.entry(needed).or_default().push(&step.key);
+            }
+        }
+        for (needed, objects) in waiting {
+            let subject = match objects.as_slice() {
+                [first, others @ ..] if others.len() > 2 => {
+                    format!("{first} and {}", count(others.len(), "other object"))
+                }
+                few => few.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+            };
+            let warning = problem!("the server cannot check {subject} until {needed} is applied");
+            self.writer.cluster.emit(Event::Warning(warning.help("the real apply may still be refused")));
+        }
     }
 
     fn report(&self, step: &Step<'_>, result: &mut StepResult) {

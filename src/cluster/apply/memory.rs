@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::change::Key;
-use crate::cluster::live::Live;
 use crate::kustomize::Object;
+use crate::yaml::Text;
 
 #[derive(Default)]
 pub struct Memory {
@@ -15,9 +15,11 @@ pub struct Memory {
 
 pub(super) struct Remembered {
     pub object: Object,
-    /// As our request left it.
-    pub live: Option<Live>,
+    /// `None` if it was skipped.
+    pub uid: Option<Text>,
     pub was_skipped: bool,
+    /// Whether it was skipped for a mark in the cluster, which may be taken off at any time.
+    pub is_paused: bool,
 }
 
 impl Memory {

@@ -1,67 +1,90 @@
 //! Reading from the cluster all that a plan depends on.
 
-use rustc_hash::FxHashMap;
-use serde_json::Value;
+use std::time::Duration;
 
-use super::body::{ignored_paths, is_patch_only};
+use futures::future::try_join3;
+use rustc_hash::FxHashSet;
+use serde_json::Value;
+use tokio::time::{Instant, sleep};
+
+use super::body::is_patch_only;
+use super::ignore::ignored_paths;
+use super::locate::Locator;
 use super::memory::Memory;
 use crate::change::Key;
-use crate::cluster::client::{Address, ApiResource, Cluster, Detail, Fetched};
+use crate::cluster::client::{Address, Cluster, Collection, Detail, Fetched};
 use crate::cluster::failure::{Failure, Result};
-use crate::cluster::live::Live;
-use crate::diagnostic::Diagnostic;
-use crate::kustomize::{Gvk, Id, Object};
+use crate::cluster::live::{Live, is_terminating};
+use crate::diagnostic::{Diagnostic, count};
+use crate::event::Event;
+use crate::kustomize::Id;
 use crate::render::Rendered;
 use crate::yaml::Text;
+
+/// Long enough for an empty Namespace to go.
+const DELETION_PATIENCE: Duration = Duration::from_secs(10);
+const DELETION_POLL: Duration = Duration::from_millis(250);
 
 pub struct Observed {
     /// One for each object of the render, in its order.
     pub(super) objects: Vec<Observation>,
+    /// Of the namespaces that objects were looked for in, those that are being deleted.
+    pub(super) terminating_namespaces: FxHashSet<Text>,
     pub(super) resend_all: bool,
 }
 
-#[expect(clippy::large_enum_variant, reason = "nearly every object is served, and a box would be one more allocation")]
 pub(super) enum Observation {
     NotServed { key: Key, error: Diagnostic },
-    Served { place: Place, state: State },
-}
-
-/// Where an object goes.
-pub(super) struct Place {
-    pub address: Address,
-    /// Whether it can go only after a CustomResourceDefinition of this render.
-    pub awaits_crd: bool,
+    Served { address: Address, state: State },
 }
 
 pub(super) enum State {
     /// This run has applied the very same object, and has not looked again.
     AlreadyApplied,
-    /// As this run's apply of an earlier form left it. It may have changed since.
-    Remembered(Live),
     Missing,
-    Present(Live),
-    /// One with fields that `spec.ignore` names, for whose values it was read whole.
-    PresentWithIgnored {
-        object: Value,
-        paths: Vec<Text>,
-    },
+    Present(Box<Present>),
     Unreadable(Diagnostic),
+}
+
+#[derive(Default)]
+pub(super) struct Present {
+    pub live: Live,
+    /// The whole object, if more than its metadata was read.
+    pub object: Option<Value>,
+    /// The fields that `spec.ignore` names.
+    pub ignored: Vec<Text>,
+    /// Whether this run has applied it before.
+    pub is_remembered: bool,
 }
 
 /// An object that has to be read.
 struct Look {
     position: usize,
     address: Address,
+    detail: Detail,
     ignored: Vec<Text>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// The objects that this run has not applied as they now are.
+    Changed,
+    All,
+}
+
+/// The result of one round of reads.
+struct Sighting {
+    observed: Observed,
+    terminating: Vec<Address>,
+    /// Whether something that this run had applied is gone, going or replaced.
+    has_loss: bool,
 }
 
 impl Observation {
     pub fn uid(&self) -> Option<Text> {
-        let Self::Served { state, .. } = self else { return None };
-        match state {
-            State::Remembered(live) | State::Present(live) => Some(live.uid.clone()),
-            State::PresentWithIgnored { object, .. } => Some(Live::of(object).uid),
-            State::AlreadyApplied | State::Missing | State::Unreadable(_) => None,
+        match self {
+            Self::Served { state: State::Present(present), .. } => Some(present.live.uid.clone()),
+            _ => None,
         }
     }
 }
@@ -70,95 +93,170 @@ impl Observed {
     /// The objects whose kinds the cluster has or is about to have.
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
         self.objects.iter().filter_map(|observation| match observation {
-            Observation::Served { place, .. } => Some(&place.address.key),
+            Observation::Served { address, .. } => Some(&address.key),
             Observation::NotServed { .. } => None,
         })
     }
 }
 
-/// The keys of a render's objects, for a command that does not apply them.
-pub async fn locate(cluster: &Cluster, rendered: &Rendered) -> Result<Vec<Key>> {
-    let locator = Locator::new(cluster, rendered).await?;
-    let places = rendered.resources.iter().filter_map(|resource| locator.place_of(&resource.object.id));
-    Ok(places.map(|place| place.address.key).collect())
-}
-
 pub async fn observe(cluster: &Cluster, rendered: &Rendered, memory: &Memory) -> Result<Observed> {
-    let locator = Locator::new(cluster, rendered).await?;
-    let mut objects = Vec::with_capacity(rendered.resources.len());
-    let mut looks = Vec::new();
-    for (position, resource) in rendered.resources.iter().enumerate() {
-        let object = &resource.object;
-        let Some(place) = locator.place_of(&object.id) else {
-            let Id { gvk, namespace, name, .. } = &object.id;
-            let key = Key::new(&gvk.group, &gvk.kind, namespace, name);
-            objects.push(Observation::NotServed { key, error: cluster.not_served(gvk) });
-            continue;
-        };
-        let state = recall(memory, &place.address.key, object);
-        if !matches!(state, Some(State::AlreadyApplied)) && !place.awaits_crd {
-            let spec = if is_patch_only(object) { None } else { rendered.spec.as_deref() };
-            let ignored = ignored_paths(spec, object).map_err(Failure::Input)?;
-            if state.is_none() || !ignored.is_empty() {
-                looks.push(Look { position, address: place.address.clone(), ignored });
-            }
+    let mut locator = Locator::new(cluster, rendered).await?;
+    locator.find_served_versions().await?;
+    let observer = Observer { cluster, rendered, memory, locator };
+    let sighting = observer.look(Extent::Changed).await?;
+    // A watch that is under way does not hold up a save for a deletion. It tries again anyway.
+    let waits = memory.is_empty() && !sighting.terminating.is_empty();
+    if waits {
+        await_deletions(cluster, &sighting.terminating).await?;
+    }
+    // What took one object may have taken others, as the deletion of a Namespace does.
+    if waits || sighting.has_loss {
+        return Ok(observer.look(Extent::All).await?.observed);
+    }
+    Ok(sighting.observed)
+}
+
+/// Waits a little for objects to go. Those that stay are for the plan to refuse.
+async fn await_deletions(cluster: &Cluster, terminating: &[Address]) -> Result<()> {
+    let subject = match terminating {
+        [only] => only.key.to_string(),
+        all => count(all.len(), "object"),
+    };
+    cluster.emit(Event::Notice(format!("waiting up to {DELETION_PATIENCE:?} for the deletion of {subject} to end")));
+    let addresses: Vec<&Address> = terminating.iter().collect();
+    let started = Instant::now();
+    while started.elapsed() < DELETION_PATIENCE {
+        sleep(DELETION_POLL).await;
+        let fetched = cluster.fetch(&addresses, Detail::Metadata).await?;
+        if !fetched.iter().flatten().flatten().any(is_terminating) {
+            break;
         }
-        objects.push(Observation::Served { place, state: state.unwrap_or(State::Missing) });
     }
-    let (brief, whole): (Vec<Look>, Vec<Look>) = looks.into_iter().partition(|look| look.ignored.is_empty());
-    for (looks, detail) in [(brief, Detail::Metadata), (whole, Detail::Whole)] {
-        let addresses: Vec<&Address> = looks.iter().map(|look| &look.address).collect();
-        let fetched = cluster.fetch(&addresses, detail).await?;
-        for (look, fetched) in looks.into_iter().zip(fetched) {
-            if let Observation::Served { state, .. } = &mut objects[look.position] {
-                *state = state_of(fetched, look.ignored);
-            }
-        }
-    }
-    Ok(Observed { objects, resend_all: memory.resend_all })
+    Ok(())
 }
 
-fn recall(memory: &Memory, key: &Key, object: &Object) -> Option<State> {
-    let remembered = memory.objects.get(key)?;
-    if remembered.object.node == object.node {
-        return Some(State::AlreadyApplied);
-    }
-    remembered.live.clone().map(State::Remembered)
-}
-
-fn state_of(fetched: Fetched, ignored: Vec<Text>) -> State {
-    match fetched {
-        Ok(None) => State::Missing,
-        Ok(Some(object)) if ignored.is_empty() => State::Present(Live::of(&object)),
-        Ok(Some(object)) => State::PresentWithIgnored { object, paths: ignored },
-        Err(error) => State::Unreadable(Diagnostic::new(error.message())),
-    }
-}
-
-struct Locator<'a> {
+struct Observer<'a> {
     cluster: &'a Cluster,
-    /// The kinds that the render's own CustomResourceDefinitions define.
-    coming: FxHashMap<Gvk, ApiResource>,
+    rendered: &'a Rendered,
+    memory: &'a Memory,
+    locator: Locator<'a>,
 }
 
-impl<'a> Locator<'a> {
-    async fn new(cluster: &'a Cluster, rendered: &Rendered) -> Result<Self> {
-        let objects = || rendered.resources.iter().map(|resource| &resource.object);
-        cluster.discover(objects().map(|object| &object.id.gvk)).await?;
-        let crds = objects().filter(|object| {
-            object.id.gvk.kind == "CustomResourceDefinition" && object.id.gvk.group == "apiextensions.k8s.io"
-        });
-        let defined = crds.flat_map(|crd| ApiResource::defined_by(&crd.node));
-        Ok(Self { cluster, coming: defined.map(|resource| (resource.gvk.clone(), resource)).collect() })
+impl Observer<'_> {
+    async fn look(&self, extent: Extent) -> Result<Sighting> {
+        let (objects, looks) = self.prepare(extent)?;
+        let namespaces = namespaces_of(&looks);
+        let (brief, whole): (Vec<Look>, Vec<Look>) =
+            looks.into_iter().partition(|look| look.detail == Detail::Metadata);
+        let (briefly_fetched, wholly_fetched, fetched_namespaces) = try_join3(
+            self.cluster.fetch(&Vec::from_iter(brief.iter().map(|look| &look.address)), Detail::Metadata),
+            self.cluster.fetch(&Vec::from_iter(whole.iter().map(|look| &look.address)), Detail::Whole),
+            self.cluster.fetch(&Vec::from_iter(&namespaces), Detail::Metadata),
+        )
+        .await?;
+        let observed =
+            Observed { objects, terminating_namespaces: FxHashSet::default(), resend_all: self.memory.resend_all };
+        let mut sighting = Sighting { observed, terminating: Vec::new(), has_loss: false };
+        for (look, fetched) in brief.into_iter().zip(briefly_fetched).chain(whole.into_iter().zip(wholly_fetched)) {
+            sighting.add_object(look, fetched, self.memory);
+        }
+        for (address, fetched) in namespaces.into_iter().zip(fetched_namespaces) {
+            // Many users may not read their Namespace. The server then still refuses to create in one that is going.
+            if let Ok(namespace) = fetched {
+                sighting.add_namespace(address, namespace.as_ref(), self.memory);
+            }
+        }
+        Ok(sighting)
     }
 
-    fn place_of(&self, id: &Id) -> Option<Place> {
-        let namespace =
-            if id.namespace.is_empty() { self.cluster.destination().namespace.as_str() } else { &id.namespace };
-        if let Some(served) = self.cluster.resource(&id.gvk) {
-            return Some(Place { address: served.address(namespace, &id.name), awaits_crd: false });
+    /// What is known of each object without a read, and the reads that are needed.
+    fn prepare(&self, extent: Extent) -> Result<(Vec<Observation>, Vec<Look>)> {
+        let mut objects = Vec::with_capacity(self.rendered.resources.len());
+        let mut looks = Vec::new();
+        for (position, resource) in self.rendered.resources.iter().enumerate() {
+            let object = &resource.object;
+            let Some(address) = self.locator.address_of(&object.id) else {
+                let Id { gvk, namespace, name, .. } = &object.id;
+                let key = Key::new(&gvk.group, &gvk.kind, namespace, name);
+                objects.push(Observation::NotServed { key, error: self.cluster.not_served(gvk) });
+                continue;
+            };
+            let remembered = self.memory.objects.get(&address.key);
+            let is_as_applied = remembered.is_some_and(|known| known.object.node == object.node && !known.is_paused);
+            if is_as_applied && extent == Extent::Changed {
+                objects.push(Observation::Served { address, state: State::AlreadyApplied });
+                continue;
+            }
+            let mut state = State::Missing;
+            match self.locator.readable_address_of(&object.id) {
+                Ok(None) => {}
+                Ok(Some(readable)) => {
+                    let spec = if is_patch_only(object) { None } else { self.rendered.spec.as_deref() };
+                    let ignored = ignored_paths(spec, object).map_err(Failure::Input)?;
+                    // An edited object is sure to be written, which would read it whole a round trip later.
+                    let is_edited = remembered.is_some() && !is_as_applied;
+                    let needs_whole = is_edited || !ignored.is_empty() || readable.collection != address.collection;
+                    let detail = if needs_whole { Detail::Whole } else { Detail::Metadata };
+                    looks.push(Look { position, address: readable, detail, ignored });
+                }
+                Err(error) => state = State::Unreadable(Diagnostic::new(error.message())),
+            }
+            objects.push(Observation::Served { address, state });
         }
-        let coming = self.coming.get(&id.gvk)?;
-        Some(Place { address: coming.address(namespace, &id.name), awaits_crd: true })
+        Ok((objects, looks))
     }
+}
+
+impl Sighting {
+    fn add_object(&mut self, look: Look, fetched: Fetched, memory: &Memory) {
+        let applied_uid = memory.objects.get(&look.address.key).and_then(|remembered| remembered.uid.as_ref());
+        let found = match fetched {
+            Err(error) => State::Unreadable(Diagnostic::new(error.message())),
+            Ok(None) => {
+                self.has_loss |= applied_uid.is_some();
+                State::Missing
+            }
+            Ok(Some(object)) => {
+                let live = Live::of(&object);
+                self.has_loss |= applied_uid.is_some_and(|uid| *uid != live.uid || live.is_terminating);
+                if live.is_terminating {
+                    self.terminating.push(look.address);
+                }
+                let object = (look.detail == Detail::Whole).then_some(object);
+                State::Present(Box::new(Present {
+                    live,
+                    object,
+                    ignored: look.ignored,
+                    is_remembered: applied_uid.is_some(),
+                }))
+            }
+        };
+        if let Observation::Served { state, .. } = &mut self.observed.objects[look.position] {
+            *state = found;
+        }
+    }
+
+    fn add_namespace(&mut self, address: Address, namespace: Option<&Value>, memory: &Memory) {
+        if namespace.is_some_and(|namespace| !is_terminating(namespace)) {
+            return;
+        }
+        let name = &address.key.name;
+        self.has_loss |= memory.objects.keys().any(|key| key.namespace == *name || *key == address.key);
+        if namespace.is_some() {
+            self.observed.terminating_namespaces.insert(name.clone());
+            if !self.terminating.iter().any(|known| known.key == address.key) {
+                self.terminating.push(address);
+            }
+        }
+    }
+}
+
+/// The Namespaces that the objects are in.
+fn namespaces_of(looks: &[Look]) -> Vec<Address> {
+    let names: FxHashSet<&Text> = looks.iter().map(|look| &look.address.key.namespace).collect();
+    let address = |name: &Text| Address {
+        key: Key::new("", "Namespace", "", name),
+        collection: Collection::new("v1", "namespaces", ""),
+    };
+    names.into_iter().filter(|name| !name.is_empty()).map(address).collect()
 }

@@ -2,14 +2,15 @@
 //!
 //! Nothing here reads the cluster, a file or the clock.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::body::{body_of, is_patch_only, keep_live_values};
-use super::observe::{Observation, Observed, Place, State};
+use super::body::{body_of, is_patch_only};
+use super::ignore;
+use super::observe::{Observation, Observed, Present, State};
+use super::refusal;
 use crate::change::{Key, Mask, Past};
 use crate::cluster::client::Address;
 use crate::cluster::deletion::{self, Purpose};
@@ -23,6 +24,8 @@ use crate::render::{Rendered, Resource, stem};
 use crate::yaml::Text;
 
 const FLUX_MANAGER: &str = "kustomize-controller";
+
+pub(super) const PAUSED: &str = "in the cluster it is marked to be left alone";
 
 pub struct Plan<'a> {
     pub(super) rendered: &'a Rendered,
@@ -59,12 +62,12 @@ pub(super) struct Write {
     pub manager: Text,
     /// `None` if it does not exist.
     pub live: Option<Live>,
-    /// Whether `live` is from our last apply, and may be out of date.
+    /// The whole object, if that has been read.
+    pub current: Option<Value>,
+    /// Whether this run has applied it before.
     pub is_remembered: bool,
-    /// Whether its kind, and its Namespace, come with this render.
-    pub awaits_crd: bool,
-    pub awaits_namespace: bool,
-    pub takes_over_client_side_fields: bool,
+    /// Whether it may have fields of an earlier `kubectl apply`, which are to become ours.
+    pub may_take_over: bool,
     pub conflicts: Conflicts,
     pub recreation: Recreation,
     /// The generated object that this one takes over from.
@@ -132,6 +135,10 @@ impl Plan<'_> {
         steps.map(|step| (step.key.clone(), step.mask(self.rendered))).collect()
     }
 
+    pub(super) fn position_of(&self, key: &Key) -> Option<usize> {
+        self.positions.get(key).copied()
+    }
+
     /// The position in the render of each object.
     pub fn into_positions(self) -> FxHashMap<Key, usize> {
         self.positions
@@ -158,21 +165,22 @@ pub fn plan<'a>(
     inventory: &Inventory,
     policy: &Policy,
 ) -> Result<Plan<'a>> {
-    let planner = Planner { rendered, inventory, policy, resend_all: observed.resend_all };
-    let mut positions = FxHashMap::with_capacity_and_hasher(observed.objects.len(), Default::default());
-    let mut steps = Vec::with_capacity(observed.objects.len());
-    for (resource, observation) in rendered.resources.iter().zip(observed.objects) {
+    let Observed { objects, terminating_namespaces, resend_all } = observed;
+    let planner = Planner { rendered, inventory, policy, terminating_namespaces, resend_all };
+    let mut positions = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
+    let mut steps = Vec::with_capacity(objects.len());
+    for (resource, observation) in rendered.resources.iter().zip(objects) {
         let found = observation.uid();
         let (key, action) = match observation {
             Observation::NotServed { key, error } => (key, Action::Refuse(error)),
-            Observation::Served { place, state } => {
-                let key = place.address.key.clone();
+            Observation::Served { address, state } => {
+                let key = address.key.clone();
                 // kustomize tells two apart by their version, or by a namespace that is left to the context.
                 if let Some(first) = positions.insert(key.clone(), steps.len()) {
                     let error = problem!("{key} is defined twice").at(&resource.object.mark);
                     return Err(error.also("first", &rendered.resources[first].object.mark));
                 }
-                (key, planner.action(resource, place, state).unwrap_or_else(Action::Refuse))
+                (key, planner.action(resource, address, state).unwrap_or_else(Action::Refuse))
             }
         };
         let had_secret =
@@ -181,7 +189,6 @@ pub fn plan<'a>(
     }
     note_predecessors(&mut steps, inventory);
     inherit_secrecy(&mut steps, inventory);
-    note_coming_namespaces(&mut steps, rendered);
     Ok(Plan { rendered, steps, positions })
 }
 
@@ -189,11 +196,12 @@ struct Planner<'a> {
     rendered: &'a Rendered,
     inventory: &'a Inventory,
     policy: &'a Policy,
+    terminating_namespaces: FxHashSet<Text>,
     resend_all: bool,
 }
 
 impl Planner<'_> {
-    fn action(&self, resource: &Resource, place: Place, state: State) -> Result<Action> {
+    fn action(&self, resource: &Resource, address: Address, state: State) -> Result<Action> {
         let object = &resource.object;
         if let Some(error) = &object.history.duplicate {
             return Err(error.clone());
@@ -205,27 +213,34 @@ impl Planner<'_> {
             return Err(problem!("the object is encrypted, and is never applied so")
                 .help("give the Flux Kustomization spec.decryption, or pass --decrypt"));
         }
-        let mut body = body_of(object, &place.address.key)?;
-        let is_remembered = matches!(state, State::Remembered(_));
-        let live = match state {
+        let body = body_of(object, &address.key)?;
+        let present = match state {
             State::AlreadyApplied | State::Missing => None,
-            State::Remembered(live) | State::Present(live) => Some(live),
-            State::PresentWithIgnored { object, paths } => {
-                keep_live_values(&mut body, &object, &paths);
-                Some(Live::of(&object))
-            }
+            State::Present(present) => Some(*present),
             State::Unreadable(error) => return Err(error),
         };
-        if let Some(reason) = reason_to_skip(&body, live.as_ref()) {
+        let live = present.as_ref().map(|present| &present.live);
+        if let Some(reason) = reason_to_skip(&body, live) {
             return Ok(Action::Skip(reason));
         }
+        if !is_patch_only(object) && live.is_some_and(|live| live.reconcile_disabled) {
+            return Ok(Action::Skip(PAUSED));
+        }
+        if self.terminating_namespaces.contains(&address.key.namespace) {
+            return Err(
+                problem!("its namespace is being deleted").help("it can be applied once the deletion has ended")
+            );
+        }
+        if let Some(live) = live.filter(|live| live.is_terminating) {
+            return Err(refusal::terminating(live));
+        }
         if is_patch_only(object) {
-            return self.patch(place.address, body, live.as_ref());
+            return self.patch(address, body, live);
         }
-        if live.as_ref().is_some_and(|live| live.reconcile_disabled) {
-            return Ok(Action::Skip("in the cluster it is marked to be left alone"));
-        }
-        let write = Box::new(Write { is_remembered, ..self.write(place, body, live) });
+        let write = Box::new(match present {
+            Some(present) => self.update(address, body, present),
+            None => self.creation(address, body),
+        });
         Ok(if self.is_unchanged(&write) { Action::Unchanged(write) } else { Action::Write(write) })
     }
 
@@ -239,36 +254,53 @@ impl Planner<'_> {
         Ok(Action::Patch(Box::new(Patch { address, body })))
     }
 
-    fn write(&self, place: Place, mut body: Value, live: Option<Live>) -> Write {
+    fn creation(&self, address: Address, body: Value) -> Write {
+        Write {
+            address,
+            body,
+            manager: self.policy.manager.clone(),
+            live: None,
+            current: None,
+            is_remembered: false,
+            may_take_over: false,
+            conflicts: self.policy.conflicts,
+            recreation: Recreation::NeedsForce,
+            replaces: None,
+        }
+    }
+
+    fn update(&self, address: Address, mut body: Value, present: Present) -> Write {
+        let Present { live, object: current, ignored, is_remembered } = present;
         let mut manager = self.policy.manager.clone();
         // Under any other name, a field that we remove would stay, and Flux's would conflict.
-        if let Some(live @ Live { flux_owner: Some(owner), .. }) = &live
+        if let Some(owner) = &live.flux_owner
             && live.was_applied_by(FLUX_MANAGER)
         {
             owner.add_labels(&mut body);
             manager = FLUX_MANAGER.into();
         }
-        let was_applied_client_side = live.as_ref().is_some_and(|live| live.was_applied_client_side);
+        if let Some(current) = &current
+            && !ignored.is_empty()
+        {
+            ignore::leave_alone(&mut body, current, &ignored, &manager);
+        }
+        let keeps_earlier_fields = live.merge_enabled || has_switch(&body, "ssa", "merge");
         Write {
-            takes_over_client_side_fields: was_applied_client_side && !has_switch(&body, "ssa", "merge"),
-            recreation: self.recreation(&place.address.key, &body, live.as_ref()),
-            conflicts: self.policy.conflicts,
-            address: place.address,
-            awaits_crd: place.awaits_crd,
-            awaits_namespace: false,
-            is_remembered: false,
-            replaces: None,
-            body,
+            may_take_over: live.was_applied_by_kubectl && !keeps_earlier_fields,
+            recreation: self.recreation(&address.key, &body, &live),
+            live: Some(live),
             manager,
-            live,
+            current,
+            is_remembered,
+            ..self.creation(address, body)
         }
     }
 
-    fn recreation(&self, key: &Key, body: &Value, live: Option<&Live>) -> Recreation {
-        let Some(live) = live else { return Recreation::NeedsForce };
+    fn recreation(&self, key: &Key, body: &Value, live: &Live) -> Recreation {
         let is_forced = self.policy.immutable == Immutable::Recreate
             || self.rendered.spec.as_ref().is_some_and(|spec| spec.force)
-            || has_switch(body, "force", "enabled");
+            || has_switch(body, "force", "enabled")
+            || live.force_enabled;
         // The advice names both flags at once, if both are needed.
         let policy = if is_forced { self.policy } else { &Policy::default() };
         match deletion::objection(key, live, Purpose::Recreation, policy) {
@@ -279,7 +311,7 @@ impl Planner<'_> {
     }
 
     fn is_unchanged(&self, write: &Write) -> bool {
-        if self.resend_all || write.is_remembered {
+        if self.resend_all {
             return false;
         }
         let receipt = self.inventory.get(&write.address.key).and_then(|entry| entry.applied.as_ref());
@@ -333,18 +365,6 @@ fn inherit_secrecy(steps: &mut [Step<'_>], inventory: &Inventory) {
     for step in steps {
         if let Some(name) = step.action.as_write().and_then(|write| write.replaces.as_ref()) {
             step.had_secret |= inventory.get(&step.key.with_name(name)).is_some_and(|entry| entry.had_secret);
-        }
-    }
-}
-
-fn note_coming_namespaces(steps: &mut [Step<'_>], rendered: &Rendered) {
-    let namespaces = LazyCell::new(|| {
-        let ids = rendered.resources.iter().map(|resource| &resource.object.id);
-        ids.filter(|id| id.gvk.is_core("Namespace")).map(|id| &id.name).collect::<FxHashSet<_>>()
-    });
-    for step in steps {
-        if let Action::Write(write) = &mut step.action {
-            write.awaits_namespace = write.live.is_none() && namespaces.contains(&step.key.namespace);
         }
     }
 }

@@ -30,6 +30,9 @@ pub async fn differences(cluster: &Cluster, plan: &Plan<'_>, changes: &ChangeSet
             Some(Predecessor { name, object }) => {
                 Difference::new(&step.key, Some(name), states.with_before(object), &mask)
             }
+            None if matches!(result.change, Change::Recreated) => {
+                Difference::new(&step.key, None, states, &mask).map(Difference::by_recreation)
+            }
             None => Difference::new(&step.key, None, states, &mask),
         })
     };

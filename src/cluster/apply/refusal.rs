@@ -1,19 +1,12 @@
 //! What the server's refusal of an apply means, and how to say it.
 
+use serde_json::Value;
+
 use crate::cluster::client::ApiError;
 use crate::cluster::failure::Failure;
 use crate::cluster::json::{items, text};
-use crate::diagnostic::problem;
-
-/// How the API server says that a field cannot be changed.
-const IMMUTABLE: [&str; 6] = [
-    "immutable",
-    "may not change once set",
-    "cannot change roleRef",
-    "updates to statefulset spec",
-    "pod updates may not change",
-    "updates to parameters are forbidden",
-];
+use crate::cluster::live::Live;
+use crate::diagnostic::{Diagnostic, problem};
 
 /// An invalid value that is longer than this is a dump of a whole Go structure.
 const LONGEST_QUOTED_VALUE: usize = 120;
@@ -23,24 +16,42 @@ pub struct Conflict<'a> {
     pub manager: &'a str,
 }
 
-pub fn is_about_immutable_field(error: &ApiError) -> bool {
-    let message = error.message();
-    error.has_code(422) && !message.contains("metadata.uid") && IMMUTABLE.iter().any(|words| message.contains(words))
-}
-
-pub fn is_about_uid(error: &ApiError) -> bool {
-    error.message().to_lowercase().contains("uid")
+/// The fields that the server has found fault with.
+pub fn invalid_fields(error: &ApiError) -> Vec<&str> {
+    let ApiError::Refused { status, .. } = error else { return Vec::new() };
+    items(status, "/details/causes").iter().map(|cause| text(cause, "/field")).collect()
 }
 
 pub fn conflicts(error: &ApiError) -> Vec<Conflict<'_>> {
     let ApiError::Refused { code: 409, status, .. } = error else { return Vec::new() };
-    let causes = items(status, "/details/causes").iter().filter(|cause| cause["reason"] == "FieldManagerConflict");
-    let conflict = |cause| Conflict {
+    items(status, "/details/causes").iter().filter_map(conflict).collect()
+}
+
+/// The refusal less its conflicts with some managers.
+pub fn without_conflicts(mut error: ApiError, is_left_out: impl Fn(&str) -> bool) -> ApiError {
+    if let ApiError::Refused { status, .. } = &mut error
+        && let Some(Value::Array(causes)) = status.pointer_mut("/details/causes")
+    {
+        causes.retain(|cause| !conflict(cause).is_some_and(|conflict| is_left_out(conflict.manager)));
+    }
+    error
+}
+
+fn conflict(cause: &Value) -> Option<Conflict<'_>> {
+    (cause["reason"] == "FieldManagerConflict").then(|| Conflict {
         field: text(cause, "/field"),
         // The message is `conflict with "MANAGER" using VERSION`.
         manager: text(cause, "/message").split('"').nth(1).unwrap_or_default(),
+    })
+}
+
+/// The server accepts a write to an object that is being deleted, and deletes it all the same.
+pub fn terminating(live: &Live) -> Diagnostic {
+    let error = match live.finalizers.as_slice() {
+        [] => problem!("it is being deleted"),
+        finalizers => problem!("it is being deleted, which waits for the finalizer {}", finalizers.join(", ")),
     };
-    causes.map(conflict).collect()
+    error.help("it can be created again once it is gone")
 }
 
 /// The refusal in the fewest words that tell its cause.

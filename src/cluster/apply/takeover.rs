@@ -4,44 +4,88 @@
 use serde_json::{Value, json};
 
 use super::plan::Write;
-use crate::cluster::client::{Api, Detail, IgnoreStatus};
-use crate::cluster::failure::{Failure, Result};
+use crate::cluster::client::{Api, ApiResult, Detail};
 use crate::cluster::fields;
 use crate::cluster::json::text;
-use crate::cluster::live::CLIENT_SIDE_MANAGERS;
-use crate::diagnostic::problem;
+use crate::cluster::live::{SERVER_SIDE_MANAGER, is_client_side_apply};
 
 /// Others may write the object between our read and our write this many times in a row.
 const MOST_CONFLICTS: usize = 5;
 
-pub(super) async fn take_over_client_side_fields(api: &Api, write: &Write) -> Result<()> {
-    for _ in 0..MOST_CONFLICTS {
+pub(super) async fn take_over(api: &Api, write: &Write) -> ApiResult<()> {
+    let mut conflicts = 0;
+    loop {
         let Some(object) = api.get(write.address.path(), Detail::Metadata).await? else { return Ok(()) };
         let Some(entries) = folded_entries(&object, &write.manager) else { return Ok(()) };
-        let request = fields::replace_entries(write.address.path(), &object, entries, &write.manager);
-        if api.send(&request).await.ignore_status(&[409])?.is_some() {
-            return Ok(());
+        match api.send(&fields::replace_entries(write.address.path(), &object, entries, &write.manager)).await {
+            Err(error) if error.has_code(409) && conflicts < MOST_CONFLICTS => conflicts += 1,
+            result => return result.map(drop),
         }
     }
-    Err(Failure::Refused(problem!("the object keeps changing, so its client-side apply cannot be taken over")))
 }
 
-/// `None` if there is nothing to fold.
-fn folded_entries(object: &Value, manager: &str) -> Option<Vec<Value>> {
-    let is_folded = |entry: &Value| {
-        let is_ours_or_client_side = match text(entry, "/operation") {
-            "Apply" => entry["manager"] == manager,
-            _ => CLIENT_SIDE_MANAGERS.contains(&text(entry, "/manager")),
-        };
-        is_ours_or_client_side && text(entry, "/subresource").is_empty()
-    };
-    let (folded, mut entries): (Vec<Value>, Vec<Value>) = fields::entries(object).iter().cloned().partition(is_folded);
+/// The `managedFields` that an object has after the takeover. `None` if there is nothing to take over.
+pub(super) fn folded_entries(object: &Value, manager: &str) -> Option<Vec<Value>> {
+    let (mut folded, mut entries): (Vec<Value>, Vec<Value>) =
+        fields::entries(object).iter().cloned().partition(|entry| is_ours_or_taken_over(object, entry, manager));
+    if folded.iter().all(|entry| fields::is_applied_by(entry, manager)) {
+        return None;
+    }
+    // The paths of another API version may mean other fields, so only those of one version are kept.
+    folded.sort_by_key(|entry| !fields::is_applied_by(entry, manager));
     let first = folded.first()?;
     let mut ours =
         json!({"manager": manager, "operation": "Apply", "apiVersion": first["apiVersion"], "time": first["time"]});
-    // The paths of another API version may mean other fields.
     let of_same_version = folded.iter().filter(|entry| entry["apiVersion"] == first["apiVersion"]);
     fields::set_owned(&mut ours, of_same_version.flat_map(fields::owned_by).collect());
     entries.push(ours);
     Some(entries)
+}
+
+pub(super) fn is_ours_or_taken_over(object: &Value, entry: &Value, manager: &str) -> bool {
+    if fields::is_applied_by(entry, manager) || is_client_side_apply(object, entry) {
+        return true;
+    }
+    if !fields::is_applied_by(entry, SERVER_SIDE_MANAGER) {
+        return false;
+    }
+    // Somebody who adds a few fields to our object with kubectl has not applied its manifest.
+    let Some(ours) = fields::entries(object).iter().find(|entry| fields::is_applied_by(entry, manager)) else {
+        return true;
+    };
+    let ours = fields::owned_by(ours);
+    fields::owned_by(entry).iter().any(|field| fields::is_content(field) && ours.contains(field))
+}
+
+/// Whether a conflict with this manager ends with the takeover. One with a server-side apply is
+/// for the user to decide, as it is in kubectl.
+pub(super) fn yields(object: &Value, manager: &str) -> bool {
+    fields::entries(object)
+        .iter()
+        .any(|entry| text(entry, "/manager") == manager && is_client_side_apply(object, entry))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_earlier_apply_of_the_manifest_is_taken_over() {
+        let entry = |manager: &str, operation: &str, key: &str| json!({"manager": manager, "operation": operation, "fieldsV1": {"f:data": {format!("f:{key}"): {}}}});
+        let ours = || entry("us", "Apply", "a");
+        for (case, entries, expected) in [
+            ("client-side", vec![entry("kubectl-client-side-apply", "Update", "a")], Some("us")),
+            ("server-side", vec![entry("kubectl", "Apply", "a"), entry("helm", "Apply", "b")], Some("helm us")),
+            ("server-side, beside us", vec![ours(), entry("kubectl", "Apply", "a")], Some("us")),
+            ("an addition", vec![ours(), entry("kubectl", "Apply", "b")], None),
+            ("an edit", vec![ours(), entry("kubectl-edit", "Update", "b")], None),
+            ("another tool", vec![entry("helm", "Apply", "a")], None),
+        ] {
+            let annotations = json!({"kubectl.kubernetes.io/last-applied-configuration": "{}"});
+            let object = json!({"metadata": {"annotations": annotations, "managedFields": entries}});
+            let managers = folded_entries(&object, "us")
+                .map(|entries| entries.iter().map(|entry| text(entry, "/manager")).collect::<Vec<_>>().join(" "));
+            assert_eq!(managers.as_deref(), expected, "{case}");
+        }
+    }
 }

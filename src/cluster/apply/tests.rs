@@ -1,8 +1,8 @@
 //! Planning, with no cluster: an object, what was observed of it, and what must be done.
 
-use serde_json::json;
+use rustc_hash::FxHashSet;
 
-use super::observe::{Observation, Observed, Place, State};
+use super::observe::{Observation, Observed, Present, State};
 use super::plan::{Action, Recreation, Write, plan};
 use crate::change::Key;
 use crate::cluster::client::{Address, Collection};
@@ -13,12 +13,13 @@ use crate::cluster::policy::{Immutable, PatchOnly, Policy, Protected};
 use crate::diagnostic::{Result, SourceFile, problem};
 use crate::kustomize::{Object, Schema};
 use crate::render::{Rendered, Resource};
-use crate::yaml::{self, Dialect};
+use crate::yaml::{self, Dialect, Text};
 
 struct Case {
     rendered: Rendered,
     inventory: Inventory,
     policy: Policy,
+    terminating_namespaces: FxHashSet<Text>,
     resend_all: bool,
 }
 
@@ -38,7 +39,13 @@ impl Case {
             secret_values: Vec::new(),
         };
         let rendered = Rendered { resources: vec![resource], ..Rendered::default() };
-        Self { rendered, inventory: Inventory::default(), policy: Policy::default(), resend_all: false }
+        Self {
+            rendered,
+            inventory: Inventory::default(),
+            policy: Policy::default(),
+            terminating_namespaces: FxHashSet::default(),
+            resend_all: false,
+        }
     }
 
     fn config_map() -> Self {
@@ -52,9 +59,12 @@ impl Case {
 
     fn plan(&self, states: Vec<State>) -> Result<Action> {
         let address = Address { key: self.key(), collection: Collection::new("v1", "things", "shop") };
-        let observation =
-            |state| Observation::Served { place: Place { address: address.clone(), awaits_crd: false }, state };
-        let observed = Observed { objects: states.into_iter().map(observation).collect(), resend_all: self.resend_all };
+        let observation = |state| Observation::Served { address: address.clone(), state };
+        let observed = Observed {
+            objects: states.into_iter().map(observation).collect(),
+            terminating_namespaces: self.terminating_namespaces.clone(),
+            resend_all: self.resend_all,
+        };
         Ok(plan(&self.rendered, observed, &self.inventory, &self.policy)?.steps.remove(0).action)
     }
 
@@ -82,6 +92,10 @@ impl Case {
     }
 }
 
+fn present(live: Live) -> State {
+    State::Present(Box::new(Present { live, ..Present::default() }))
+}
+
 fn at(resource_version: &str) -> Live {
     Live { uid: "u".into(), resource_version: resource_version.into(), ..Live::default() }
 }
@@ -90,16 +104,18 @@ fn at(resource_version: &str) -> Live {
 fn an_object_is_unchanged_only_on_evidence() {
     let applied = || Case::config_map().applied_at("7");
     let edited = Case { inventory: applied().inventory, ..Case::new("ConfigMap", "web", "new: annotation") };
+    let doomed = Case { terminating_namespaces: FxHashSet::from_iter(["shop".into()]), ..applied() };
     for (name, case, state, expected) in [
         ("new", Case::config_map(), State::Missing, "write"),
-        ("not in the inventory", Case::config_map(), State::Present(at("7")), "write"),
-        ("as we left it", applied(), State::Present(at("7")), "unchanged"),
-        ("written since", applied(), State::Present(at("8")), "write"),
+        ("not in the inventory", Case::config_map(), present(at("7")), "write"),
+        ("as we left it", applied(), present(at("7")), "unchanged"),
+        ("written since", applied(), present(at("8")), "write"),
         ("deleted since", applied(), State::Missing, "write"),
-        ("edited since", edited, State::Present(at("7")), "write"),
-        ("not looked at", applied(), State::Remembered(at("7")), "write"),
-        ("asked for again", Case { resend_all: true, ..applied() }, State::Present(at("7")), "write"),
-        ("a Secret", Case::new("Secret", "web", "").applied_at("7"), State::Present(at("7")), "write"),
+        ("edited since", edited, present(at("7")), "write"),
+        ("being deleted", applied(), present(Live { is_terminating: true, ..at("7") }), "it is being deleted"),
+        ("its namespace being deleted", doomed, present(at("7")), "its namespace is being deleted"),
+        ("asked for again", Case { resend_all: true, ..applied() }, present(at("7")), "write"),
+        ("a Secret", Case::new("Secret", "web", "").applied_at("7"), present(at("7")), "write"),
         ("applied by this run", Case::config_map(), State::AlreadyApplied, "already applied"),
         ("forbidden", applied(), State::Unreadable(problem!("forbidden")), "forbidden"),
     ] {
@@ -109,14 +125,14 @@ fn an_object_is_unchanged_only_on_evidence() {
 
 #[test]
 fn fluxs_switches_skip_an_object() {
-    let disabled = || State::Present(Live { reconcile_disabled: true, ..at("1") });
+    let disabled = || present(Live { reconcile_disabled: true, ..at("1") });
     for (annotation, state, expected) in [
         ("reconcile: disabled", State::Missing, "skip"),
         ("ssa: Ignore", State::Missing, "skip"),
         ("ssa: IfNotPresent", State::Missing, "write"),
-        ("ssa: IfNotPresent", State::Present(at("1")), "skip"),
+        ("ssa: IfNotPresent", present(at("1")), "skip"),
         ("prune: disabled", disabled(), "skip"),
-        ("prune: disabled", State::Present(at("1")), "write"),
+        ("prune: disabled", present(at("1")), "write"),
     ] {
         let case = Case::new("ConfigMap", "web", &format!("kustomize.toolkit.fluxcd.io/{annotation}"));
         assert_eq!(case.action(state), expected, "{annotation}");
@@ -126,10 +142,10 @@ fn fluxs_switches_skip_an_object() {
 #[test]
 fn a_patch_needs_its_target_and_an_inventory() {
     let mut case = Case::new("ConfigMap", "web", "kustomize-watch/patch-only: 'true'");
-    assert_eq!(case.action(State::Present(at("1"))), "patch");
+    assert_eq!(case.action(present(at("1"))), "patch");
     assert!(case.action(State::Missing).contains("never creates it"));
     case.policy.patch_only = PatchOnly::Refuse;
-    assert!(case.action(State::Present(at("1"))).contains("needs the inventory"));
+    assert!(case.action(present(at("1"))).contains("needs the inventory"));
 }
 
 #[test]
@@ -146,9 +162,8 @@ fn an_encrypted_object_and_a_second_copy_are_refused() {
 fn fluxs_object_is_applied_as_flux() {
     let flux_owner = Some(Owner { namespace: "flux-system".into(), name: "apps".into() });
     let labelled = Live { flux_owner, ..at("1") };
-    assert_eq!(Case::config_map().write(State::Present(labelled.clone())).manager, "kubectl-kustomize-watch");
-    let write =
-        Case::config_map().write(State::Present(Live { appliers: vec!["kustomize-controller".into()], ..labelled }));
+    assert_eq!(Case::config_map().write(present(labelled.clone())).manager, "kubectl-kustomize-watch");
+    let write = Case::config_map().write(present(Live { appliers: vec!["kustomize-controller".into()], ..labelled }));
     assert_eq!(write.manager, "kustomize-controller");
     assert_eq!(write.body["metadata"]["labels"]["kustomize.toolkit.fluxcd.io/name"], "apps");
 }
@@ -163,16 +178,17 @@ fn recreation_needs_the_flags_that_the_kind_calls_for() {
         ("PersistentVolumeClaim", Immutable::Recreate, Protected::Delete, Recreation::Allowed),
     ] {
         let case = Case { policy: Policy { immutable, protected, ..Policy::default() }, ..Case::new(kind, "web", "") };
-        assert_eq!(case.write(State::Present(at("1"))).recreation, expected, "{kind}");
+        assert_eq!(case.write(present(at("1"))).recreation, expected, "{kind}");
     }
 }
 
 #[test]
-fn an_ignored_field_keeps_its_live_value() {
-    for (live, sent) in [(json!({"a": "theirs"}), json!({"a": "theirs"})), (json!({}), json!({}))] {
-        let state = State::PresentWithIgnored { object: json!({"data": live}), paths: vec!["/data/a".into()] };
-        assert_eq!(Case::config_map().write(state).body["data"], sent);
-    }
+fn fluxs_switches_count_on_the_live_object() {
+    let adopted = || Live { was_applied_by_kubectl: true, ..at("1") };
+    let plain = Case::config_map().write(present(adopted()));
+    assert_eq!((plain.recreation, plain.may_take_over), (Recreation::NeedsForce, true));
+    let marked = Case::config_map().write(present(Live { force_enabled: true, merge_enabled: true, ..adopted() }));
+    assert_eq!((marked.recreation, marked.may_take_over), (Recreation::Allowed, false));
 }
 
 #[test]

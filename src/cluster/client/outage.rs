@@ -11,18 +11,25 @@ use super::address::Collection;
 use super::api::Api;
 use super::error::{ApiError, ApiResult};
 use super::request::{Detail, Request};
+use super::session::{Delivery, NO_RESPONSE};
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Whether the server answers a read from its storage. It does not matter if the user may make it.
 pub async fn server_answers(api: &Api) -> bool {
     let probe = Request::get(Collection::new("v1", "namespaces", "").item("default"), Detail::Metadata);
-    let Ok(Ok(response)) = tokio::time::timeout(PROBE_TIMEOUT, api.open(&probe)).await else { return false };
+    // Once only: the request that failed has had the retries.
+    let session = api.session();
+    let exchange = async { session.send(&*session.login().await?, &probe, Delivery::Whole).await };
+    let Ok(response) = session.within(PROBE_TIMEOUT, exchange).await else { return false };
     matches!(response.status(), StatusCode::OK | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
 }
 
-/// A failed read as a refusal that concerns only this API. `Err` for an outage of the server.
+/// A failed read as a refusal that concerns only this API. `Err` if the server is out of reach.
 pub async fn confined(api: &Api, group: &str, version: &str, error: ApiError) -> ApiResult<ApiError> {
+    if error.has_code(NO_RESPONSE) {
+        return Err(error);
+    }
     if !error.is_transient() {
         return Ok(error);
     }

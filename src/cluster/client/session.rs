@@ -25,7 +25,7 @@ use crate::source::is_loopback;
 const USER_AGENT: &str = concat!("kubectl-kustomize-watch/", env!("CARGO_PKG_VERSION"));
 
 /// The code of a refusal that came before any response.
-const NO_RESPONSE: u16 = 0;
+pub const NO_RESPONSE: u16 = 0;
 
 /// How long a failed login stands, so that a plugin does not run again for each object of an apply.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);

@@ -127,7 +127,7 @@ fn only_what_changed_is_sent() {
     assert_eq!(space.requests().len(), before);
     space.edit("web.yaml", "web:1", "web:2");
     watch.expect_stdout("1 applied, 1 unchanged");
-    assert_eq!(space.requests()[before..], ["patch deployments"]);
+    assert_eq!(space.requests()[before..], ["get deployments", "patch deployments"]);
 }
 
 #[test]
