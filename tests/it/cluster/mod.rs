@@ -1,6 +1,7 @@
 //! End to end, against a real control plane.
 
 mod apply;
+mod as_flux;
 mod connections;
 mod diff;
 mod faults;
@@ -10,17 +11,21 @@ mod inventory;
 mod kubeconfig;
 mod ownership;
 pub mod patch_only;
+mod preview;
 mod provenance;
 mod prune;
+mod recreation;
 mod removal;
 pub mod rollout;
 mod secret_marks;
 mod secrets;
 mod sharing;
+mod sick_api;
 mod simulation;
 mod soak;
 mod spec_warnings;
 pub mod terminal;
+mod terminating;
 mod watch;
 
 /// A file with a plain ConfigMap, in the form that `Tree::add` takes.

@@ -1,0 +1,43 @@
+//! An API that is down while the cluster is up fails its own objects, and no others.
+
+use super::apply::WIDGETS;
+use super::config_map;
+use crate::support::{ControlPlane, eventually};
+
+/// On a cluster of its own, since no namespace can be deleted while an API is sick.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_sick_api_fails_only_its_own_objects() {
+    let plane = ControlPlane::new();
+
+    let space = plane.space(&format!(
+        "-- odd.yaml\n{{apiVersion: sick.example.com/v1, kind: Odd, metadata: {{name: odd}}}}{}",
+        config_map("plain")
+    ));
+    space.apply(
+        "admin",
+        "{apiVersion: apiregistration.k8s.io/v1, kind: APIService, metadata: {name: v1.sick.example.com}, spec: \
+         {group: sick.example.com, version: v1, groupPriorityMinimum: 100, versionPriority: 1, service: {name: absent, namespace: @NS@}}}",
+    );
+    space.kubectl("wait apiservice/v1.sick.example.com --for condition=Available=false");
+    space.ours("diff").exits(2).stdout_has("+kind: ConfigMap").stderr_has("sick.example.com/v1 is not working");
+    space.ours("apply").exits(1).stdout_has("/plain created").stderr_has("sick.example.com/v1 is not working");
+    space.kubectl("delete apiservice/v1.sick.example.com");
+
+    let space = plane.space(WIDGETS);
+    let definition = space.read("all.yaml").rsplit("---\n").next().unwrap().to_owned();
+    let second = definition.lines().last().unwrap().replace("v1", "v2").replace("storage: true", "storage: false");
+    let definition = format!("{}\n{second}\n", definition.trim_end());
+    space.apply("admin", &definition);
+    space.kubectl("wait crd/widgets.@NS@.example.com --for condition=Established");
+    let group = format!("{}.example.com", space.namespace);
+    let widget = |number| format!("---\n{{apiVersion: {group}/v2, kind: Widget, metadata: {{name: w{number}}}}}\n");
+    space.write("app/widgets.yaml", (0..8).map(widget).collect::<String>());
+    eventually("the kind", || space.ours("apply app").code == Some(0));
+    let conversion = "  conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], \
+                      clientConfig: {service: {name: absent, namespace: @NS@}}}}";
+    space.apply("admin", &(definition + conversion));
+    eventually("the webhook", || space.run(&format!("kubectl get widgets.v2.{group} w0")).code != Some(0));
+    space.add(&config_map("plain").replace("-- ", "-- app/"));
+    space.ours("apply app").exits(1).stdout_has("/plain created").stdout_has("8 failed").stderr_has(&group);
+}
