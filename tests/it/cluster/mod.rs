@@ -1,5 +1,6 @@
 //! End to end, against a real control plane.
 
+mod agreement;
 mod apply;
 mod as_flux;
 mod connections;
