@@ -23,11 +23,13 @@ pub(super) struct StepResult {
     pub warnings: Vec<String>,
     /// After a dry run: the object that the server would need to have first, to judge this one.
     pub awaits: Option<Key>,
+    /// Whether it failed with no definite answer, so that the write may have happened.
+    pub is_in_doubt: bool,
 }
 
 impl StepResult {
     pub fn new(change: Change) -> Self {
-        Self { change, live: None, states: None, warnings: Vec::new(), awaits: None }
+        Self { change, live: None, states: None, warnings: Vec::new(), awaits: None, is_in_doubt: false }
     }
 }
 

@@ -143,7 +143,10 @@ impl Execution<'_> {
             Err(Failure::Transient(error)) if self.is_confined().await => {
                 let api = step.resource.object.id.gvk.api_version();
                 let error = error.while_doing(format!("the cluster is working, but this write to {api} fails"));
-                Some(StepResult::new(Change::Failed(error)))
+                Some(StepResult {
+                    is_in_doubt: self.writer.mode == Mode::Write,
+                    ..StepResult::new(Change::Failed(error))
+                })
             }
             Err(Failure::Transient(outage)) => {
                 self.outage.borrow_mut().get_or_insert(outage);
@@ -253,7 +256,8 @@ impl Execution<'_> {
             (self.events)(Event::Warning(problem!("{}: {}", step.key, masked(warning))));
         }
         if let Change::Failed(error) = &mut result.change {
-            *error = object.blame(error.clone().reworded(masked).about(&step.key));
+            let doubt = result.is_in_doubt.then_some("the write may have happened all the same");
+            *error = object.blame(error.clone().reworded(masked).about(&step.key).help_if(doubt));
         }
         (self.events)(Event::Object(Outcome {
             key: step.key.clone(),
