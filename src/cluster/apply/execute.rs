@@ -220,7 +220,7 @@ impl Execution<'_> {
         if let (Some(write), Some(live)) = (step.action.as_write(), &result.live) {
             record(self.stores.inventory(), step, write, &result.change, live);
         }
-        if matches!(result.change, Change::Failed(_)) {
+        if matches!(result.change, Change::Failed(_)) && !result.is_in_doubt {
             note_refusal(self.stores.inventory(), step);
         }
         if is_limit(&step.key) && result.change.is_write() {

@@ -2,7 +2,7 @@
 
 use super::apply::WIDGETS;
 use super::config_map;
-use crate::support::{ControlPlane, eventually};
+use crate::support::{ControlPlane, Space, eventually};
 
 /// On a cluster of its own, since no namespace can be deleted while an API is sick.
 #[test]
@@ -40,4 +40,14 @@ fn a_sick_api_fails_only_its_own_objects() {
     eventually("the webhook", || space.run(&format!("kubectl get widgets.v2.{group} w0")).code != Some(0));
     space.add(&config_map("plain").replace("-- ", "-- app/"));
     space.ours("apply app").exits(1).stdout_has("/plain created").stdout_has("8 failed").stderr_has(&group);
+}
+
+/// The server repeats the unknown field in a 500, which then reads like trouble with its storage.
+#[test]
+#[ignore = "needs a cluster"]
+fn a_write_that_fails_as_in_an_outage_does_not_stop_the_later_stages() {
+    let space = Space::with_app();
+    space.add(&config_map("odd").replace(" data:", " etcdserver: 1, data:"));
+    space.append("kustomization.yaml", "- odd.yaml\n");
+    space.ours("apply").exits(1).stdout_has("/web created").stdout_has("/odd failed").stderr_has("etcdserver");
 }
