@@ -35,7 +35,7 @@ pub async fn execute(
         plan,
         events,
         results: plan.steps.iter().map(|_| None).collect(),
-        current: read_current(cluster, plan, mode).await?,
+        current: read_current(cluster, plan).await?,
         limits: Vec::new(),
         outage: RefCell::new(None),
         sent: Cell::new(0),
@@ -55,14 +55,11 @@ pub async fn execute(
 }
 
 /// The whole of each object that is about to be updated, to tell what the update changes.
-async fn read_current<'a>(cluster: &Cluster, plan: &'a Plan<'_>, mode: Mode) -> Result<FxHashMap<&'a Key, Fetched>> {
+async fn read_current<'a>(cluster: &Cluster, plan: &'a Plan<'_>) -> Result<FxHashMap<&'a Key, Fetched>> {
     let mut addresses = Vec::new();
     for step in &plan.steps {
         let Action::Write(write) = &step.action else { continue };
-        let Some(live) = &write.live else { continue };
-        // Secrets are sent by every apply. They have no status, so their resourceVersion tells enough.
-        let is_routine = step.key.is("", "Secret") && live.was_applied_by(&write.manager) && !write.may_take_over;
-        if write.current.is_none() && (mode == Mode::DryRun || !is_routine) {
+        if write.live.is_some() && write.current.is_none() {
             addresses.push(&write.address);
         }
     }

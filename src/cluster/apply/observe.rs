@@ -193,9 +193,9 @@ impl Observer<'_> {
                 Ok(Some(readable)) => {
                     let spec = if is_patch_only(object) { None } else { self.rendered.spec.as_deref() };
                     let ignored = ignored_paths(spec, object).map_err(Failure::Input)?;
-                    // An edited object is sure to be written, which would read it whole a round trip later.
-                    let is_edited = remembered.is_some() && !is_as_applied;
-                    let needs_whole = is_edited || !ignored.is_empty() || readable.collection != address.collection;
+                    // What is sure to be written would be read whole a round trip later. A Secret has no receipt.
+                    let is_due = (remembered.is_some() && !is_as_applied) || object.is_secret();
+                    let needs_whole = is_due || !ignored.is_empty() || readable.collection != address.collection;
                     let detail = if needs_whole { Detail::Whole } else { Detail::Metadata };
                     looks.push(Look { position, address: readable, detail, ignored });
                 }

@@ -34,7 +34,7 @@ pub(super) struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    /// `current` is the whole object before the write, if it was read. `needs` are those of its needs
+    /// `current` is the whole object before the write, if there is one. `needs` are those of its needs
     /// that this apply has just written.
     pub async fn write(&self, write: &Write, current: Option<&Value>, needs: &[Need]) -> Result<StepResult> {
         let refusal = match self.apply_when_settled(write, current, needs).await {
@@ -78,12 +78,9 @@ impl Writer<'_> {
             self.await_established(write, response.body.clone()).await?;
         }
         let states = States::new(current.cloned().unwrap_or_default(), response.body);
-        // The resourceVersion also moves with the status, and with who owns a field.
-        let is_same = match (current, &write.live) {
-            (Some(_), _) => states.are_equal(),
-            (None, before) => before.as_ref().is_some_and(|before| before.resource_version == live.resource_version),
-        };
-        let change = if is_same && matches!(change, Change::Configured) { Change::Unchanged } else { change };
+        // The resourceVersion would not tell: it also moves with the status, and with who owns a field.
+        let is_unchanged = matches!(change, Change::Configured) && states.are_equal();
+        let change = if is_unchanged { Change::Unchanged } else { change };
         Ok(StepResult {
             live: Some(live),
             states: (self.mode == Mode::DryRun).then_some(states),

@@ -41,6 +41,9 @@ use crate::kustomize::Gvk;
 /// From this many objects of a collection on, one list is cheaper than a request for each.
 const LIST_FROM: usize = 6;
 
+/// Helm keeps each revision of a release in a Secret, so a list of whole Secrets may be megabytes.
+const LIST_WHOLE_SECRETS_FROM: usize = 25;
+
 pub struct Cluster {
     api: Api,
     discovery: Discovery,
@@ -141,7 +144,9 @@ impl Cluster {
 
     async fn fetch_from(&self, collection: &Collection, names: Vec<&str>, detail: Detail) -> ApiResult<Vec<Fetched>> {
         let confined = async |error| outage::confined(&self.api, &collection.group, &collection.version, error).await;
-        if names.len() >= LIST_FROM {
+        let is_heavy = detail == Detail::Whole && collection.group.is_empty() && collection.plural == "secrets";
+        let list_from = if is_heavy { LIST_WHOLE_SECRETS_FROM } else { LIST_FROM };
+        if names.len() >= list_from {
             match self.api.list(collection, detail).await {
                 Ok(listed) => {
                     let mut by_name: FxHashMap<String, Value> =

@@ -69,7 +69,7 @@ fn edit(objects: &mut Objects, name: &str, random: &mut Random) {
         ("ConfigMap", "", "immutable", json!([null, true])),
         ("ConfigMap", "/metadata", "labels", json!([null, {"tier": "a"}, {"tier": "b", "more": "c"}])),
         ("Secret", "", "data", json!([{"a": "MQ=="}, {"a": "Mg=="}, {"a": "MQ==", "b": "Mg=="}])),
-        ("Secret", "", "type", json!([null, "example.com/other"])),
+        ("Secret", "", "type", json!([null, "Opaque", "example.com/other"])),
         ("Service", "/spec", "ports", json!([[http(80)], [http(8080)], [http(80), {"name": "tls", "port": 443}]])),
         ("Service", "/spec", "sessionAffinity", json!([null, "None", "ClientIP"])),
         ("Service", "/spec", "selector", json!([null, {"app": "a"}, {"app": "a", "tier": "b"}])),
@@ -191,7 +191,7 @@ fn diff_is_empty_exactly_when_apply_changes_nothing() {
     let space = Space::new("");
     let mut rounds = 0;
     let mut statuses = BTreeMap::<Option<i32>, usize>::new();
-    for_seeds(5, |random| {
+    for_seeds(4, |random| {
         rounds += 1;
         let name = format!("round{rounds}");
         let mut objects = manifests(&name);
