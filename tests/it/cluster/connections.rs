@@ -95,7 +95,8 @@ fn a_save_over_dead_connections_costs_one_timeout() {
     watch.expect_success();
     assert_eq!(remote.space.get("configmap/other0")["data"]["a"], "saved");
     let tries = remote.gateway.take_seen().into_iter().filter(|seen| seen.target.contains("/other0")).count();
-    assert!(tries <= 2, "it took {tries} tries");
+    // The read that is lost, the read again, and the write.
+    assert!(tries <= 3, "it took {tries} tries");
 }
 
 #[test]
