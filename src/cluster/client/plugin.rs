@@ -3,7 +3,7 @@
 //! It runs beside the event loop, so keys and signals answer meanwhile. No error quotes its output.
 
 use std::io::{ErrorKind, IsTerminal, Read};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use base64::Engine;
@@ -16,7 +16,7 @@ use super::kubeconfig::Exec;
 use super::tls::Trust;
 use crate::cluster::json::text;
 use crate::diagnostic::{Result, SourceFile, problem};
-use crate::source::program;
+use crate::source::program::{self, Leftovers, Running};
 use crate::yaml::decode::read_config;
 use crate::yaml::to_json;
 
@@ -122,23 +122,14 @@ async fn on_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 
     receiver.await.unwrap_or_else(|_| Err(problem!("it ended without an answer")))
 }
 
-/// A program that ends when nobody waits for it any more.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // It has ended already if these fail.
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
 /// Runs a plugin whose questions and complaints go straight to the user.
 async fn on_terminal(command: &mut Command) -> Result<Vec<u8>> {
-    let mut plugin = Running(command.stdout(Stdio::piped()).spawn().map_err(|error| match error.kind() {
-        ErrorKind::NotFound => problem!("there is no such program"),
-        _ => problem!("{error}"),
-    })?);
-    let mut stdout = plugin.0.stdout.take().expect("the output is piped");
+    let mut plugin =
+        Running::start(command.stdout(Stdio::piped()), Leftovers::Keep).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => problem!("there is no such program"),
+            _ => problem!("{error}"),
+        })?;
+    let mut stdout = plugin.child.stdout.take().expect("the output is piped");
     let read = move || {
         let mut output = Vec::new();
         stdout.read_to_end(&mut output).map_err(|error| problem!("cannot read its output: {error}"))?;
@@ -146,7 +137,7 @@ async fn on_terminal(command: &mut Command) -> Result<Vec<u8>> {
     };
     let output = on_thread(read).await?;
     loop {
-        match plugin.0.try_wait().map_err(|error| problem!("cannot wait for it: {error}"))? {
+        match plugin.child.try_wait().map_err(|error| problem!("cannot wait for it: {error}"))? {
             Some(status) if status.success() => return Ok(output),
             Some(status) => return Err(problem!("it failed ({status})")),
             None => tokio::time::sleep(Duration::from_millis(5)).await,

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 
 #[cfg(unix)]
 pub use running::is_any_running;
-use running::{Leftovers, Running};
+pub use running::{Leftovers, Running};
 #[cfg(unix)]
 pub use signals::leave_ending_to_command;
 
@@ -55,8 +55,6 @@ pub fn look_up(command: &mut Command, timeout: Duration) -> Result<Vec<u8>> {
 fn run_to_end(command: &mut Command, input: &[u8], timeout: Option<Duration>, leftovers: Leftovers) -> Result<Vec<u8>> {
     let name = command.get_program().to_string_lossy().into_owned();
     let allowed = timeout.map_or_else(default_timeout, Ok)?;
-    #[cfg(unix)]
-    signals::listen();
     let spawned =
         Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), leftovers);
     let mut program = spawned.map_err(|error| match error.kind() {

@@ -37,6 +37,7 @@ pub enum Leftovers {
     Keep,
 }
 
+/// It is ended if it is still running when nobody waits for it any more.
 pub struct Running {
     pub child: Child,
     tag: String,
@@ -44,6 +45,8 @@ pub struct Running {
 
 impl Running {
     pub fn start(command: &mut Command, leftovers: Leftovers) -> io::Result<Self> {
+        #[cfg(unix)]
+        super::signals::listen();
         let mut programs = programs();
         if programs.is_closed {
             return Err(io::ErrorKind::Interrupted.into());
@@ -69,6 +72,9 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            self.end();
+        }
         programs().running.retain(|id| *id != self.child.id());
     }
 }
