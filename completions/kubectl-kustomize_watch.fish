@@ -59,7 +59,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l wait -d 'Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l timeout -d 'How long a rollout may take [default: spec.timeout, or 5m]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l timeout -d 'How long a rollout may take [default: as in Flux, or 5m with no spec]' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l field-manager -d 'The manager that owns the applied fields' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l inventory -d 'Know the objects by this name, and not by the repository and folder' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l inventory-namespace -d 'Where the inventory is kept [default: where most of the objects go]' -r
@@ -126,7 +126,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l wait -d 'Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l timeout -d 'How long a rollout may take [default: spec.timeout, or 5m]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l timeout -d 'How long a rollout may take [default: as in Flux, or 5m with no spec]' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l field-manager -d 'The manager that owns the applied fields' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l inventory -d 'Know the objects by this name, and not by the repository and folder' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l inventory-namespace -d 'Where the inventory is kept [default: where most of the objects go]' -r
@@ -239,7 +239,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l wait -d 'Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]' -r -f -a "true\t''
 false\t''"
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l timeout -d 'How long a rollout may take [default: spec.timeout, or 5m]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l timeout -d 'How long a rollout may take [default: as in Flux, or 5m with no spec]' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l field-manager -d 'The manager that owns the applied fields' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l inventory -d 'Know the objects by this name, and not by the repository and folder' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l inventory-namespace -d 'Where the inventory is kept [default: where most of the objects go]' -r

@@ -46,7 +46,7 @@ _arguments "${_arguments_options[@]}" : \
 '--helm-command=[The helm program]:PROGRAM:_default' \
 '--prune=[Delete the objects that we created and that are no longer rendered \[default\: spec.prune\]]::BOOL:(true false)' \
 '--wait=[Wait for the rollouts; a watch shows them and does not wait \[default\: spec.wait\]]::BOOL:(true false)' \
-'--timeout=[How long a rollout may take \[default\: spec.timeout, or 5m\]]:DURATION:_default' \
+'--timeout=[How long a rollout may take \[default\: as in Flux, or 5m with no spec\]]:DURATION:_default' \
 '--field-manager=[The manager that owns the applied fields]:NAME:_default' \
 '--inventory=[Know the objects by this name, and not by the repository and folder]:NAME:_default' \
 '--inventory-namespace=[Where the inventory is kept \[default\: where most of the objects go\]]:NAMESPACE:_default' \
@@ -114,7 +114,7 @@ _arguments "${_arguments_options[@]}" : \
 '--helm-command=[The helm program]:PROGRAM:_default' \
 '--prune=[Delete the objects that we created and that are no longer rendered \[default\: spec.prune\]]::BOOL:(true false)' \
 '--wait=[Wait for the rollouts; a watch shows them and does not wait \[default\: spec.wait\]]::BOOL:(true false)' \
-'--timeout=[How long a rollout may take \[default\: spec.timeout, or 5m\]]:DURATION:_default' \
+'--timeout=[How long a rollout may take \[default\: as in Flux, or 5m with no spec\]]:DURATION:_default' \
 '--field-manager=[The manager that owns the applied fields]:NAME:_default' \
 '--inventory=[Know the objects by this name, and not by the repository and folder]:NAME:_default' \
 '--inventory-namespace=[Where the inventory is kept \[default\: where most of the objects go\]]:NAMESPACE:_default' \
@@ -232,7 +232,7 @@ _arguments "${_arguments_options[@]}" : \
 '--helm-command=[The helm program]:PROGRAM:_default' \
 '--prune=[Delete the objects that we created and that are no longer rendered \[default\: spec.prune\]]::BOOL:(true false)' \
 '--wait=[Wait for the rollouts; a watch shows them and does not wait \[default\: spec.wait\]]::BOOL:(true false)' \
-'--timeout=[How long a rollout may take \[default\: spec.timeout, or 5m\]]:DURATION:_default' \
+'--timeout=[How long a rollout may take \[default\: as in Flux, or 5m with no spec\]]:DURATION:_default' \
 '--field-manager=[The manager that owns the applied fields]:NAME:_default' \
 '--inventory=[Know the objects by this name, and not by the repository and folder]:NAME:_default' \
 '--inventory-namespace=[Where the inventory is kept \[default\: where most of the objects go\]]:NAMESPACE:_default' \

@@ -111,7 +111,7 @@ pub struct ApplyFlags {
     /// Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]
     #[arg(long, value_name = "BOOL", help_heading = APPLYING, num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     pub wait: Option<bool>,
-    /// How long a rollout may take [default: spec.timeout, or 5m]
+    /// How long a rollout may take [default: as in Flux, or 5m with no spec]
     #[arg(long, value_name = "DURATION", help_heading = APPLYING, value_parser = duration)]
     pub timeout: Option<Duration>,
     /// Delete and create again an object whose immutable field has changed
