@@ -38,15 +38,18 @@ pub async fn watch(
         Reconciler::new(Rc::clone(&cluster), target, invocation.options, lifetime, Arc::clone(worker.record()));
 
     let mut signals = Signals::listen()?;
-    let (mut terminal, keys) = if report.is_for_people() { Terminal::listen() } else { Terminal::absent() };
-    let result = tokio::select! {
-        biased;
-        () = signals.next() => Ok(()),
-        () = terminal.keep_mode() => Ok(()),
-        () = report.closed() => Ok(()),
-        result = watch::run(cluster, worker, invocation.source.request, &mut reconciler, options, keys) => result,
+    // The terminal is as it was when this block ends.
+    let result = {
+        let (mut terminal, keys) = if report.is_for_people() { Terminal::listen() } else { Terminal::absent() };
+        let request = invocation.source.request;
+        tokio::select! {
+            biased;
+            () = signals.next() => Ok(()),
+            () = terminal.keep_mode() => Ok(()),
+            () = report.closed() => Ok(()),
+            result = watch::run(cluster, worker, request, &mut reconciler, options, keys) => result,
+        }
     };
-    drop(terminal);
     // What is left on the screen is not an error's to report.
     let _ = report.finish();
     close(&mut reconciler, &mut signals).await?;
