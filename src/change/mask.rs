@@ -10,7 +10,6 @@ use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::{Key, masked_message, masked_states};
-use crate::flux::Secrecy;
 use crate::kustomize::Object;
 use crate::render::{Rendered, Resource};
 use crate::secrets::Secrets;
@@ -67,7 +66,7 @@ impl Mask {
     pub fn for_kind(rendered: &Rendered, kind: &str) -> Self {
         let exposure = if kind == "Secret" {
             Exposure::AllContent
-        } else if rendered.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public) {
+        } else if rendered.has_secret_variables() {
             Exposure::OldText
         } else {
             Exposure::Nowhere

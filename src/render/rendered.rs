@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::flux::{Spec, Variables};
+use crate::flux::{Secrecy, Spec, Variables};
 use crate::kustomize::Object;
 use crate::secrets::Secrets;
 use crate::yaml::Text;
@@ -26,6 +26,12 @@ pub struct Rendered {
     pub uses: BTreeMap<Text, VariableUse>,
     /// Those of the whole run.
     pub secrets: Arc<Secrets>,
+}
+
+impl Rendered {
+    pub fn has_secret_variables(&self) -> bool {
+        self.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public)
+    }
 }
 
 #[derive(Clone)]

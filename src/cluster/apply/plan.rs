@@ -40,7 +40,7 @@ pub(super) struct Step<'a> {
     pub action: Action,
     /// The uid of the object that the cluster has under this key, if this plan has seen one.
     pub found: Option<Text>,
-    /// Whether the inventory says that an earlier apply put a secret in it.
+    /// Whether an earlier apply may have put a secret in it.
     had_secret: bool,
 }
 
@@ -168,6 +168,7 @@ pub fn plan<'a>(
     let Observed { objects, terminating_namespaces, resend_all } = observed;
     let planner = Planner { rendered, inventory, policy, terminating_namespaces, resend_all };
     let mut positions = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
+    let has_secret_variables = rendered.has_secret_variables();
     let mut steps = Vec::with_capacity(objects.len());
     for (resource, observation) in rendered.resources.iter().zip(objects) {
         let found = observation.uid();
@@ -183,8 +184,12 @@ pub fn plan<'a>(
                 (key, planner.action(resource, address, state).unwrap_or_else(Action::Refuse))
             }
         };
-        let had_secret =
-            !matches!(action, Action::AlreadyApplied) && inventory.get(&key).is_some_and(|entry| entry.had_secret);
+        let had_secret = match inventory.get(&key) {
+            _ if matches!(action, Action::AlreadyApplied) => false,
+            Some(entry) => entry.had_secret,
+            // Whoever applied it before may have used one of the same secrets.
+            None => found.is_some() && has_secret_variables,
+        };
         steps.push(Step { key, resource, action, found, had_secret });
     }
     note_predecessors(&mut steps, inventory);

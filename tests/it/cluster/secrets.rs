@@ -156,3 +156,16 @@ spec: {policyName: @NS@, validationActions: [Deny]}
     space.ours("delete --yes").exits(1).stderr_has("it still has ***").never_says("walnut");
     space.kubectl("delete validatingadmissionpolicybinding,validatingadmissionpolicy @NS@");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_further_lines_of_a_secret_in_an_env_file_stay_hidden() {
+    let space = Space::new("-- kustomization.yaml\nsecretGenerator: [{name: key, envs: [key.env]}]");
+    for lines in ["MarkedvQIBADANBgkq/hkiG9w0BAQEF", "MarkedwrappedTOKEN12345"] {
+        space.write("key.env", format!("KEY=\n{lines}\n"));
+        for command in ["diff", "apply"] {
+            let output = space.ours(command).never_says("Marked");
+            assert!(output.stdout.contains("Secret"), "{output}");
+        }
+    }
+}
