@@ -6,6 +6,7 @@
 mod apply;
 mod birth;
 mod client;
+mod containers;
 mod deletion;
 mod failure;
 mod fields;
@@ -28,7 +29,7 @@ pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use failure::{Failure, Result};
 pub use health::{Rollouts, has_rollout};
 pub use hold::{BesideFlux, Holder, Holds, Release};
-pub use inventory::{Identity, Namespaces, Search, Target, Variables};
+pub use inventory::{Identity, Namespaces, Search, Takeover, Target, Variables};
 pub use owner::Owner;
 pub use person::Person;
 pub use policy::{Conflicts, DEFAULT_MANAGER, Immutable, PatchOnly, Policy, Protected};

@@ -8,7 +8,9 @@ use super::options::Options;
 use super::reconciler::Completion;
 use super::stores::Located;
 use crate::change::Key;
-use crate::cluster::{self, Candidates, Cluster, Identity, Memory, Pruner, Removals, Result, Scope, Stores, Target};
+use crate::cluster::{
+    self, Candidates, Cluster, Identity, Memory, Pruner, Removals, Result, Scope, Stores, Takeover, Target,
+};
 use crate::render::Rendered;
 
 pub struct Deletion {
@@ -25,8 +27,8 @@ impl Deletion {
     pub async fn open(cluster: Rc<Cluster>, target: &Target, options: Options, rendered: &Rendered) -> Result<Self> {
         let keys = cluster::locate(&cluster, rendered).await?;
         let located = Located::new(&cluster, &options, rendered, keys.iter().collect());
-        located.check_namespace_flag(&cluster, &options)?;
-        let stores = located.open_stores(&cluster, target, &options).await?;
+        let stores = located.open_stores(&cluster, target, &options, Takeover::OfSameObjects).await?;
+        located.check_namespace_flag(&cluster, &options, &stores)?;
         let only = if target.identity == Identity::Stream { Some(keys.into_iter().collect()) } else { None };
         Ok(Self { cluster, options, stores, only, memory: Memory::default() })
     }

@@ -15,7 +15,7 @@ use super::stores::Located;
 use crate::change::{Difference, Key};
 use crate::cluster::{
     self, BesideFlux, Candidates, ChangeSet, Cluster, Desired, Failure, Holder, Holds, Identity, LastChange, Memory,
-    Namespaces, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Target, Unrendered,
+    Namespaces, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Takeover, Target, Unrendered,
 };
 use crate::diagnostic::{Diagnostic, count, problem, shown};
 use crate::event::{Counts, Event, Mode};
@@ -178,6 +178,9 @@ impl Reconciler {
     pub async fn prune(&self, consent: &Consent) -> Result<Pruned> {
         let Some(mut removals) = self.plan_removals().await? else { return Ok(Pruned::PutOff) };
         let Some(pruner) = self.pruner() else { return Ok(Pruned::Done) };
+        if !removals.is_empty() {
+            self.holds.verify().await?;
+        }
         pruner.report_kept(&removals);
         let unrendered: BTreeSet<Key> = removals.unrendered().cloned().collect();
         if removals.is_drastic() && !consent.covers(&unrendered) {
@@ -225,7 +228,6 @@ impl Reconciler {
     async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<Planned<'a>> {
         let observed = cluster::observe(&self.cluster, rendered, &self.memory).await?;
         let located = Located::new(&self.cluster, &self.options, rendered, observed.keys().collect());
-        located.check_namespace_flag(&self.cluster, &self.options)?;
         let stores = self.stores(&located).await?;
         let namespaces = located.namespaces;
         let plan = cluster::plan(rendered, observed, &stores.inventory().contents(), &self.options.policy);
@@ -236,10 +238,12 @@ impl Reconciler {
 
     async fn stores(&mut self, located: &Located<'_>) -> Result<Rc<Stores>> {
         if let Some(stores) = &self.stores {
+            located.check_namespace_flag(&self.cluster, &self.options, stores)?;
             stores.inventory().note_chosen(&located.namespaces);
             return Ok(Rc::clone(stores));
         }
-        let stores = located.open_stores(&self.cluster, &self.target, &self.options).await?;
+        let stores = located.open_stores(&self.cluster, &self.target, &self.options, Takeover::WithEdits).await?;
+        located.check_namespace_flag(&self.cluster, &self.options, &stores)?;
         if let Lifetime::Watch(watcher) = &self.lifetime {
             stores.inventory().begin_watch(watcher);
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::options::Options;
 use super::stores::Located;
-use crate::cluster::{self, Cluster, Holder, Holds, Release, Result, Stores, Target};
+use crate::cluster::{self, Cluster, Holder, Holds, Release, Result, Stores, Takeover, Target};
 use crate::diagnostic::Diagnostic;
 use crate::event::{Event, Mode};
 use crate::render::Rendered;
@@ -38,7 +38,9 @@ async fn open_stores(cluster: &Rc<Cluster>, target: &Target, options: &Options, 
     let keys = cluster::locate(cluster, rendered).await?;
     // Only to look: releasing changes no inventory.
     let options = Options { mode: Mode::DryRun, ..options.clone() };
-    Located::new(cluster, &options, rendered, keys.iter().collect()).open_stores(cluster, target, &options).await
+    Located::new(cluster, &options, rendered, keys.iter().collect())
+        .open_stores(cluster, target, &options, Takeover::OfSameObjects)
+        .await
 }
 
 /// Flux prunes only what its own inventory lists.

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::options::{NamespaceFlag, Options};
 use crate::change::Key;
-use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Target};
-use crate::diagnostic::problem;
+use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Takeover, Target};
+use crate::diagnostic::{Mark, problem};
 use crate::render::Rendered;
 
 /// A render's objects, once it is known where each goes.
@@ -23,7 +23,7 @@ impl<'a> Located<'a> {
     }
 
     /// Refuses, as kubectl does, an `-n` that would be ignored. The user expects the objects there.
-    pub fn check_namespace_flag(&self, cluster: &Cluster, options: &Options) -> Result<()> {
+    pub fn check_namespace_flag(&self, cluster: &Cluster, options: &Options, stores: &Stores) -> Result<()> {
         let given = &cluster.destination().namespace;
         let decides_something = match options.namespace_flag {
             NamespaceFlag::Absent => return Ok(()),
@@ -31,8 +31,9 @@ impl<'a> Located<'a> {
             // With a spec, they are looked for in its namespace.
             NamespaceFlag::AlsoForVariables => self.rendered.spec.is_none(),
         };
+        let has_left_objects_there = || stores.inventory().contents().entries().any(|(key, _)| key.namespace == *given);
         match self.namespaces.main() {
-            Some(main) if !decides_something && !self.namespaces.contains(given) => Err(Failure::Refused(
+            Some(main) if !decides_something && !self.namespaces.contains(given) && !has_left_objects_there() => Err(Failure::Refused(
                 problem!(
                     "no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}"
                 )
@@ -42,7 +43,13 @@ impl<'a> Located<'a> {
         }
     }
 
-    pub async fn open_stores(&self, cluster: &Rc<Cluster>, target: &Target, options: &Options) -> Result<Stores> {
+    pub async fn open_stores(
+        &self,
+        cluster: &Rc<Cluster>,
+        target: &Target,
+        options: &Options,
+        takeover: Takeover,
+    ) -> Result<Stores> {
         let Some(inventory) = &options.inventory else { return Stores::in_memory(cluster, target).await };
         let kustomization = self.rendered.spec.as_deref().map(Owner::of_spec);
         let search = Search {
@@ -53,6 +60,8 @@ impl<'a> Located<'a> {
             default_namespace: &cluster.destination().namespace,
             given_home: inventory.namespace.as_ref(),
             variables: options.variables,
+            spec_file: self.rendered.spec.as_ref().and_then(|spec| spec.mark.as_ref()).map(Mark::path),
+            takeover,
         };
         let stores = Stores::open(cluster, &search, options.mode).await?;
         stores.inventory().note_chosen(&self.namespaces);

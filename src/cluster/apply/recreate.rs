@@ -13,6 +13,7 @@ use super::plan::{Recreation, Write};
 use super::refusal::{explained, invalid_fields};
 use super::write::Writer;
 use crate::cluster::client::{ApiError, ApiResult, Detail, IgnoreStatus, Request, Response};
+use crate::cluster::containers::{is_container, needed_by_others};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::json::{items, text};
 use crate::diagnostic::problem;
@@ -58,7 +59,7 @@ impl<'a> Replacement<'a> {
             Err(_) => return Err(explained(refusal)),
         }
         let way_out = match write.recreation {
-            Recreation::Allowed => return Ok(replacement),
+            Recreation::Allowed => return replacement.unless_needed_by_others(refusal).await,
             Recreation::NeedsForce => "--force deletes the object and creates it again",
             Recreation::NeedsDeleteProtected => {
                 "recreating it would lose its data; --force with --delete-protected does so all the same"
@@ -71,6 +72,18 @@ impl<'a> Replacement<'a> {
     async fn try_creation(&self, body: &Value) -> ApiResult<Response> {
         let request = Request::create(&self.write.address.collection, body).in_mode(Mode::DryRun).strict();
         self.writer.cluster.api().send(&request).await
+    }
+
+    async fn unless_needed_by_others(self, refusal: ApiError) -> Result<Self> {
+        let key = &self.write.address.key;
+        if is_container(key)
+            && let Some(reason) =
+                needed_by_others(self.writer.cluster, key, &self.writer.inventory.others().await?).await?
+        {
+            let with_reason = |cause: &str| format!("{cause}; it is not recreated, since {reason}");
+            return Err(explained(refusal).map(|refusal| refusal.reworded(with_reason)));
+        }
+        Ok(self)
     }
 
     /// The new object with its defaults, which the server shows only for a name that is free.

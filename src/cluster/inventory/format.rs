@@ -42,6 +42,9 @@ pub struct Header {
     /// The checkout and the default namespace of the last run, as a digest; empty if it had flags
     /// for variables.
     pub invocation: String,
+    /// The default namespace of the last run and the file that its spec came from, as a digest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watcher: Option<Person>,
     /// Whether there is a Secret with the values that patches have overridden.

@@ -20,7 +20,7 @@ pub use namespaces::{Namespaces, Variables};
 pub use others::{Bequest, OtherInventories, hand_over};
 pub use repository::Fingerprint;
 pub(super) use search::Found;
-pub use search::Search;
+pub use search::{Search, Takeover};
 pub use store::InventoryStore;
 
 /// A short digest of several texts. Stored names and labels are made of these.

@@ -131,8 +131,11 @@ impl Repository {
 
     /// Whether it was last written from this very checkout.
     pub fn is_checkout_of(&self, stored: &Fingerprint) -> bool {
-        let their_clone = stored.clones.as_ref().and_then(|clones| clones.first());
-        self.is_at(stored) || (their_clone.is_some() && their_clone == self.clones.first())
+        // Build machines make each new clone at one path.
+        match (stored.clones.as_ref().and_then(|clones| clones.first()), self.clones.first()) {
+            (Some(theirs), Some(ours)) => theirs == ours,
+            _ => self.is_at(stored),
+        }
     }
 
     pub fn shares_history_with(&self, stored: &Fingerprint) -> bool {

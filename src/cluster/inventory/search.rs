@@ -3,6 +3,9 @@
 //! Of the inventories with the target's label, one is ours if it is of this repository and of the
 //! same namespaces. Two people may put one folder into two, and must not prune each other's objects.
 
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::contents::Inventory;
@@ -32,6 +35,17 @@ pub struct Search<'a> {
     /// `--inventory-namespace`
     pub given_home: Option<&'a Text>,
     pub variables: Variables,
+    pub spec_file: Option<&'a Path>,
+    pub takeover: Takeover,
+}
+
+/// When `--inventory NAME` takes over the inventory that the folder has without it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takeover {
+    /// If all that it lists is still rendered, so that nothing can be lost.
+    OfSameObjects,
+    /// Also if the name is new and the files have dropped some of the objects.
+    WithEdits,
 }
 
 /// What is in the cluster for a target.
@@ -57,6 +71,8 @@ impl Search<'_> {
         let is_new = ours.is_empty();
         let mut named_location = None;
         if let Some(unnamed) = self.unnamed_inventory(cluster, is_new).await? {
+            let notice = format!("`{}` takes over the folder's inventory {}", self.target.label, unnamed.location());
+            cluster.emit(Event::Notice(notice));
             if is_new {
                 named_location = Some(self.new_location(unnamed.namespace(), &others));
             }
@@ -77,6 +93,7 @@ impl Search<'_> {
         header.target = self.target.label.clone();
         header.repository = self.target.repository.fingerprint();
         header.invocation = self.invocation().unwrap_or_default();
+        header.choices = Some(self.choices());
         header.has_given_home |= self.given_home.is_some();
     }
 
@@ -94,6 +111,10 @@ impl Search<'_> {
             Variables::FromSpec => Some(digest(&[self.target.repository.place(), self.default_namespace])),
             Variables::AlsoFromFlags => None,
         }
+    }
+
+    fn choices(&self) -> String {
+        digest(&[self.default_namespace, &self.spec_file.map(Path::to_string_lossy).unwrap_or_default()])
     }
 
     /// Two first runs of one target choose the same name, and so end up with one inventory.
@@ -159,15 +180,18 @@ impl Search<'_> {
 
     fn has_same_namespaces(&self, other: &Inventory) -> bool {
         let ours = &self.namespaces.chosen;
-        let recorded = other.header().chosen_namespaces.as_ref();
-        let theirs = recorded.filter(|theirs| !theirs.is_empty());
+        let theirs = other.header().chosen_namespaces.as_ref().filter(|theirs| !theirs.is_empty());
         if let Some(theirs) = theirs
             && !ours.is_empty()
         {
-            return ours.is_subset(theirs) || theirs.is_subset(ours);
+            // The files may have added a namespace, or dropped one.
+            let is_within = ours.is_subset(theirs) || theirs.is_subset(ours);
+            return ours == theirs || (is_within && !self.is_copy_in_other_namespace(other));
         }
+        let choices = other.header().choices.as_ref();
+        let is_same_command = self.was_written_here(other) && choices.is_none_or(|theirs| *theirs == self.choices());
         // This checkout wrote it and no flag differs, so it was the files that moved the objects.
-        if self.invocation().as_ref() == Some(&other.header().invocation) {
+        if is_same_command && self.invocation().as_ref() == Some(&other.header().invocation) {
             return true;
         }
         if let Some(theirs) = theirs {
@@ -177,13 +201,20 @@ impl Search<'_> {
         let is_near = other.namespace() == self.home()
             || other.entries().any(|(key, _)| Some(&key.namespace) == self.namespaces.main());
         if ours.is_empty() {
-            return is_near || (recorded.is_some() && self.was_written_here(other));
+            return is_near || (choices.is_some() && is_same_command);
         }
         // It does not say which namespaces were chosen for it, so its entries have to tell.
         let lists_ours = self.keys.iter().any(|key| ours.contains(&key.namespace) && other.get(key).is_some());
         lists_ours
             || (is_near
                 && listed_namespaces.all(|namespace| namespace.is_empty() || self.namespaces.contains(namespace)))
+    }
+
+    /// Whether it lists an object that this run puts into another namespace instead.
+    fn is_copy_in_other_namespace(&self, other: &Inventory) -> bool {
+        let rendered: FxHashSet<&Key> = self.keys.iter().copied().collect();
+        let names: FxHashSet<_> = self.keys.iter().map(|key| (&key.group, &key.kind, &key.name)).collect();
+        other.entries().any(|(key, _)| !rendered.contains(key) && names.contains(&(&key.group, &key.kind, &key.name)))
     }
 
     /// The inventory that the folder had without `--inventory`, if that is about the same objects.
@@ -197,14 +228,32 @@ impl Search<'_> {
             }
             _ => return Ok(None),
         };
-        let found = Search { target, ..*self }.matches(cluster).await?.ours.into_iter().next();
+        let Some(found) = Search { target, ..*self }.matches(cluster).await?.ours.into_iter().next() else {
+            return Ok(None);
+        };
         // A generated object may have had an edit along with the name.
-        let is_rendered = |(listed, entry): (&Key, &format::Entry)| {
+        let is_rendered = |(listed, entry): &(&Key, &format::Entry)| {
             let stem = entry.generated.as_ref().map(|generation| generation.stem.as_str());
             let has_stem = |key: &Key| stem.is_some() && key.name.rsplit_once('-').map(|(stem, _)| stem) == stem;
-            self.keys.iter().any(|key| *key == listed || (key.kind == listed.kind && has_stem(key)))
+            self.keys.iter().any(|key| key == listed || (key.kind == listed.kind && has_stem(key)))
         };
-        Ok(found.filter(|found| found.entries().any(is_rendered)))
+        let rendered = found.entries().filter(is_rendered).count();
+        if rendered == 0 {
+            return Ok(None);
+        }
+        // With flags for variables, the folder may be applied several times over, each under a name.
+        let may_be_edited =
+            is_name_new && self.takeover == Takeover::WithEdits && self.variables == Variables::FromSpec;
+        if may_be_edited || rendered == found.entries().count() {
+            return Ok(Some(found));
+        }
+        if is_name_new {
+            let location = found.location();
+            cluster.emit(Event::Notice(format!(
+                "the folder's inventory {location} is left alone: it lists other objects"
+            )));
+        }
+        Ok(None)
     }
 
     /// Says why a new inventory is begun although the folder seems to have one.
@@ -219,7 +268,7 @@ impl Search<'_> {
                 )));
             } else if self.target.repository.shares_history_with(&header.repository) {
                 cluster.emit(Event::Notice(format!(
-                    "the inventory {} is left alone: its repository began as this one did, but has another remote",
+                    "the inventory {} is left alone: its repository began as this one did, but its remote `origin` differs",
                     other.location()
                 )));
             }

@@ -9,6 +9,7 @@ use super::Pruner;
 use super::removals::{Removal, Removals};
 use crate::change::{Key, Mask, Past};
 use crate::cluster::client::{IgnoreStatus, Request};
+use crate::cluster::containers::is_container;
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::inventory::hand_over;
 use crate::cluster::json::items;
@@ -41,8 +42,8 @@ pub async fn execute(pruner: &Pruner<'_>, removals: &Removals, mode: Mode) -> Re
     for key in &removals.forgotten {
         inventory.remove(key);
     }
-    let is_container = |removal: &&Removal| removal.address.key.is_namespace() || removal.address.key.is_crd();
-    let (mut containers, contents): (Vec<&Removal>, Vec<&Removal>) = removals.deletions().partition(is_container);
+    let (mut containers, contents): (Vec<&Removal>, Vec<&Removal>) =
+        removals.deletions().partition(|removal| is_container(&removal.address.key));
     let (generated, users): (Vec<&Removal>, Vec<&Removal>) =
         contents.into_iter().partition(|removal| removal.is_generated);
     execution.delete_in_stages(users).await?;

@@ -22,6 +22,7 @@ use shared::Sharing;
 
 use super::apply::Memory;
 use super::client::{Address, ApiResult, Cluster, Detail};
+use super::containers::{first_inside, is_container};
 use super::failure::Result;
 use super::inventory::OtherInventories;
 use super::policy::Policy;
@@ -62,7 +63,24 @@ impl Pruner<'_> {
         self.spare_those_in_use(&mut removals).await?;
         let superseded = std::mem::take(&mut removals.superseded);
         removals.superseded = self.unneeded_by_others(superseded, &mut others, &mut removals).await?;
+        self.spare_containers_of_kept(&mut removals).await?;
         Ok(removals)
+    }
+
+    /// An object that is said to be kept must not go with its Namespace or its definition.
+    async fn spare_containers_of_kept(&self, removals: &mut Removals) -> Result<()> {
+        let with_version =
+            |Kept { key, .. }: &Kept| Some((key.clone(), self.stores.inventory().contents().get(key)?.version.clone()));
+        let kept: Vec<(Key, Text)> = removals.kept.iter().filter_map(with_version).collect();
+        let containers: Vec<Key> = removals.unrendered().filter(|key| is_container(key)).cloned().collect();
+        for container in containers {
+            let kept = kept.iter().map(|(key, version)| (key, version.as_str()));
+            if let Some(key) = first_inside(self.cluster, &container, kept).await? {
+                removals.unrendered.retain(|removal| removal.address.key != container);
+                removals.keep(container, format!("{key} is kept, and would go with it"));
+            }
+        }
+        Ok(())
     }
 
     /// `others` is filled when it is first needed.

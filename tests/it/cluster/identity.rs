@@ -1,6 +1,6 @@
 //! Which runs share an inventory, and where it is kept.
 
-use super::{config_map, config_maps};
+use super::{config_map, config_maps, flux_file};
 use crate::support::{Output, Space, deployment, eventually};
 
 fn inventories(space: &Space) -> usize {
@@ -141,4 +141,62 @@ fn without_one_nothing_is_pruned() {
         watch.expect_success();
     }
     assert_eq!((space.names("configmaps").len(), inventories(&space)), (3, 0));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_name_leaves_another_deployment_of_the_folder_alone() {
+    let space = Space::new(&config_maps(&["shared", "web"]));
+    space.edit("web.yaml", "name: web", "name: 'web-${BRANCH}'");
+    space.ours("apply --prune --set BRANCH=main").ok();
+    let named = |branch: &str| format!("--set BRANCH={branch} --inventory {}-{branch}", space.namespace);
+    space.ours(&format!("apply --prune {}", named("one"))).ok().stderr_has("is left alone");
+    space.ours(&format!("delete --yes {}", named("never"))).ok();
+    assert_eq!(space.names("configmaps"), ["shared", "web-main", "web-one"]);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_named_stream_has_one_in_each_namespace() {
+    let (first, second) = (Space::new(""), Space::new(""));
+    for Space { namespace, .. } in [&first, &second] {
+        let object = format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: one, namespace: {namespace}}}}}");
+        first.ours_with(&format!("apply - --prune --inventory {} -n {namespace}", first.namespace), &object).ok();
+    }
+    assert!(first.has("configmap/one") && second.has("configmap/one"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_namespace_that_both_use_does_not_make_two_copies_one() {
+    let (shared, own) = (Space::new(&config_maps(&["one", "two"])), Space::new(""));
+    shared.edit("two.yaml", "name: two", "name: two, namespace: '${SHARED}'");
+    for user in [&shared, &own, &shared] {
+        shared.ours(&format!("apply --prune --set SHARED={} -n {}", shared.namespace, user.namespace)).ok();
+    }
+    assert!(shared.has("configmap/one") && own.has("configmap/one"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn specs_of_one_name_from_two_files_have_one_each() {
+    let (staging, production) = (Space::new(&config_maps(&["one"])), Space::new(""));
+    for Space { namespace, .. } in [&staging, &production] {
+        let spec = flux_file(&format!("prune: true, targetNamespace: {namespace}"));
+        staging.add(&spec.replace("flux.yaml", &format!("{namespace}.yaml")).replace("@NS@", &staging.namespace));
+        staging.ours(&format!("apply --kustomization-file {namespace}.yaml")).ok();
+    }
+    assert!(staging.has("configmap/one") && production.has("configmap/one"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_namespace_flag_still_reaches_what_it_has_left_behind() {
+    let (fixed, own) = (Space::new(&config_maps(&["one", "two"])), Space::new(""));
+    fixed.edit("two.yaml", "name: two", &format!("name: two, namespace: {}", fixed.namespace));
+    let apply = format!("apply --prune -n {}", own.namespace);
+    fixed.ours(&apply).ok();
+    fixed.edit("kustomization.yaml", "- one.yaml\n", "");
+    fixed.ours(&apply).ok().stdout_has("/one deleted");
+    fixed.ours("delete --yes").ok().stdout_has("/two deleted");
 }

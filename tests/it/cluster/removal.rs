@@ -119,3 +119,16 @@ fn an_object_whose_version_is_gone_is_found_under_the_new_one() {
     watch.expect_stdout("/two deleted");
     assert_eq!(space.names(&format!("things.v1.{group}")), ["one"]);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_object_that_is_kept_keeps_its_namespace() {
+    let space = Space::new(
+        "-- all.yaml\n{apiVersion: v1, kind: Namespace, metadata: {name: @NS@-own}}\n---\n\
+         {apiVersion: v1, kind: ConfigMap, metadata: {name: data, namespace: @NS@-own, \
+         annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}}}",
+    );
+    space.ours("apply").ok();
+    space.ours("delete --yes --delete-protected").ok().stdout_has("/data is kept, and would go with it");
+    assert_eq!(space.get("namespace/@NS@-own")["status"]["phase"], "Active");
+}

@@ -125,6 +125,8 @@ fn a_definition_stays_while_another_folder_has_objects_of_it() {
     space.ours("apply a").ok();
     space.ours("apply b").ok();
     space.ours("delete a --yes --delete-protected").ok().stdout_has("would go with it");
+    space.edit("a/crd.yaml", "scope: Namespaced", "scope: Cluster");
+    space.ours("apply a --force --delete-protected").exits(1).stderr_has("would go with it");
     space.ours("delete b --yes").ok().stdout_has("/one deleted");
     space.ours("delete a --yes --delete-protected").ok().stdout_has(".test deleted");
 }
@@ -141,4 +143,15 @@ fn an_inventory_that_cannot_be_read_keeps_what_it_may_list() {
     space.ours("apply a").ok();
     space.ours("delete a --yes").ok().stdout_has("cannot be read");
     assert_eq!(space.names("configmaps"), ["coveted"]);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_secret_that_another_folder_substituted_stays_hidden() {
+    let space = with_folders(&[("a", &["moved"]), ("b", &["moved"])]);
+    space.edit("a/moved.yaml", "a: b", "a: '${PASSWORD}'");
+    space.kubectl("create secret generic vars --from-literal PASSWORD=Marked0ld");
+    space.ours("apply a --substitute-from secret/vars").ok();
+    space.kubectl(r#"patch secret/vars -p {"stringData":{"PASSWORD":"MarkedN3w"}}"#);
+    space.ours("diff b --substitute-from secret/vars").exits(1).never_says("Marked");
 }
