@@ -194,7 +194,9 @@ impl Search<'_> {
         if is_same_command && self.invocation().as_ref() == Some(&other.header().invocation) {
             return true;
         }
-        if let Some(theirs) = theirs {
+        if let Some(theirs) = theirs
+            && other.entries().any(|(key, _)| theirs.contains(&key.namespace))
+        {
             return theirs.iter().all(|namespace| self.namespaces.contains(namespace));
         }
         let mut listed_namespaces = other.entries().map(|(key, _)| &key.namespace);

@@ -165,7 +165,7 @@ fn the_further_lines_of_a_secret_in_an_env_file_stay_hidden() {
         space.write("key.env", format!("KEY=\n{lines}\n"));
         for command in ["diff", "apply"] {
             let output = space.ours(command).never_says("Marked");
-            assert!(output.stdout.contains("Secret"), "{output}");
+            assert!(output.to_string().contains("/key-"), "{output}");
         }
     }
 }
