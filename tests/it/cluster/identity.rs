@@ -200,3 +200,17 @@ fn a_namespace_flag_still_reaches_what_it_has_left_behind() {
     fixed.ours(&apply).ok().stdout_has("/one deleted");
     fixed.ours("delete --yes").ok().stdout_has("/two deleted");
 }
+
+#[test]
+#[ignore = "needs a cluster and git"]
+fn a_new_clone_at_the_same_path_leaves_the_namespace_of_the_last_one_alone() {
+    let (first, second) = (Space::new(&config_maps(&["one"])), Space::new(""));
+    first.commit();
+    for Space { namespace, .. } in [&first, &second] {
+        first.run("git clone --quiet . ../job").ok();
+        first.append("../job/kustomization.yaml", &format!("namespace: {namespace}\n"));
+        first.ours("apply --prune ../job").ok();
+        first.remove("../job");
+    }
+    assert!(first.has("configmap/one") && second.has("configmap/one"));
+}
