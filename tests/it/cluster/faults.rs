@@ -120,5 +120,6 @@ fn an_edit_whose_event_is_lost_in_an_overflow_still_arrives() {
     }
     space.write("app.env", "GREETING=unheard\n");
     watch.signal(Signal::CONT);
+    watch.expect_success();
     space.await_greeting("unheard");
 }
