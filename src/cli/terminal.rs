@@ -166,11 +166,12 @@ mod platform {
     impl Signals {
         pub fn listen() -> std::io::Result<Self> {
             program::leave_ending_to_command();
-            [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()]
-                .into_iter()
-                .map(signal)
-                .collect::<Result<_, _>>()
-                .map(Self)
+            let mut kinds = vec![SignalKind::interrupt(), SignalKind::terminate(), SignalKind::quit()];
+            // Under `nohup`, a watch is meant to outlive its terminal.
+            if !program::is_hangup_ignored() {
+                kinds.push(SignalKind::hangup());
+            }
+            kinds.into_iter().map(signal).collect::<Result<_, _>>().map(Self)
         }
 
         pub async fn next(&mut self) {

@@ -51,9 +51,12 @@ fn secret_of_line(line: &str) -> Option<&str> {
         let is_heading = line.trim_end().ends_with(':');
         return (!is_heading && line.trim().len() >= SHORTEST_PART).then_some(line);
     };
+    (is_credential_name(name) || value.len() >= SHORTEST_SETTING).then_some(value.trim_end_matches(','))
+}
+
+pub fn is_credential_name(name: &str) -> bool {
     let name = name.to_lowercase();
-    let is_credential = CREDENTIAL_NAMES.iter().any(|word| name.contains(word));
-    (is_credential || value.len() >= SHORTEST_SETTING).then_some(value.trim_end_matches(','))
+    CREDENTIAL_NAMES.iter().any(|word| name.contains(word))
 }
 
 fn password_of_url(after_scheme: &str) -> Option<&str> {

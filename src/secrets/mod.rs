@@ -11,6 +11,7 @@ mod vocabulary;
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use forms::is_credential_name;
 use index::Index;
 pub use index::{ALWAYS_DISTINCT, SHORTEST_SEARCHED};
 use rustc_hash::FxHashSet;

@@ -16,6 +16,7 @@ use super::kubeconfig::Exec;
 use super::tls::Trust;
 use crate::cluster::json::text;
 use crate::diagnostic::{Result, SourceFile, problem};
+use crate::secrets::{Secrets, is_credential_name};
 use crate::source::program::{self, Leftovers, Running};
 use crate::yaml::decode::read_config;
 use crate::yaml::to_json;
@@ -67,10 +68,27 @@ async fn output_of(exec: &Exec, settings: &Settings, keyboard: Keyboard) -> Resu
         in_time.unwrap_or_else(|_| Err(problem!("it did not finish in {} s", TIME_FOR_A_BROWSER.as_secs())))
     } else {
         let timeout = settings.timeout.unwrap_or(TIME_FOR_A_BROWSER);
-        on_thread(move || program::look_up(&mut command, timeout)).await
+        let output = on_thread(move || program::look_up(&mut command, timeout)).await;
+        output.map_err(|error| error.reworded(|complaints| secrets_of(exec).hide(complaints)))
     };
     let hint = if exec.install_hint.is_empty() || is_installed(exec) { None } else { Some(exec.install_hint.trim()) };
     output.map_err(|error| error.help_if(hint))
+}
+
+/// The variables and flags of a plugin that are named as credentials. A usage message may repeat them.
+fn secrets_of(exec: &Exec) -> Secrets {
+    let variables = exec.env.iter().map(|variable| (variable.name.as_str(), variable.value.as_str()));
+    let joined_flags = exec.args.iter().filter_map(|argument| argument.split_once('='));
+    let neighbours = exec.args.windows(2).map(|pair| (pair[0].as_str(), pair[1].as_str()));
+    let split_flags =
+        neighbours.filter(|(flag, value)| flag.starts_with('-') && !flag.contains('=') && !value.starts_with("--"));
+    let secrets = Secrets::default();
+    for (name, value) in variables.chain(joined_flags).chain(split_flags) {
+        if is_credential_name(name) {
+            secrets.add(value);
+        }
+    }
+    secrets
 }
 
 fn is_installed(exec: &Exec) -> bool {

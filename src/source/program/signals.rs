@@ -58,6 +58,11 @@ pub fn obey() {
     let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
 }
 
+/// Tells only until a handler for that signal is set.
+pub fn is_hangup_ignored() -> bool {
+    !heeded_signals().contains(&SIGHUP)
+}
+
 /// Those that we were not started to ignore, as `nohup` starts us. Safe Rust cannot ask the system
 /// that, but a shell inherits it, and may not trap such a signal.
 fn heeded_signals() -> Vec<i32> {

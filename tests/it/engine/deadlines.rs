@@ -133,6 +133,16 @@ fn a_signal_that_we_were_started_to_ignore_stays_ignored() {
 }
 
 #[test]
+#[ignore = "needs a cluster and nohup"]
+fn a_watch_under_nohup_outlives_a_hangup() {
+    let space = Space::with_app();
+    let mut watch = Watch::of(space.command(&["nohup", program()]));
+    watch.expect_success().signal(Signal::HUP);
+    space.write("app.env", "GREETING=still\n");
+    watch.expect_success().stop(Signal::TERM).ok();
+}
+
+#[test]
 #[ignore = "needs a cluster and python"]
 fn a_program_can_ask_on_the_terminal() {
     let space = Space::new(FUNCTION);
