@@ -93,10 +93,15 @@ impl ConnectionFlags {
 
     pub(super) fn settings(&self) -> failure::Result<Settings> {
         let all = read_kubeconfig(self.kubeconfig.as_deref()).map_err(Failure::Input)?;
-        let names = Names { context: given(&self.context), cluster: given(&self.cluster), user: given(&self.user) };
+        let names = Names {
+            context: given(&self.context),
+            cluster: given(&self.cluster),
+            user: given(&self.user),
+            server: given(&self.server),
+        };
         let mut selection = all.select(&names).map_err(Failure::Input)?;
         if let Some(pod) = Pod::find(Path::new(SERVICE_ACCOUNT), variable) {
-            pod.fill_in(&mut selection, given(&self.server));
+            pod.fill_in(&mut selection, names.server);
         }
         let Selection { context_name, namespace, mut cluster, mut user } = selection;
         self.override_cluster(&mut cluster);
@@ -187,7 +192,7 @@ fn route_to(cluster: &Cluster, user: &User) -> Result<Route> {
     let tls_server_name = match cluster.tls_server_name.as_str() {
         "" => None,
         name => Some(
-            ServerName::try_from(name.to_owned())
+            ServerName::try_from(name.trim_matches(['[', ']']).to_owned())
                 .map_err(|_| problem!("the `tls-server-name` {name:?} is not a host name"))?,
         ),
     };

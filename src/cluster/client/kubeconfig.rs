@@ -115,6 +115,7 @@ pub struct Names<'a> {
     pub context: Option<&'a str>,
     pub cluster: Option<&'a str>,
     pub user: Option<&'a str>,
+    pub server: Option<&'a str>,
 }
 
 impl Pem {
@@ -179,7 +180,11 @@ impl Kubeconfig {
     pub fn select(&self, names: &Names) -> Result<Selection> {
         let context_name = names.context.unwrap_or(&self.current_context);
         let context = lookup("context", context_name, &self.contexts)?;
-        let cluster = lookup("cluster", names.cluster.unwrap_or(&context.cluster), &self.clusters)?;
+        let cluster = match lookup("cluster", names.cluster.unwrap_or(&context.cluster), &self.clusters) {
+            // As in kubectl, flags may stand in for a cluster that only the context names.
+            Err(_) if names.cluster.is_none() && names.server.is_some() => Cluster::default(),
+            found => found?,
+        };
         let user = match names.user {
             Some(name) => lookup("user", name, &self.users)?,
             // kubectl lets a context name a user that is not there, and flags may give the credentials.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{WebPkiServerVerifier, verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{CryptoProvider, WebPkiSupportedAlgorithms};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
@@ -84,7 +84,7 @@ fn sections<T: PemObject>(pem: &[u8]) -> Vec<T> {
 pub fn lasting_cause(error: &Error) -> Option<String> {
     Some(match error {
         Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
-            "its certificate is signed by an unknown authority; check the kubeconfig's `certificate-authority`".into()
+            "its certificate is signed by an unknown authority, or an expired one; check the kubeconfig's `certificate-authority`".into()
         }
         Error::InvalidCertificate(cause) if is_authority(cause) => {
             "its certificate is not trusted: it is that of an authority, which the kubeconfig does not name".into()
@@ -111,30 +111,50 @@ fn is_authority(error: &CertificateError) -> bool {
 #[derive(Debug)]
 struct Authorities {
     certificates: Vec<CertificateDer<'static>>,
-    signed: Arc<WebPkiServerVerifier>,
     algorithms: WebPkiSupportedAlgorithms,
+}
+
+/// What a certificate says that it is.
+enum Role {
+    Authority,
+    Server,
 }
 
 impl Authorities {
     fn new(pem: &[u8]) -> Result<Self> {
-        let certificates: Vec<CertificateDer> = sections(pem);
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(certificates.iter().cloned());
-        let signed = WebPkiServerVerifier::builder_with_provider(roots.into(), provider())
-            .build()
-            .map_err(|_| problem!("the certificate authority holds no certificate in PEM form"))?;
-        Ok(Self { certificates, signed, algorithms: provider().signature_verification_algorithms })
+        let mut certificates: Vec<CertificateDer> = sections(pem);
+        certificates.retain(|certificate| webpki::anchor_from_trusted_cert(certificate).is_ok());
+        if certificates.is_empty() {
+            return Err(problem!("the certificate authority holds no certificate in PEM form"));
+        }
+        Ok(Self { certificates, algorithms: provider().signature_verification_algorithms })
     }
 
-    /// webpki has no check of the dates alone. It makes that first, and only then objects that the
-    /// certificate is an authority's or has no known issuer, neither of which matters for a named one.
-    fn check_dates(&self, certificate: &ParsedCertificate, now: UnixTime) -> Result<(), Error> {
+    /// An error if it is not valid `now`. webpki has no check of the dates alone. It makes that first,
+    /// and only then objects that the certificate is an authority's, or else has no known issuer.
+    fn role_of(&self, certificate: &ParsedCertificate, now: UnixTime) -> Result<Role, Error> {
         let no_roots = RootCertStore::empty();
         match verify_server_cert_signed_by_trust_anchor(certificate, &no_roots, &[], now, self.algorithms.all) {
-            Err(Error::InvalidCertificate(CertificateError::UnknownIssuer)) => Ok(()),
-            Err(Error::InvalidCertificate(cause)) if is_authority(&cause) => Ok(()),
-            verdict => verdict,
+            Ok(()) | Err(Error::InvalidCertificate(CertificateError::UnknownIssuer)) => Ok(Role::Server),
+            Err(Error::InvalidCertificate(cause)) if is_authority(&cause) => Ok(Role::Authority),
+            Err(error) => Err(error),
         }
+    }
+
+    /// Those that may sign. webpki would let each do so, whatever its dates and its role; Go does not.
+    fn roots(&self, now: UnixTime) -> RootCertStore {
+        let may_sign = |certificate: &&CertificateDer| match ParsedCertificate::try_from(*certificate) {
+            // webpki cannot read a date before 1970, which Go writes where none was set.
+            Ok(parsed) => matches!(
+                self.role_of(&parsed, now),
+                Ok(Role::Authority) | Err(Error::InvalidCertificate(CertificateError::BadEncoding))
+            ),
+            // One of version 1 states no role, and only a trust anchor can be made of it.
+            Err(_) => true,
+        };
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(self.certificates.iter().filter(may_sign).cloned());
+        roots
     }
 }
 
@@ -144,15 +164,17 @@ impl ServerCertVerifier for Authorities {
         certificate: &CertificateDer,
         intermediates: &[CertificateDer],
         name: &ServerName,
-        ocsp_response: &[u8],
+        _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if !self.certificates.contains(certificate) {
-            return self.signed.verify_server_cert(certificate, intermediates, name, ocsp_response, now);
+        let parsed = ParsedCertificate::try_from(certificate)?;
+        if self.certificates.contains(certificate) {
+            self.role_of(&parsed, now)?;
+        } else {
+            let roots = self.roots(now);
+            verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, self.algorithms.all)?;
         }
-        let named = ParsedCertificate::try_from(certificate)?;
-        self.check_dates(&named, now)?;
-        verify_server_name(&named, name)?;
+        verify_server_name(&parsed, name)?;
         Ok(ServerCertVerified::assertion())
     }
 
@@ -162,7 +184,7 @@ impl ServerCertVerifier for Authorities {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.signed.verify_tls12_signature(message, certificate, signature)
+        rustls::crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn verify_tls13_signature(
@@ -171,11 +193,11 @@ impl ServerCertVerifier for Authorities {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        self.signed.verify_tls13_signature(message, certificate, signature)
+        rustls::crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.signed.supported_verify_schemes()
+        self.algorithms.supported_schemes()
     }
 }
 

@@ -40,8 +40,9 @@ pub struct Route {
 type Dialer = BoxCloneSyncService<Uri, Stream, BoxError>;
 type Pool = Client<Dialer, kube::client::Body>;
 
-/// hyper-util does not export this type by name.
+// hyper-util does not export these types by name.
 type TunnelError = <Tunnel<HttpConnector> as Service<Uri>>::Error;
+type SocksError = <SocksV5<Dialer> as Service<Uri>>::Error;
 
 pub struct Transport {
     dialer: Dialer,
@@ -110,18 +111,37 @@ fn through_tunnel(to_proxy: Dialer, proxy: &Url) -> Dialer {
     if let Some(login) = &proxy.login {
         tunnel = tunnel.with_auth(login.header());
     }
-    dialer(tunnel, Peer::Server)
+    dialer(tunnel.map_err(tunnel_cause), Peer::Server)
+}
+
+fn tunnel_cause(error: TunnelError) -> BoxError {
+    match error {
+        // Its status is lost, so a ban cannot be told from a server that is down.
+        TunnelError::TunnelUnsuccessful => "the proxy does not allow the connection, or cannot make it".into(),
+        other => other.into(),
+    }
 }
 
 fn through_socks(to_proxy: Dialer, proxy: &Url) -> Result<Dialer> {
     // The connector knows no default port for this scheme.
     let address = format!("socks5://{}:{}", proxy.uri.host().unwrap_or_default(), proxy.port());
     let address = address.parse().map_err(|error| problem!("cannot use the proxy {}: {error}", proxy.address()))?;
-    let mut socks = SocksV5::new(address, to_proxy.map_err(std::io::Error::other));
+    let mut socks = SocksV5::new(address, to_proxy);
     if let Some(BasicAuth { username, password }) = proxy.login.clone() {
         socks = socks.with_auth(username, password);
     }
-    Ok(dialer(socks, Peer::Server))
+    Ok(dialer(socks.map_err(socks_cause), Peer::Server))
+}
+
+/// Its errors hide what led to them.
+fn socks_cause(error: SocksError) -> BoxError {
+    match error {
+        SocksError::Inner(cause) => cause,
+        SocksError::Io(cause) => cause.into(),
+        // The variant belongs to a type that cannot be named at all.
+        SocksError::V5(cause) if format!("{cause:?}").starts_with("Auth(") => TunnelError::ProxyAuthRequired.into(),
+        other => other.into(),
+    }
 }
 
 /// An error and all that led to it, outermost first.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::config_map;
 use super::terminal::on_terminal;
-use crate::support::{Gateway, Output, Seen, Server, Tree, program};
+use crate::support::{Gateway, Output, Seen, Server, Tree, eventually, program};
 
 const TRUSTING: &str = "server: 'https://@GATEWAY@', certificate-authority: server.crt";
 const TOKEN: &str = "token: hush";
@@ -183,6 +183,10 @@ fn files_are_read_and_merged_as_kubectl_does() {
     let merged = bench.agrees("KUBECONFIG=absent::@KUBE@/blank:@KUBE@/sub/first:@KUBE@/config:@KUBE@/sub/first");
     assert_eq!(merged.credentials, ["authorization: Bearer hush-first"]);
 
+    bench.write("config", &plain.replace("cluster: c,", "cluster: gone,"));
+    bench.agrees("--server=https://@GATEWAY@ --insecure-skip-tls-verify");
+    bench.we_refuse("has no cluster \"gone\"");
+
     bench.write("config", &plain.replace("users: [", "users: [{name: u, user: {token: hush-2}}, "));
     bench.both_refuse("two users are named \"u\"");
     bench.configure(TRUSTING, "token: 'hush").both_refuse("is not valid YAML");
@@ -319,6 +323,31 @@ fn a_server_is_trusted_only_if_it_is_signed_or_named() {
 
 #[test]
 #[ignore = "needs kubectl and openssl"]
+fn only_an_authority_that_is_valid_now_may_sign() {
+    let mut bench = Bench::new();
+    for (options, may_sign) in [
+        ("", true),
+        ("-x509v1 -config /dev/null", true),
+        ("-not_before 19600101000000Z -not_after 99991231235959Z", true),
+        ("-addext extendedKeyUsage=serverAuth,clientAuth -addext keyUsage=keyCertSign", true),
+        ("-not_before 20200101000000Z -not_after 20200102000000Z", false),
+        ("-addext basicConstraints=CA:FALSE", false),
+    ] {
+        certificate(&bench.tree, "ca", &format!("{EC_KEY} {options}"));
+        let leaf = format!("{EC_KEY} {NAMES} -CA ca.crt -CAkey ca.key -config /dev/null");
+        certificate(&bench.tree, "leaf", &leaf);
+        bench.serve("leaf.crt", "leaf.key");
+        bench.configure(&TRUSTING.replace("server.crt", "ca.crt"), TOKEN);
+        if may_sign {
+            bench.agrees("--tls-server-name=[127.0.0.1]");
+        } else {
+            bench.both_refuse("an unknown authority, or an expired one");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs kubectl and openssl"]
 fn proxies_are_used_as_kubectl_uses_them() {
     let bench = Bench::new();
     let remote = "server: 'https://api.invalid:6443', certificate-authority: server.crt";
@@ -336,6 +365,11 @@ fn proxies_are_used_as_kubectl_uses_them() {
     let picky = Server::answering("407 Proxy Authentication Required", "");
     let proxy_url = picky.url.replace("://", "://me:hush@");
     bench.configure(&format!("{remote}, proxy-url: '{proxy_url}'"), TOKEN).both_refuse("the proxy asks for another");
+    let stranger = format!("{remote}, proxy-url: 'socks5://stranger:hush@@GATEWAY@'");
+    bench.configure(&stranger, TOKEN).both_refuse("the proxy asks for another");
+    let strict = Server::answering("403 Forbidden", "");
+    let banned = bench.configure(&format!("{remote}, proxy-url: '{}'", strict.url), TOKEN).ours("");
+    banned.output.exits(1).stderr_has("the proxy does not allow the connection");
 }
 
 #[test]
@@ -392,8 +426,30 @@ fn a_failing_plugin_is_named_and_is_no_outage() {
     bench.configure(TRUSTING, &user.replace("Never", "Always")).both_refuse("is not a terminal");
     bench.configure(TRUSTING, &user.replace("./login", "absent")).both_refuse("ask the platform team");
 
-    bench.plugin("exec sleep 600", &token);
-    bench.configure(TRUSTING, &user).ours("--request-timeout=1s").output.exits(1).stderr_has("did not finish");
+    bench.plugin("echo open the link >&2; exec sleep 600", &token);
+    // On a loaded machine the deadline may pass before the script has got anywhere.
+    eventually("what the plugin has asked for", || {
+        let output = bench.configure(TRUSTING, &user).ours("--request-timeout=1s").output;
+        output.exits(1).stderr_has("did not finish").stderr.contains("open the link")
+    });
+
+    bench.plugin(r#"echo "cannot use $* $API_KEY $PROFILE" >&2; exit 1"#, &token);
+    let given = "args: [--client-secret=hush-a, --password, hush-b, --region, north], \
+                 env: [{name: API_KEY, value: hush-c}, {name: PROFILE, value: team}]";
+    bench.configure(TRUSTING, &user.replace("args: [hush]", given));
+    bench.both_refuse("--client-secret=*** --password *** --region north *** team");
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn a_plugin_may_leave_an_agent_that_has_its_standard_error() {
+    let bench = Bench::new();
+    let agent = "while kill -0 $PPID; do sleep 0.1; done >/dev/null &";
+    bench.configure(TRUSTING, &format!("exec: {{{PLUGIN}, interactiveMode: Never}}"));
+    bench.plugin(agent, &json!({"token": "hush"}));
+    assert_eq!(bench.ours("").seen.unwrap().credentials, ["authorization: Bearer hush"]);
+    bench.plugin(&format!("{agent}\necho no session >&2; exit 1"), &json!({}));
+    bench.we_refuse("failed: no session");
 }
 
 #[test]

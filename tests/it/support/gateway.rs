@@ -220,7 +220,8 @@ fn accept_socks(stream: &mut Peekable) -> io::Result<String> {
         stream.write_all(&[SOCKS_VERSION, WITH_PASSWORD])?;
         stream.bytes_of(1)?;
         login = format!("{}:{}", stream.counted()?, stream.counted()?);
-        stream.write_all(&[1, 0])?;
+        let is_refused = login.starts_with("stranger:");
+        stream.write_all(&[1, is_refused.into()])?;
     } else {
         stream.write_all(&[SOCKS_VERSION, 0])?;
     }
