@@ -21,7 +21,7 @@ use crate::yaml::{self, Node};
 async fn render(run: &Run<'_>, unit: UnitId) -> Result<Arc<Rendered>> {
     run.render(unit).await.map_err(|failure| match failure {
         Failure::Input(error) => error,
-        Failure::Transient(error) | Failure::Refused(error) => {
+        Failure::Transient(error) | Failure::Refused(error) | Failure::NoAccess(error) => {
             error.help("--offline takes the variables from the repository, and --vars-file from a file")
         }
     })

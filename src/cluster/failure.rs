@@ -12,6 +12,8 @@ pub enum Failure {
     Transient(Diagnostic),
     /// The cluster or its state is in the way, until somebody changes that.
     Refused(Diagnostic),
+    /// A refusal of the handshake or the login, which concerns no single object.
+    NoAccess(Diagnostic),
 }
 
 impl Failure {
@@ -21,6 +23,7 @@ impl Failure {
             Self::Input(error) => Self::Input(change(error)),
             Self::Transient(error) => Self::Transient(change(error)),
             Self::Refused(error) => Self::Refused(change(error)),
+            Self::NoAccess(error) => Self::NoAccess(change(error)),
         }
     }
 
@@ -32,7 +35,9 @@ impl Failure {
 impl From<Failure> for Diagnostic {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Input(error) | Failure::Transient(error) | Failure::Refused(error) => error,
+            Failure::Input(error) | Failure::Transient(error) | Failure::Refused(error) | Failure::NoAccess(error) => {
+                error
+            }
         }
     }
 }

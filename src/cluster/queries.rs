@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep};
 
-use super::client::{ApiError, Cluster, Collection, Detail, IgnoreStatus, Request, list_and_watch};
+use super::client::{Cluster, Collection, Detail, IgnoreStatus, Request, list_and_watch};
 use super::failure::{Failure, Result};
 use super::json::text;
 use super::owner::kustomizations;
@@ -131,7 +131,7 @@ pub async fn follow(cluster: &Cluster, query: &Query, changed: impl Fn(Answer)) 
         let started = Instant::now();
         let result = list_and_watch(cluster.api(), &list, |object| changed(subject.answer(object))).await;
         failures = if started.elapsed() > HEALTHY_AFTER { 0 } else { failures + 1 };
-        let is_refused = matches!(result, Err(ApiError::Refused { .. }));
+        let is_refused = result.as_ref().is_err_and(|error| !error.is_transient());
         let longest = if is_refused { LONGEST_DELAY_WHEN_REFUSED } else { LONGEST_DELAY_IN_OUTAGE };
         let delay = Duration::from_millis(125 << failures.min(8)).min(longest);
         match result {

@@ -256,7 +256,9 @@ impl State {
         let applied = match result {
             Ok(applied) => applied,
             // With the wrong cluster or too few rights, no edit is going to help.
-            Err(Failure::Refused(error)) if !self.history.has_applied => return vec![Effect::Exit(Err(error))],
+            Err(Failure::Refused(error) | Failure::NoAccess(error)) if !self.history.has_applied => {
+                return vec![Effect::Exit(Err(error))];
+            }
             Err(failure) => {
                 effects.extend(self.after_failed_cycle(failure));
                 return effects;
@@ -280,7 +282,7 @@ impl State {
                 let delay = self.next_delay(&AFTER_OUTAGE);
                 vec![retrying(&error, delay), self.sleep(Activity::AwaitingRetry, delay)]
             }
-            Failure::Refused(error) => {
+            Failure::Refused(error) | Failure::NoAccess(error) => {
                 let delay = self.next_delay(&AFTER_REFUSAL);
                 vec![cycle_failed(error, GOES_ON), self.sleep(Activity::AwaitingRetry, delay)]
             }
@@ -313,7 +315,7 @@ impl State {
             Err(Failure::Transient(error)) => {
                 vec![retrying(&error, AFTER_OUTAGE.longest), self.sleep(Activity::AwaitingQuiet, AFTER_OUTAGE.longest)]
             }
-            Err(Failure::Input(error) | Failure::Refused(error)) => {
+            Err(Failure::Input(error) | Failure::Refused(error) | Failure::NoAccess(error)) => {
                 let delay = self.next_delay(&AFTER_REFUSAL);
                 vec![cycle_failed(error, GOES_ON), self.sleep(Activity::AwaitingQuiet, delay)]
             }

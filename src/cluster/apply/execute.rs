@@ -17,7 +17,7 @@ use crate::cluster::failure::{Failure, Result};
 use crate::cluster::live::Live;
 use crate::cluster::stage::Stage;
 use crate::cluster::stores::Stores;
-use crate::diagnostic::{Diagnostic, count, problem};
+use crate::diagnostic::{count, problem};
 use crate::event::{Change, Event, Mode, Outcome};
 
 /// An error means that the cluster was out of reach or that nothing may be sent. Objects that fail
@@ -98,8 +98,8 @@ struct Execution<'a> {
     current: FxHashMap<&'a Key, Fetched>,
     /// The ResourceQuotas and LimitRanges that have been written so far.
     limits: Vec<Key>,
-    /// Once one request has met an outage, the others need not wait to meet it too.
-    outage: RefCell<Option<Diagnostic>>,
+    /// Once one request has met an outage or a failed login, the others need not wait to meet it too.
+    outage: RefCell<Option<Failure>>,
     sent: Cell<usize>,
 }
 
@@ -119,7 +119,7 @@ impl Execution<'_> {
                 self.conclude(*position, result);
             }
             if let Some(outage) = self.outage.take() {
-                return Err(Failure::Transient(outage));
+                return Err(outage);
             }
         }
         Ok(())
@@ -145,7 +145,7 @@ impl Execution<'_> {
                     ..StepResult::new(Change::Failed(error))
                 })
             }
-            Err(Failure::Transient(outage)) => {
+            Err(outage @ (Failure::Transient(_) | Failure::NoAccess(_))) => {
                 self.outage.borrow_mut().get_or_insert(outage);
                 None
             }

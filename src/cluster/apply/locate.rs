@@ -45,7 +45,7 @@ impl<'a> Locator<'a> {
         let found = join_all(awaited.iter().map(|gvk| self.cluster.resource_in_another_version(gvk))).await;
         for (gvk, found) in awaited.into_iter().zip(found) {
             match found {
-                Err(outage) if outage.is_transient() => return Err(outage.into()),
+                Err(outage) if outage.is_general() => return Err(outage.into()),
                 found => self.served.insert(gvk.clone(), found),
             };
         }

@@ -51,7 +51,7 @@ impl<'a> Replacement<'a> {
         // Validation comes before the name is found taken.
         match replacement.try_creation(&replacement.trial).await.ignore_status(&[409]) {
             Ok(_) => {}
-            Err(error) if error.has_code(422) || error.is_transient() => return Err(explained(error)),
+            Err(error) if error.has_code(422) || error.is_general() => return Err(explained(error)),
             Err(error) if write.recreation == Recreation::Allowed => {
                 let hindrance = format!("it is not recreated, since a trial creation failed: {}", error.message());
                 return Err(explained(refusal).map(|refusal| refusal.reworded(|cause| format!("{cause}; {hindrance}"))));

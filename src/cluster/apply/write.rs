@@ -125,7 +125,7 @@ impl Writer<'_> {
     /// does not fit the schema. The rest may be due to fields that are about to go.
     async fn check_before_takeover(&self, write: &Write, current: &Value) -> ApiResult<()> {
         let Err(error) = self.apply(write, Mode::DryRun, Detail::Metadata).await else { return Ok(()) };
-        if error.has_code(500) || error.is_transient() {
+        if error.has_code(500) || error.is_general() {
             return Err(error);
         }
         let error = refusal::without_conflicts(error, |manager| takeover::yields(current, manager));

@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use super::address::Collection;
 use super::connection::{ConnectionFlags, Destination};
 use super::error::{ApiError, ApiResult, IgnoreStatus};
+use super::outage;
 use super::request::{Detail, Request};
 use super::session::{Delivery, Session};
 use crate::cluster::failure::Result;
@@ -102,21 +103,31 @@ impl Api {
     pub async fn send(&self, request: &Request) -> ApiResult<Response> {
         let mut retries = 0;
         let mut has_logged_in_again = false;
+        let mut has_asked_again = false;
         loop {
             let started = Instant::now();
-            let FailedTry { error, retry_after } = match self.send_once(request).await {
+            let FailedTry { mut error, retry_after } = match self.send_once(request).await {
                 Ok(response) => return Ok(response),
                 Err(failed) => failed,
             };
             if error.has_code(401) {
                 if has_logged_in_again {
-                    return Err(ApiError::Unavailable(
-                        "the cluster does not accept the credentials; log in again".into(),
-                    ));
+                    return Err(outage::unauthorized(self, error).await);
                 }
                 self.session.log_in_again(started).await?;
                 has_logged_in_again = true;
                 continue;
+            }
+            if error.is_unexplained() {
+                if !outage::server_answers(self).await {
+                    error = ApiError::Unavailable(error.message().to_owned());
+                } else if has_asked_again {
+                    return Err(error);
+                } else {
+                    // etcd may have been choosing a leader. A faulty manifest gets the same answer twice.
+                    has_asked_again = true;
+                    continue;
+                }
             }
             let most_retries = if retry_after.is_some() { RETRIES_WHEN_BUSY } else { RETRIES_WHEN_SILENT };
             if !error.is_transient() || retries >= most_retries {

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address::{Address, Collection, group_path};
 use super::api::Api;
-use super::error::{ApiError, ApiResult};
+use super::error::{ApiError, ApiResult, CHECK_SERVER};
 use super::outage;
 use super::request::Detail;
 use crate::change::Key;
@@ -103,6 +103,9 @@ impl Discovery {
             return Ok(());
         }
         let list = match api.get(group_path(group, version), Detail::Whole).await {
+            Ok(None) if api_version == "v1" => {
+                return Err(ApiError::NoAccess(format!("the server has no /api/v1; {CHECK_SERVER}")));
+            }
             Ok(list) => list.unwrap_or_default(),
             // Nothing works without the core API, which has the inventory.
             Err(error) if group.is_empty() => return Err(error),

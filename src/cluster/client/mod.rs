@@ -116,7 +116,7 @@ impl Cluster {
         for version in versions.filter(|version| *version != gvk.version) {
             match self.discovery.find(&self.api, &Gvk { version: version.into(), ..gvk.clone() }).await {
                 Ok(None) => {}
-                Err(sickness) if !sickness.is_transient() => not_found = Err(sickness),
+                Err(sickness) if !sickness.is_general() => not_found = Err(sickness),
                 found => return found,
             }
         }
@@ -153,7 +153,7 @@ impl Cluster {
                         listed.into_iter().map(|object| (text(&object, "/metadata/name").to_owned(), object)).collect();
                     return Ok(names.into_iter().map(|name| Ok(by_name.remove(name))).collect());
                 }
-                Err(error) if error.is_transient() => return Ok(vec![Err(confined(error).await?); names.len()]),
+                Err(error) if error.is_general() => return Ok(vec![Err(confined(error).await?); names.len()]),
                 // The user may lack the right to list, or one object that cannot be converted may spoil the list.
                 Err(_) => {}
             }

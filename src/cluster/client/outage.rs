@@ -11,7 +11,7 @@ use super::address::Collection;
 use super::api::Api;
 use super::error::{ApiError, ApiResult};
 use super::request::{Detail, Request};
-use super::session::{Delivery, NO_RESPONSE};
+use super::session::Delivery;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 
@@ -25,13 +25,21 @@ pub async fn server_answers(api: &Api) -> bool {
     matches!(response.status(), StatusCode::OK | StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
 }
 
+/// What a 401 means once a new login has not helped. An aggregated API or a webhook may give one
+/// to a user whom the server itself accepts.
+pub async fn unauthorized(api: &Api, error: ApiError) -> ApiError {
+    if server_answers(api).await {
+        return error;
+    }
+    ApiError::NoAccess("the cluster does not accept the credentials; log in again".into())
+}
+
 /// A failed read as a refusal that concerns only this API. `Err` if the server is out of reach.
 pub async fn confined(api: &Api, group: &str, version: &str, error: ApiError) -> ApiResult<ApiError> {
-    if error.has_code(NO_RESPONSE) {
-        return Err(error);
-    }
-    if !error.is_transient() {
-        return Ok(error);
+    match error {
+        ApiError::NoAccess(_) => return Err(error),
+        ApiError::Refused { .. } => return Ok(error),
+        ApiError::Unavailable(_) => {}
     }
     // Only the server itself serves a group such as `apps`.
     let is_built_in = !group.contains('.');

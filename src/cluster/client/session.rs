@@ -24,9 +24,6 @@ use crate::source::is_loopback;
 
 const USER_AGENT: &str = concat!("kubectl-kustomize-watch/", env!("CARGO_PKG_VERSION"));
 
-/// The code of a refusal that came before any response.
-pub const NO_RESPONSE: u16 = 0;
-
 /// How long a failed login stands, so that a plugin does not run again for each object of an apply.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(2);
 
@@ -158,7 +155,7 @@ impl Session {
         }
         if let Some(cause) = transport::lasting_cause(error) {
             login.expire_soon();
-            return refusal(format!("cannot connect to {place}: {cause}"));
+            return ApiError::NoAccess(format!("cannot connect to {place}: {cause}"));
         }
         let mut cause = transport::causes(error).last().unwrap_or(error).to_string();
         for noise in [" (os error", " without sending TLS"] {
@@ -216,11 +213,7 @@ impl Login {
     }
 }
 
-fn refusal(message: String) -> ApiError {
-    ApiError::Refused { code: NO_RESPONSE, message, status: Value::Null }
-}
-
 fn login_failed(error: &Diagnostic) -> ApiError {
     let sentences: Vec<&str> = std::iter::once(&error.message).chain(&error.help).map(String::as_str).collect();
-    refusal(sentences.join("; "))
+    ApiError::NoAccess(sentences.join("; "))
 }

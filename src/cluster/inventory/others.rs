@@ -87,7 +87,7 @@ async fn hand_over_to(cluster: &Cluster, heir: &Location, bequests: &[Bequest]) 
             match cluster.api().send(&write.request).await {
                 Ok(_) => {}
                 Err(error) if error.has_code(409) || error.has_code(404) => continue 'attempts,
-                Err(outage) if outage.is_transient() => return Err(outage.into()),
+                Err(outage) if outage.is_general() => return Err(outage.into()),
                 Err(_) => return Ok(Vec::new()),
             }
         }

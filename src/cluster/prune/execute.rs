@@ -127,7 +127,7 @@ impl Execution<'_> {
                 let mask = Mask::for_removal(key, if had_secret { Past::HadSecret } else { Past::NoKnownSecret });
                 Change::Failed(error.reworded(|message| mask.message(message)).about(key))
             }
-            Err(outage @ Failure::Transient(_)) => return Err(outage),
+            Err(outage @ (Failure::Transient(_) | Failure::NoAccess(_))) => return Err(outage),
         };
         self.pruner.cluster.emit(Event::Object(Outcome::new(key.clone(), change)));
         Ok(())

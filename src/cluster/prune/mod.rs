@@ -118,7 +118,7 @@ impl Pruner<'_> {
             match self.cluster.address_of(&candidate.key, &candidate.entry.version).await {
                 Ok(Some(address)) => located.push((candidate, address)),
                 Ok(None) => removals.forgotten.push(candidate.key),
-                Err(outage) if outage.is_transient() => return Err(outage.into()),
+                Err(outage) if outage.is_general() => return Err(outage.into()),
                 Err(error) => removals.keep_unexamined(candidate.key, &error),
             }
         }
@@ -168,7 +168,7 @@ impl Pruner<'_> {
         };
         let users = match possible_users.await {
             Ok(users) => users,
-            Err(outage) if outage.is_transient() => return Err(outage.into()),
+            Err(outage) if outage.is_general() => return Err(outage.into()),
             Err(refusal) => {
                 self.cluster.emit(Event::Warning(problem!(
                     "old ConfigMaps and Secrets in {namespace} are kept, since they may be in use: {}",

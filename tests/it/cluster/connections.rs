@@ -22,12 +22,16 @@ impl Remote {
         Self { gateway: gateway(&space, Some(setting("server"))), token: setting("token"), space }
     }
 
-    fn watch(&self, user: &str, arguments: &str) -> Watch {
+    /// Writes a kubeconfig, and gives the flags that use it.
+    fn flags(&self, user: &str) -> String {
         let proxy = format!("http://127.0.0.1:{}", self.gateway.port);
         let cluster = format!("server: 'https://api.invalid', certificate-authority: server.crt, proxy-url: '{proxy}'");
         self.space.write("../home/.kube/remote", kubeconfig(&cluster, user));
-        let place = format!("--kubeconfig ../home/.kube/remote -n {}", self.space.namespace);
-        self.space.watch(&format!("{place} --yes --substitute-from configmap/vars {arguments}"))
+        format!("--kubeconfig ../home/.kube/remote -n {}", self.space.namespace)
+    }
+
+    fn watch(&self, user: &str, arguments: &str) -> Watch {
+        self.space.watch(&format!("{} --yes --substitute-from configmap/vars {arguments}", self.flags(user)))
     }
 
     fn watch_with_token(&self, arguments: &str) -> Watch {
@@ -136,4 +140,21 @@ fn a_plugin_runs_again_after_its_expiry_and_may_fail_or_hang() {
     remote.space.write("app.env", "GREETING=never\n");
     eventually("the plugin to hang", || remote.space.home().join("hanging").exists());
     watch.stop(Signal::TERM).ok().never_says(&remote.token);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_login_that_fails_in_the_middle_of_an_apply_is_blamed_on_no_object() {
+    let remote = Remote::new();
+    for name in ["one", "two", "three"] {
+        remote.space.add(&super::config_map(name).replace("-- ", "-- plain/"));
+    }
+    // An apply enters its objects in the inventory just before it writes them.
+    let namespace = &remote.space.namespace;
+    let has_inventory =
+        format!("kubectl get configmaps -n {namespace} -l kustomize-watch/inventory -o name | grep -q .");
+    remote.plugin(&format!("if {has_inventory}; then echo no session >&2; exit 1; fi"), "me");
+    let output = remote.space.ours(&format!("apply plain {}", remote.flags(PLUGIN))).exits(1);
+    assert_eq!(output.stderr.matches("no session").count(), 1, "{output}");
+    output.never_says("/one failed").never_says("trying again");
 }

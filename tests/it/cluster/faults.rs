@@ -1,5 +1,7 @@
 //! Outages and refusals: a watch says so, tries again, and loses no edit.
 
+use std::net::TcpListener;
+
 use rustix::process::Signal;
 
 use super::config_maps;
@@ -34,6 +36,35 @@ fn throttling_is_retried_visibly() {
     let (tree, server) = (Tree::new(&Space::app()), Server::answering("429 Too Many Requests", ""));
     let mut watch = Watch::start(&tree, &format!("--server {}", server.url));
     watch.expect_stderr("429 Too Many").expect_stderr("trying again").expect_stderr("429 Too Many");
+}
+
+#[test]
+fn what_a_server_answers_to_everything_decides_whether_it_is_asked_again() {
+    let tree = Tree::new(&Space::app());
+    for (status, body, cause) in [
+        ("401 Unauthorized", "", "does not accept the credentials"),
+        ("404 Not Found", "", "the server has no /api/v1"),
+        ("200 OK", "<html>", "the server's answer is not JSON"),
+        ("302 Found", "", "302 Found, which is not followed"),
+        ("500 Oops", r#"{"reason": "InternalError", "message": "connection refused"}"#, "connection refused"),
+    ] {
+        let server = Server::answering(status, body);
+        let mut watch = Watch::start(&tree, &format!("--server {}", server.url));
+        watch.expect_stderr(cause).output().never_says("trying again");
+    }
+    for body in [r#"{"message": "in any words"}"#, r#"{"reason": "ServerTimeout", "message": "in any words"}"#] {
+        let server = Server::answering("500 Oops", body);
+        Watch::start(&tree, &format!("--server {}", server.url)).expect_stderr("in any words; trying again");
+    }
+}
+
+#[test]
+fn a_server_that_accepts_and_never_answers_is_given_up() {
+    let (tree, silent) = (Tree::new(&Space::app()), TcpListener::bind("127.0.0.1:0").unwrap());
+    for scheme in ["http", "https"] {
+        let server = format!("--server {scheme}://{} --insecure-skip-tls-verify", silent.local_addr().unwrap());
+        tree.ours(&format!("apply {server} --request-timeout 100ms")).exits(1).stderr_has("did not answer in 100ms");
+    }
 }
 
 /// An app, and a service account whose token the user `dev` has.

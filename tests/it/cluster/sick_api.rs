@@ -1,5 +1,7 @@
 //! An API that is down while the cluster is up fails its own objects, and no others.
 
+use std::net::TcpListener;
+
 use super::apply::WIDGETS;
 use super::config_map;
 use crate::support::{ControlPlane, Space, eventually};
@@ -45,9 +47,32 @@ fn a_sick_api_fails_only_its_own_objects() {
 /// The server repeats the unknown field in a 500, which then reads like trouble with its storage.
 #[test]
 #[ignore = "needs a cluster"]
-fn a_write_that_fails_as_in_an_outage_does_not_stop_the_later_stages() {
+fn a_500_for_one_manifest_is_no_outage_whatever_it_says() {
     let space = Space::with_app();
     space.add(&config_map("odd").replace(" data:", " etcdserver: 1, data:"));
     space.append("kustomization.yaml", "- odd.yaml\n");
-    space.ours("apply").exits(1).stdout_has("/web created").stdout_has("/odd failed").stderr_has("etcdserver");
+    let output = space.ours("apply").exits(1).stdout_has("/web created").stdout_has("/odd failed");
+    output.stderr_has("etcdserver").never_says("trying again").never_says("may have happened");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_write_that_hangs_does_not_stop_the_later_stages() {
+    let (space, silent) = (Space::with_app(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let webhook = format!(
+        "{{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {{name: @NS@}}, \
+         webhooks: [{{name: silent.example.com, clientConfig: {{url: 'https://{}'}}, sideEffects: None, \
+         admissionReviewVersions: [v1], objectSelector: {{matchLabels: {{hangs: @NS@}}}}, \
+         rules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}}]}}]}}",
+        silent.local_addr().unwrap()
+    );
+    space.apply("admin", &webhook);
+    space.add(&config_map("odd").replace("name: odd", &format!("name: odd, labels: {{hangs: {}}}", space.namespace)));
+    space.append("kustomization.yaml", "- odd.yaml\n");
+    let trial = "kubectl create -f odd.yaml --dry-run=server --validate=false --request-timeout 1s";
+    eventually("the webhook", || space.run(trial).stderr.to_lowercase().contains("timeout"));
+    let output = space.ours("apply --request-timeout 1s");
+    space.kubectl("delete validatingwebhookconfiguration @NS@");
+    output.exits(1).stdout_has("/odd failed").stderr_has("the cluster is working");
+    assert!(space.has("deployment/web"));
 }
