@@ -1,5 +1,6 @@
 //! Whether an object may be deleted. Pruning, `delete` and `--force` all ask here.
 
+use super::containers::is_container;
 use super::inventory::Entry;
 use super::live::Live;
 use super::owner::Owner;
@@ -59,7 +60,7 @@ fn was_created_by_killed_run(entry: &Entry, live: &Live, manager: &str) -> bool 
 
 /// Whether deleting it takes data or other objects along.
 fn is_protected_kind(key: &Key) -> bool {
-    key.is_namespace() || key.is_crd() || key.is("", "PersistentVolumeClaim") || key.is("", "PersistentVolume")
+    is_container(key) || key.is("", "PersistentVolumeClaim") || key.is("", "PersistentVolume")
 }
 
 #[cfg(test)]

@@ -2,6 +2,9 @@
 
 use crate::diagnostic::Diagnostic;
 
+/// Others may write an object between our read and our write this many times in a row.
+pub const MOST_CONFLICTS: usize = 8;
+
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug)]

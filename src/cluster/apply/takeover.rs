@@ -5,12 +5,10 @@ use serde_json::{Value, json};
 
 use super::plan::Write;
 use crate::cluster::client::{Api, ApiResult, Detail};
+use crate::cluster::failure::MOST_CONFLICTS;
 use crate::cluster::fields;
 use crate::cluster::json::text;
 use crate::cluster::live::{SERVER_SIDE_MANAGER, is_client_side_apply};
-
-/// Others may write the object between our read and our write this many times in a row.
-const MOST_CONFLICTS: usize = 5;
 
 pub(super) async fn take_over(api: &Api, write: &Write) -> ApiResult<()> {
     let mut conflicts = 0;

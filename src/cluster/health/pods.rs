@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::status::{is_crash_looping, is_terminating, reason, unschedulable};
+use super::status::{is_crash_looping, reason, unschedulable};
 use crate::change::Key;
 use crate::cluster::client::{Api, ApiResult, Collection, Detail};
 use crate::cluster::json::{items, text};
+use crate::cluster::live::is_terminating;
 
 pub fn is_workload(key: &Key) -> bool {
     matches!(

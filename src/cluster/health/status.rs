@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::change::Key;
 use crate::cluster::json::{condition, items, text};
+use crate::cluster::live::is_terminating;
 use crate::event::Rollout;
 
 type Rule = fn(&Value) -> Rollout;
@@ -275,10 +276,6 @@ fn wanted_replicas(object: &Value) -> i64 {
 
 fn updates_on_delete(object: &Value) -> bool {
     text(object, "/spec/updateStrategy/type") == "OnDelete"
-}
-
-pub fn is_terminating(object: &Value) -> bool {
-    !text(object, "/metadata/deletionTimestamp").is_empty()
 }
 
 fn is_outdated(observed_generation: Option<i64>, object: &Value) -> bool {

@@ -11,12 +11,9 @@ use super::format::{self, Entry, Location};
 use super::listing::{cannot, list_where_allowed, read};
 use crate::change::Key;
 use crate::cluster::client::Cluster;
-use crate::cluster::failure::Result;
+use crate::cluster::failure::{MOST_CONFLICTS, Result};
 use crate::cluster::json::text;
 use crate::yaml::Text;
-
-/// Its own run may write an inventory between our read and our write this many times in a row.
-const MOST_CONFLICTS: usize = 8;
 
 pub struct OtherInventories {
     readable: Vec<Inventory>,
@@ -32,14 +29,14 @@ pub struct Bequest {
 }
 
 impl OtherInventories {
-    /// All that we may read but `own`. `nearby` are the namespaces for a user who may not look in all.
-    pub async fn read(cluster: &Cluster, own: &[Location], nearby: BTreeSet<&str>) -> Result<Self> {
+    /// All that we may read but our own. `nearby` are the namespaces for a user who may not look in all.
+    pub async fn read(cluster: &Cluster, is_own: impl Fn(&Location) -> bool, nearby: BTreeSet<&str>) -> Result<Self> {
         let listed = list_where_allowed(cluster, nearby, format::LABEL).await.map_err(|error| cannot("read", error))?;
         let (parts, unreadable): (Vec<Value>, Vec<Value>) =
             listed.into_iter().partition(|part| format::read(part).is_ok());
         let mut readable = Inventory::assemble(&parts).unwrap_or_default();
         // No run finds an inventory that has lost its first part, so none would ever let go.
-        readable.retain(|other| other.is_stored() && !own.contains(other.location()));
+        readable.retain(|other| other.is_stored() && !is_own(other.location()));
         Ok(Self { readable, unreadable })
     }
 

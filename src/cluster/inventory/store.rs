@@ -14,16 +14,12 @@ use super::namespaces::Namespaces;
 use super::others::OtherInventories;
 use crate::change::Key;
 use crate::cluster::client::{Cluster, IgnoreStatus, Request};
-use crate::cluster::failure::{Failure, Result};
+use crate::cluster::failure::{Failure, MOST_CONFLICTS, Result};
 use crate::cluster::person::Person;
 use crate::diagnostic::{Mark, problem};
 use crate::event::{Event, Mode};
-
 use crate::source::{clean, shared_depth};
 use crate::yaml::Text;
-
-/// Others may write between our read and our write this many times in a row.
-const MOST_CONFLICTS: usize = 8;
 
 pub struct InventoryStore {
     cluster: Rc<Cluster>,
@@ -146,12 +142,13 @@ impl InventoryStore {
     }
 
     pub(in crate::cluster) async fn others(&self) -> Result<OtherInventories> {
-        let mut own = vec![self.contents().location().clone()];
-        own.extend(self.contents().header().other_copy.clone());
+        let location = self.contents().location().clone();
+        let other_copy = self.contents().header().other_copy.clone();
         let namespaces: BTreeSet<Text> = self.contents().entries().map(|(key, _)| key.namespace.clone()).collect();
         let nearby =
-            namespaces.iter().map(Text::as_str).chain([&*own[0].namespace, &self.cluster.destination().namespace]);
-        OtherInventories::read(&self.cluster, &own, nearby.collect()).await
+            namespaces.iter().map(Text::as_str).chain([&*location.namespace, &self.cluster.destination().namespace]);
+        let is_own = |found: &Location| *found == location || Some(found) == other_copy.as_ref();
+        OtherInventories::read(&self.cluster, is_own, nearby.collect()).await
     }
 
     /// Stores a copy at `location`, and goes on with that one. After a failure the old one is in use.

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::saved::{SavedPatch, fields_of};
 use crate::change::{Key, States};
 use crate::cluster::client::{Address, Cluster, Collection, Detail, IgnoreStatus, Request, Response};
-use crate::cluster::failure::{Failure, Result};
+use crate::cluster::failure::{Failure, MOST_CONFLICTS, Result};
 use crate::cluster::fields;
 use crate::cluster::inventory::{InventoryStore, Location, MANAGER};
 use crate::cluster::json::{text, to_text};
@@ -20,9 +20,6 @@ use crate::flux::decode_base64;
 use crate::yaml::Text;
 
 const VERSION: &str = "1";
-
-/// Others may write the object between our read and our write this many times in a row.
-const MOST_CONFLICTS: usize = 8;
 
 pub struct PatchStore {
     cluster: Rc<Cluster>,

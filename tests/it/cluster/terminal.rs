@@ -60,16 +60,21 @@ fn a_key_gives_consent_and_ctrl_c_restores_the_terminal() {
     watch.expect_stdout("status 0").expect_stdout(" icanon").expect_stdout(" echo ").end();
 }
 
-#[test]
-#[ignore = "needs python"]
-fn a_confirmed_cluster_can_be_remembered() {
-    let tree = Tree::new(&Space::app());
-    let _proxy = tree.use_remote_cluster();
-    let (mut watch, mut press) = on_terminal(&tree, "");
+/// Answers "always" when a watch asks about a remote cluster, which must be out of reach.
+pub fn trust_remote_cluster(tree: &Tree) {
+    let (mut watch, mut press) = on_terminal(tree, "");
     watch.expect_stdout("[a]lways");
     press("a\n");
     watch.expect_stdout("cannot reach");
     press("q");
     watch.expect_stdout("status 0").end();
+}
+
+#[test]
+#[ignore = "needs python"]
+fn a_confirmed_cluster_can_be_remembered() {
+    let tree = Tree::new(&Space::app());
+    let _proxy = tree.use_remote_cluster();
+    trust_remote_cluster(&tree);
     Watch::start(&tree, "").expect_stderr("cannot reach");
 }

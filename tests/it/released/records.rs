@@ -6,7 +6,7 @@ use serde_json::json;
 use super::fixture::{commit_with_remote, left_by_release, read_or_record};
 use crate::cluster::hold::{hold_records, is_held};
 use crate::cluster::patch_only::{IMAGE, assert_owned_as_before, state, theirs};
-use crate::cluster::terminal::on_terminal;
+use crate::cluster::terminal::trust_remote_cluster;
 use crate::cluster::{config_maps, flux_file};
 use crate::support::{Space, Tree, Watch};
 
@@ -81,12 +81,7 @@ fn a_cluster_in_the_settings_is_trusted() {
     let settings = read_or_record("settings.yaml", || {
         let tree = Tree::new(&Space::app());
         let _proxy = tree.use_remote_cluster();
-        let (mut watch, mut press) = on_terminal(&tree, "");
-        watch.expect_stdout("[a]lways");
-        press("a\n");
-        watch.expect_stdout("cannot reach");
-        press("q");
-        watch.end();
+        trust_remote_cluster(&tree);
         tree.read(SETTINGS)
     });
     let tree = Tree::new(&Space::app());
