@@ -3,8 +3,8 @@
 use rustix::process::Signal;
 use serde_json::Value;
 
-use super::flux_file;
-use crate::support::{Space, deployment};
+use super::{config_map, flux_file};
+use crate::support::{Space, Watch, deployment};
 
 const FLUX: &str = "kustomize-controller";
 const SUSPEND: &str = "--kustomization-file flux.yaml --suspend";
@@ -111,4 +111,22 @@ fn a_watch_whose_hold_was_ended_says_so_and_applies_nothing() {
     space.save("app.env", "GREETING=again\n");
     watch.expect_stderr("resumed");
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
+}
+
+#[test]
+#[ignore = "needs a cluster and flux"]
+fn nothing_is_pruned_if_the_hold_is_lost_during_the_wait() {
+    let space = run_by_flux();
+    space.add(&config_map("dropped"));
+    space.append("kustomization.yaml", "- dropped.yaml\n");
+    space.ours(&format!("apply {SUSPEND}")).ok();
+    space.edit("kustomization.yaml", "- dropped.yaml\n", "");
+    space.edit("web.yaml", "replicas: 0", "replicas: 1");
+    let mut apply = Watch::start(&space, &format!("apply {SUSPEND} --wait"));
+    apply.expect_success();
+    space.kubectl(r#"patch kustomization/app --field-manager flux --type merge -p {"spec":{"suspend":null}}"#);
+    // No Pod starts here, so this is what ends the wait.
+    space.kubectl("scale deployment/web --replicas 0");
+    apply.end().exits(1).stderr_has("it has been resumed");
+    assert!(space.has("configmap/dropped"));
 }
