@@ -19,7 +19,11 @@ pub async fn delete(invocation: &Invocation, confirmation: Confirmation, report:
         Deletion::open(Rc::clone(&cluster), &target_of(invocation)?, invocation.options.clone(), &rendered).await?;
     let removals = deletion.plan().await?;
     if removals.is_empty() {
-        report.notice("there is nothing to delete");
+        report.notice(if removals.has_kept() {
+            "there is nothing else to delete"
+        } else {
+            "there is nothing to delete"
+        });
     } else if confirmation == Confirmation::Ask {
         confirm(&removals, cluster.destination(), report)?;
     }

@@ -83,6 +83,10 @@ impl Removals {
         self.keep(key, error.message());
     }
 
+    pub fn has_kept(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
     pub fn has_unexamined(&self) -> bool {
         self.unexamined > 0
     }

@@ -132,3 +132,12 @@ fn an_object_that_is_kept_keeps_its_namespace() {
     space.ours("delete --yes --delete-protected").ok().stdout_has("/data is kept, and would go with it");
     assert_eq!(space.get("namespace/@NS@-own")["status"]["phase"], "Active");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn delete_does_not_deny_what_it_has_kept() {
+    let space = Space::new(&super::config_maps(&["one"]));
+    space.ours("apply").ok();
+    space.kubectl("annotate configmap/one kustomize.toolkit.fluxcd.io/prune=disabled");
+    space.ours("delete").ok().stdout_has("/one kept").stderr_has("there is nothing else to delete");
+}
