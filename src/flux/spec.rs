@@ -200,7 +200,8 @@ impl Spec {
         }
         let decryption: Node = fields.get("decryption")?;
         let default_timeout = fields.node("interval").and_then(|interval| default_timeout(interval.text()));
-        let timeout = read_timeout(&fields.get("timeout")?)?.or(default_timeout);
+        let timeout =
+            read_timeout(&fields.get("timeout")?)?.or(default_timeout).map(|timeout| timeout.max(SHORTEST_TIMEOUT));
         let mut spec = Self {
             path: strict(fields, "path")?,
             target_namespace: strict(fields, "targetNamespace")?,
@@ -269,6 +270,9 @@ impl Spec {
     }
 }
 
+/// Flux raises a shorter one to this, also one that is written.
+const SHORTEST_TIMEOUT: Duration = Duration::from_secs(30);
+
 fn read_timeout(timeout: &Scalar) -> Result<Option<Duration>> {
     if timeout.text.is_empty() {
         return Ok(None);
@@ -280,8 +284,7 @@ fn read_timeout(timeout: &Scalar) -> Result<Option<Duration>> {
 /// Flux stops waiting a little before its next run is due.
 fn default_timeout(interval: &str) -> Option<Duration> {
     const MARGIN: Duration = Duration::from_secs(30);
-    const SHORTEST: Duration = Duration::from_secs(30);
-    Some(parse_duration(interval)?.saturating_sub(MARGIN).max(SHORTEST))
+    Some(parse_duration(interval)?.saturating_sub(MARGIN))
 }
 
 fn parse_duration(text: &str) -> Option<Duration> {
@@ -306,7 +309,8 @@ mod tests {
             (serde_json::json!({"interval": "1.5m"}), Some(60)),
             (serde_json::json!({"interval": "45s"}), Some(30)),
             (serde_json::json!({"interval": "500ms"}), Some(30)),
-            (serde_json::json!({"interval": "10m", "timeout": "2s"}), Some(2)),
+            (serde_json::json!({"interval": "10m", "timeout": "45s"}), Some(45)),
+            (serde_json::json!({"interval": "10m", "timeout": "2s"}), Some(30)),
             (serde_json::json!({"interval": "${INTERVAL}"}), None),
             (serde_json::json!({"path": "./"}), None),
         ] {

@@ -96,10 +96,10 @@ fn a_stuck_rollout_says_why_and_does_not_hold_up_the_next_save() {
 
 #[test]
 #[ignore = "needs a cluster"]
-fn the_spec_can_ask_for_a_wait_and_set_its_timeout() {
+fn the_spec_can_ask_for_a_wait() {
     for wait in ["wait: true", "healthChecks: [{apiVersion: apps/v1, kind: Deployment, name: web, namespace: @NS@}]"] {
-        let space = with_one_pod("Deployment", &flux_file(&format!("prune: false, timeout: 1s, {wait}")));
-        space.ours("apply --kustomization-file flux.yaml").exits(1).stderr_has("not ready after 1s");
+        let space = with_one_pod("Deployment", &flux_file(&format!("prune: false, {wait}")));
+        space.ours("apply --kustomization-file flux.yaml --timeout 1s").exits(1).stderr_has("not ready after 1s");
         space.ours("apply --kustomization-file flux.yaml --wait=false").ok();
     }
 }
