@@ -9,6 +9,7 @@ mod identity;
 mod listing;
 mod namespaces;
 mod others;
+mod placement;
 mod repository;
 mod search;
 mod store;

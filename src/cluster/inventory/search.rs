@@ -14,6 +14,7 @@ use super::format::{self, Header, Location};
 use super::identity::Target;
 use super::listing::{cannot, list, list_where_allowed};
 use super::namespaces::{Namespaces, Variables};
+use super::placement::{LastRun, Placement};
 use crate::change::Key;
 use crate::cluster::client::Cluster;
 use crate::cluster::failure::{Failure, Result};
@@ -179,44 +180,21 @@ impl Search<'_> {
     }
 
     fn has_same_namespaces(&self, other: &Inventory) -> bool {
-        let ours = &self.namespaces.chosen;
-        let theirs = other.header().chosen_namespaces.as_ref().filter(|theirs| !theirs.is_empty());
-        if let Some(theirs) = theirs
-            && !ours.is_empty()
-        {
-            // The files may have added a namespace, or dropped one.
-            let is_within = ours.is_subset(theirs) || theirs.is_subset(ours);
-            return ours == theirs || (is_within && !self.is_copy_in_other_namespace(other));
-        }
-        let choices = other.header().choices.as_ref();
-        let is_same_command = self.was_written_here(other) && choices.is_none_or(|theirs| *theirs == self.choices());
-        // This checkout wrote it and no flag differs, so it was the files that moved the objects.
-        if is_same_command && self.invocation().as_ref() == Some(&other.header().invocation) {
-            return true;
-        }
-        if let Some(theirs) = theirs
-            && other.entries().any(|(key, _)| theirs.contains(&key.namespace))
-        {
-            return theirs.iter().all(|namespace| self.namespaces.contains(namespace));
-        }
-        let mut listed_namespaces = other.entries().map(|(key, _)| &key.namespace);
-        let is_near = other.namespace() == self.home()
-            || other.entries().any(|(key, _)| Some(&key.namespace) == self.namespaces.main());
-        if ours.is_empty() {
-            return is_near || (choices.is_some() && is_same_command);
-        }
-        // It does not say which namespaces were chosen for it, so its entries have to tell.
-        let lists_ours = self.keys.iter().any(|key| ours.contains(&key.namespace) && other.get(key).is_some());
-        lists_ours
-            || (is_near
-                && listed_namespaces.all(|namespace| namespace.is_empty() || self.namespaces.contains(namespace)))
+        Placement { keys: self.keys, namespaces: self.namespaces, home: self.home() }.fits(other, self.last_run(other))
     }
 
-    /// Whether it lists an object that this run puts into another namespace instead.
-    fn is_copy_in_other_namespace(&self, other: &Inventory) -> bool {
-        let rendered: FxHashSet<&Key> = self.keys.iter().copied().collect();
-        let names: FxHashSet<_> = self.keys.iter().map(|key| (&key.group, &key.kind, &key.name)).collect();
-        other.entries().any(|(key, _)| !rendered.contains(key) && names.contains(&(&key.group, &key.kind, &key.name)))
+    fn last_run(&self, other: &Inventory) -> LastRun {
+        let header = other.header();
+        let has_other_choices = header.choices.as_ref().is_some_and(|theirs| *theirs != self.choices());
+        if !self.was_written_here(other) || has_other_choices {
+            LastRun::Unrelated
+        } else if self.invocation().as_ref() == Some(&header.invocation) {
+            LastRun::SameCommand
+        } else if header.choices.is_some() {
+            LastRun::SameButForVariables
+        } else {
+            LastRun::Unrelated
+        }
     }
 
     /// The inventory that the folder had without `--inventory`, if that is about the same objects.
@@ -233,13 +211,7 @@ impl Search<'_> {
         let Some(found) = Search { target, ..*self }.matches(cluster).await?.ours.into_iter().next() else {
             return Ok(None);
         };
-        // A generated object may have had an edit along with the name.
-        let is_rendered = |(listed, entry): &(&Key, &format::Entry)| {
-            let stem = entry.generated.as_ref().map(|generation| generation.stem.as_str());
-            let has_stem = |key: &Key| stem.is_some() && key.name.rsplit_once('-').map(|(stem, _)| stem) == stem;
-            self.keys.iter().any(|key| key == listed || (key.kind == listed.kind && has_stem(key)))
-        };
-        let rendered = found.entries().filter(is_rendered).count();
+        let rendered = self.count_rendered(&found);
         if rendered == 0 {
             return Ok(None);
         }
@@ -256,6 +228,19 @@ impl Search<'_> {
             )));
         }
         Ok(None)
+    }
+
+    /// How many of its objects are in the render. A generated one may have had an edit since.
+    fn count_rendered(&self, inventory: &Inventory) -> usize {
+        let keys: FxHashSet<&Key> = self.keys.iter().copied().collect();
+        let stems: FxHashSet<(&Text, &str)> =
+            self.keys.iter().filter_map(|key| Some((&key.kind, key.name.rsplit_once('-')?.0))).collect();
+        let is_rendered = |(key, entry): &(&Key, &format::Entry)| {
+            let has_successor =
+                |generation: &format::Generation| stems.contains(&(&key.kind, generation.stem.as_str()));
+            keys.contains(key) || entry.generated.as_ref().is_some_and(has_successor)
+        };
+        inventory.entries().filter(is_rendered).count()
     }
 
     /// Says why a new inventory is begun although the folder seems to have one.
