@@ -20,8 +20,13 @@ pub struct Stores {
 }
 
 impl Stores {
-    pub async fn open(cluster: &Rc<Cluster>, search: &Search<'_>, mode: Mode) -> Result<Self> {
-        let Found { inventory, named_location, duplicates } = search.run(cluster).await?;
+    /// Opens what `search` has found. This may write already, to begin or to finish a move.
+    pub async fn open(cluster: &Rc<Cluster>, search: &Search<'_>, found: Found, mode: Mode) -> Result<Self> {
+        let Found { inventory, taken_over, named_location, duplicates } = found;
+        if let Some(location) = taken_over {
+            let name = &search.target.label;
+            cluster.emit(Event::Notice(format!("`{name}` takes over the folder's inventory {location}")));
+        }
         let stores =
             Self::around(cluster, InventoryStore::new(cluster, &search.target.folder, mode, inventory)).await?;
         stores.inventory.warn_of_watcher();

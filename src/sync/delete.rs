@@ -28,7 +28,6 @@ impl Deletion {
         let keys = cluster::locate(&cluster, rendered).await?;
         let located = Located::new(&cluster, &options, rendered, keys.iter().collect());
         let stores = located.open_stores(&cluster, target, &options, Takeover::OfSameObjects).await?;
-        located.check_namespace_flag(&cluster, &options, &stores)?;
         let only = if target.identity == Identity::Stream { Some(keys.into_iter().collect()) } else { None };
         Ok(Self { cluster, options, stores, only, memory: Memory::default() })
     }

@@ -238,12 +238,12 @@ impl Reconciler {
 
     async fn stores(&mut self, located: &Located<'_>) -> Result<Rc<Stores>> {
         if let Some(stores) = &self.stores {
-            located.check_namespace_flag(&self.cluster, &self.options, stores)?;
+            let has_left_objects_in = |namespace: &str| stores.inventory().contents().lists_objects_in(namespace);
+            located.check_namespace_flag(&self.cluster, &self.options, has_left_objects_in)?;
             stores.inventory().note_chosen(&located.namespaces);
             return Ok(Rc::clone(stores));
         }
         let stores = located.open_stores(&self.cluster, &self.target, &self.options, Takeover::WithEdits).await?;
-        located.check_namespace_flag(&self.cluster, &self.options, &stores)?;
         if let Lifetime::Watch(watcher) = &self.lifetime {
             stores.inventory().begin_watch(watcher);
         }

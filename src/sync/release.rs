@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::options::Options;
+use super::options::{NamespaceFlag, Options};
 use super::stores::Located;
 use crate::cluster::{self, Cluster, Holder, Holds, Release, Result, Stores, Takeover, Target};
 use crate::diagnostic::Diagnostic;
@@ -37,7 +37,7 @@ pub async fn release(
 async fn open_stores(cluster: &Rc<Cluster>, target: &Target, options: &Options, rendered: &Rendered) -> Result<Stores> {
     let keys = cluster::locate(cluster, rendered).await?;
     // Only to look: releasing changes no inventory.
-    let options = Options { mode: Mode::DryRun, ..options.clone() };
+    let options = Options { mode: Mode::DryRun, namespace_flag: NamespaceFlag::Absent, ..options.clone() };
     Located::new(cluster, &options, rendered, keys.iter().collect())
         .open_stores(cluster, target, &options, Takeover::OfSameObjects)
         .await

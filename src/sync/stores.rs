@@ -23,7 +23,12 @@ impl<'a> Located<'a> {
     }
 
     /// Refuses, as kubectl does, an `-n` that would be ignored. The user expects the objects there.
-    pub fn check_namespace_flag(&self, cluster: &Cluster, options: &Options, stores: &Stores) -> Result<()> {
+    pub fn check_namespace_flag(
+        &self,
+        cluster: &Cluster,
+        options: &Options,
+        has_left_objects_in: impl FnOnce(&str) -> bool,
+    ) -> Result<()> {
         let given = &cluster.destination().namespace;
         let decides_something = match options.namespace_flag {
             NamespaceFlag::Absent => return Ok(()),
@@ -31,18 +36,19 @@ impl<'a> Located<'a> {
             // With a spec, they are looked for in its namespace.
             NamespaceFlag::AlsoForVariables => self.rendered.spec.is_none(),
         };
-        let has_left_objects_there = || stores.inventory().contents().entries().any(|(key, _)| key.namespace == *given);
-        match self.namespaces.main() {
-            Some(main) if !decides_something && !self.namespaces.contains(given) && !has_left_objects_there() => Err(Failure::Refused(
-                problem!(
-                    "no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}"
-                )
-                .help("leave the flag out, or change the namespace in the kustomization"),
-            )),
-            _ => Ok(()),
+        let Some(main) = self.namespaces.main() else { return Ok(()) };
+        if decides_something || self.namespaces.contains(given) || has_left_objects_in(given) {
+            return Ok(());
         }
+        Err(Failure::Refused(
+            problem!(
+                "no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}"
+            )
+            .help("leave the flag out, or change the namespace in the kustomization"),
+        ))
     }
 
+    /// Nothing is written if the run is refused for its `-n`.
     pub async fn open_stores(
         &self,
         cluster: &Rc<Cluster>,
@@ -50,7 +56,10 @@ impl<'a> Located<'a> {
         options: &Options,
         takeover: Takeover,
     ) -> Result<Stores> {
-        let Some(inventory) = &options.inventory else { return Stores::in_memory(cluster, target).await };
+        let Some(inventory) = &options.inventory else {
+            self.check_namespace_flag(cluster, options, |_| false)?;
+            return Stores::in_memory(cluster, target).await;
+        };
         let kustomization = self.rendered.spec.as_deref().map(Owner::of_spec);
         let search = Search {
             target,
@@ -63,7 +72,9 @@ impl<'a> Located<'a> {
             spec_file: self.rendered.spec.as_ref().and_then(|spec| spec.mark.as_ref()).map(Mark::path),
             takeover,
         };
-        let stores = Stores::open(cluster, &search, options.mode).await?;
+        let found = search.run(cluster).await?;
+        self.check_namespace_flag(cluster, options, |namespace| found.lists_objects_in(namespace))?;
+        let stores = Stores::open(cluster, &search, found, options.mode).await?;
         stores.inventory().note_chosen(&self.namespaces);
         Ok(stores)
     }

@@ -128,6 +128,10 @@ impl Inventory {
         self.parts.iter().flat_map(|part| &part.entries)
     }
 
+    pub fn lists_objects_in(&self, namespace: &str) -> bool {
+        self.entries().any(|(key, _)| key.namespace == namespace)
+    }
+
     pub(super) fn edit_header(&mut self, edit: impl FnOnce(&mut Header)) {
         let before = self.header.clone();
         edit(&mut self.header);
@@ -242,9 +246,7 @@ impl Inventory {
         let mut chosen = namespaces.chosen.clone();
         if chosen.is_empty() {
             chosen = self.header.chosen_namespaces.clone().unwrap_or_default();
-            chosen.retain(|earlier| {
-                !namespaces.contains(earlier) && self.entries().any(|(key, _)| key.namespace == *earlier)
-            });
+            chosen.retain(|earlier| !namespaces.contains(earlier) && self.lists_objects_in(earlier));
         }
         self.edit_header(|header| header.chosen_namespaces = Some(chosen));
     }

@@ -20,8 +20,7 @@ pub use identity::{Identity, Target};
 pub use namespaces::{Namespaces, Variables};
 pub use others::{Bequest, OtherInventories, hand_over};
 pub use repository::Fingerprint;
-pub(super) use search::Found;
-pub use search::{Search, Takeover};
+pub use search::{Found, Search, Takeover};
 pub use store::InventoryStore;
 
 /// A short digest of several texts. Stored names and labels are made of these.

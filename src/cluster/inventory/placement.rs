@@ -37,7 +37,7 @@ impl Placement<'_> {
             Some(theirs) if has_chosen => self.has_chosen_alike(theirs, inventory),
             _ if last_run == LastRun::SameCommand => true,
             // The files may now name the namespaces that were chosen then.
-            Some(theirs) if inventory.entries().any(|(key, _)| theirs.contains(&key.namespace)) => {
+            Some(theirs) if theirs.iter().any(|namespace| inventory.lists_objects_in(namespace)) => {
                 theirs.iter().all(|namespace| self.namespaces.contains(namespace))
             }
             _ if has_chosen => self.fits_entries(inventory),
@@ -71,8 +71,8 @@ impl Placement<'_> {
     }
 
     fn is_near(&self, inventory: &Inventory) -> bool {
-        let main = self.namespaces.main();
-        inventory.namespace() == self.home || inventory.entries().any(|(key, _)| Some(&key.namespace) == main)
+        inventory.namespace() == self.home
+            || self.namespaces.main().is_some_and(|main| inventory.lists_objects_in(main))
     }
 }
 

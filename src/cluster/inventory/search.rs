@@ -50,13 +50,21 @@ pub enum Takeover {
 }
 
 /// What is in the cluster for a target.
-pub(in crate::cluster) struct Found {
+pub struct Found {
     /// It is empty, and not in the cluster yet, if there was none.
-    pub inventory: Inventory,
+    pub(in crate::cluster) inventory: Inventory,
+    /// The folder's own, if a name takes that over. It is the inventory or one of the duplicates.
+    pub(in crate::cluster) taken_over: Option<Location>,
     /// Where it is to move at once, if it is the folder's and now has a name.
-    pub named_location: Option<Location>,
+    pub(in crate::cluster) named_location: Option<Location>,
     /// Further ones that have come to be the same target's.
-    pub duplicates: Vec<Inventory>,
+    pub(in crate::cluster) duplicates: Vec<Inventory>,
+}
+
+impl Found {
+    pub fn lists_objects_in(&self, namespace: &str) -> bool {
+        std::iter::once(&self.inventory).chain(&self.duplicates).any(|found| found.lists_objects_in(namespace))
+    }
 }
 
 #[derive(Default)]
@@ -67,13 +75,13 @@ struct Matches {
 }
 
 impl Search<'_> {
-    pub(in crate::cluster) async fn run(&self, cluster: &Cluster) -> Result<Found> {
+    /// Writes nothing.
+    pub async fn run(&self, cluster: &Cluster) -> Result<Found> {
         let Matches { mut ours, others } = self.matches(cluster).await?;
         let is_new = ours.is_empty();
-        let mut named_location = None;
+        let (mut taken_over, mut named_location) = (None, None);
         if let Some(unnamed) = self.unnamed_inventory(cluster, is_new).await? {
-            let notice = format!("`{}` takes over the folder's inventory {}", self.target.label, unnamed.location());
-            cluster.emit(Event::Notice(notice));
+            taken_over = Some(unnamed.location().clone());
             if is_new {
                 named_location = Some(self.new_location(unnamed.namespace(), &others));
             }
@@ -86,7 +94,7 @@ impl Search<'_> {
         let inventory = ours.remove(0);
         // Saved patch values are tied to their inventory's field manager, so they cannot be merged.
         ours.retain(|duplicate| !duplicate.has_patches());
-        Ok(Found { inventory, named_location, duplicates: ours })
+        Ok(Found { inventory, taken_over, named_location, duplicates: ours })
     }
 
     /// Makes a header say that this run wrote it last.

@@ -73,6 +73,19 @@ fn a_namespace_flag_that_decides_nothing_is_refused() {
 
 #[test]
 #[ignore = "needs a cluster"]
+fn a_run_that_is_refused_for_its_namespace_flag_takes_nothing_over() {
+    let space = Space::new(&config_maps(&["one"]));
+    set_namespace(&space, &space.namespace);
+    space.ours("apply").ok();
+    for verb in ["apply", "delete --yes"] {
+        let refused = space.ours(&format!("{verb} -n default --inventory {}", space.namespace)).exits(1);
+        refused.stderr_has("no object is in the namespace default").never_says("takes over");
+    }
+    space.ours("delete --yes").ok().stdout_has("/one deleted");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
 fn a_name_takes_over_the_inventory_of_the_folder() {
     let space = Space::new(&(config_map("one") + &config_map("two")).replace("-- ", "-- app/"));
     let named = format!("--inventory {}", space.namespace);
