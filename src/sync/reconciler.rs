@@ -59,6 +59,12 @@ pub struct Applied {
     pub last_change: Option<LastChange>,
 }
 
+struct Pass {
+    applied: Applied,
+    /// Whether the recreation of a definition has deleted objects after the plan had seen them.
+    has_lost_objects: bool,
+}
+
 /// Which drastic removals the user has agreed to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Consent {
@@ -129,10 +135,19 @@ impl Reconciler {
     /// Sends what differs from the last apply, and starts to follow the rollouts. An error means
     /// that the cluster was out of reach or that nothing may be sent.
     pub async fn apply(&mut self, rendered: &Rendered, started: Instant) -> Result<Applied> {
-        let desired_before = self.desired.take();
         for warning in rendered.spec.iter().flat_map(|spec| &spec.unhonoured_fields) {
             self.cluster.emit(Event::Warning(warning.clone()));
         }
+        let first = self.apply_once(rendered, started).await?;
+        if !first.has_lost_objects {
+            return Ok(first.applied);
+        }
+        let second = self.apply_once(rendered, started).await?;
+        Ok(Applied { is_prune_due: true, last_change: first.applied.last_change, ..second.applied })
+    }
+
+    async fn apply_once(&mut self, rendered: &Rendered, started: Instant) -> Result<Pass> {
+        let desired_before = self.desired.take();
         let Planned { plan, stores, namespaces } = self.plan(rendered).await?;
         self.hold_or_refuse_flux(&plan, rendered).await?;
         let last_change = if self.is_watch() { LastChange::of(&plan, &self.memory) } else { None };
@@ -146,6 +161,7 @@ impl Reconciler {
         };
         let counts = changes.counts();
         self.cluster.emit(Event::Summary { counts, elapsed: started.elapsed(), mode: self.options.mode });
+        let has_lost_objects = self.options.mode == Mode::Write && !changes.emptied_kinds(&plan).is_empty();
         self.follow_rollouts(rendered, &plan, &changes).await;
         self.remember(rendered, plan, changes);
         if let (Some(inventory), 0) = (&self.options.inventory, counts.failed) {
@@ -153,7 +169,8 @@ impl Reconciler {
         }
         let leaves_the_same =
             desired_before.zip(self.desired.as_ref()).is_some_and(|(before, now)| before.has_same_keys_and_policy(now));
-        Ok(Applied { counts, is_prune_due: counts.applied > 0 || !leaves_the_same, last_change })
+        let applied = Applied { counts, is_prune_due: counts.applied > 0 || !leaves_the_same, last_change };
+        Ok(Pass { applied, has_lost_objects })
     }
 
     /// What [`apply`](Self::apply) and [`prune`](Self::prune) would do, from the server's own dry run.

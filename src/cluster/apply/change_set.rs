@@ -3,10 +3,11 @@
 use super::memory::{Memory, Remembered};
 use super::plan::{Action, PAUSED, Plan};
 use crate::change::{Key, States};
-use crate::cluster::client::Address;
+use crate::cluster::client::{Address, ApiResource};
 use crate::cluster::live::Live;
 use crate::diagnostic::Diagnostic;
 use crate::event::{Change, Counts};
+use crate::kustomize::Gvk;
 
 pub struct ChangeSet {
     /// One for each step.
@@ -25,6 +26,18 @@ pub(super) struct StepResult {
     pub awaits: Option<Key>,
     /// Whether it failed with no definite answer, so that the write may have happened.
     pub is_in_doubt: bool,
+}
+
+pub struct EmptiedKinds(Vec<Gvk>);
+
+impl EmptiedKinds {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn contains(&self, key: &Key) -> bool {
+        self.0.iter().any(|gvk| key.is(&gvk.group, &gvk.kind))
+    }
 }
 
 impl StepResult {
@@ -54,18 +67,31 @@ impl ChangeSet {
         })
     }
 
-    /// The objects that were looked at and were not skipped, each with what became of it.
+    /// The kinds whose definitions were recreated, which has deleted all their objects.
+    pub fn emptied_kinds(&self, plan: &Plan<'_>) -> EmptiedKinds {
+        let mut kinds = Vec::new();
+        for (step, result) in plan.steps.iter().zip(&self.results) {
+            if step.key.is_crd() && matches!(result.change, Change::Recreated) {
+                kinds.extend(ApiResource::defined_by(&step.resource.object.node).map(|resource| resource.gvk));
+            }
+        }
+        EmptiedKinds(kinds)
+    }
+
+    /// The objects that were looked at, and were neither skipped nor lost with their definition, each with what became of it.
     pub fn changes<'a>(&'a self, plan: &'a Plan<'_>) -> impl Iterator<Item = (&'a Address, &'a Change)> {
-        let steps = plan.steps.iter().zip(&self.results);
+        let emptied = self.emptied_kinds(plan);
+        let steps = plan.steps.iter().zip(&self.results).filter(move |(step, _)| !emptied.contains(&step.key));
         steps.filter_map(|(step, result)| Some((step.action.address()?, &result.change)))
     }
 
     /// Notes what was applied, for the next plan.
     pub fn remember(self, plan: &Plan<'_>, memory: &mut Memory) {
-        memory.objects.retain(|key, _| plan.contains(key));
+        let emptied = self.emptied_kinds(plan);
+        memory.objects.retain(|key, _| plan.contains(key) && !emptied.contains(key));
         memory.resend_all = false;
         for (step, StepResult { change, live, .. }) in plan.steps.iter().zip(self.results) {
-            if matches!(step.action, Action::AlreadyApplied) {
+            if matches!(step.action, Action::AlreadyApplied) || emptied.contains(&step.key) {
                 continue;
             }
             if matches!(change, Change::Failed(_)) {

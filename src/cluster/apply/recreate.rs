@@ -118,6 +118,9 @@ impl<'a> Replacement<'a> {
             }
             sleep(Duration::from_millis(100)).await;
         }
+        if address.key.is_crd() {
+            self.writer.cluster.forget_group(text(&self.write.body, "/spec/group"));
+        }
         Ok(())
     }
 }

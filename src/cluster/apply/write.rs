@@ -20,7 +20,7 @@ use crate::cluster::json::{condition, text};
 use crate::cluster::live::Live;
 use crate::cluster::policy::Conflicts;
 use crate::diagnostic::problem;
-use crate::event::{Change, Mode};
+use crate::event::{Change, Event, Mode};
 
 const CRD_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -54,6 +54,10 @@ impl Writer<'_> {
             _ => return Err(explained(refusal)),
         };
         let replacement = Replacement::check(self, write, current, refusal).await?;
+        if write.address.key.is_crd() {
+            let warning = problem!("recreating {} deletes every object of its kind", write.address.key);
+            self.cluster.emit(Event::Warning(warning.help("only those that are rendered are created again")));
+        }
         if self.mode == Mode::DryRun {
             let states = States::new(current.cloned().unwrap_or_default(), replacement.preview().await);
             return Ok(StepResult { states: Some(states), ..StepResult::new(Change::Recreated) });

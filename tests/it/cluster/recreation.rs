@@ -66,3 +66,26 @@ fn the_force_annotation_counts_on_the_live_object() {
     space.ours("apply").ok().stdout_has("recreated");
     assert_eq!(space.get("configmap/one")["data"], json!({"a": "c"}));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn the_objects_of_a_recreated_definition_are_created_again() {
+    for (old, new) in [
+        ("scope: Namespaced", "scope: Cluster"),
+        ("name: v1, served: true, storage: true", "name: v3, served: true, storage: true"),
+    ] {
+        let space = Space::new(WIDGETS);
+        let first = space.read("all.yaml").lines().last().unwrap().to_owned();
+        space.append("all.yaml", &first.replace("v1", "v2").replace("storage: true", "storage: false"));
+        space.edit("all.yaml", "/v1, kind: Widget", "/v2, kind: Widget");
+        space.ours("apply").ok();
+        space.edit("all.yaml", old, new);
+        space.ours("diff --force --delete-protected").exits(1).stderr_has("deletes every object of its kind");
+        space
+            .ours("apply --force --delete-protected --prune --wait")
+            .ok()
+            .stdout_has("recreated")
+            .stdout_has("one created");
+        space.ours("diff --prune").ok();
+    }
+}
