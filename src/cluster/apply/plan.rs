@@ -56,9 +56,12 @@ pub(super) enum Action {
 }
 
 /// A server-side apply of a whole object.
+#[derive(Clone)]
 pub(super) struct Write {
     pub address: Address,
     pub body: Value,
+    /// The body before `spec.ignore` was applied to it, if it was.
+    pub body_as_rendered: Option<Value>,
     pub manager: Text,
     /// `None` if it does not exist.
     pub live: Option<Live>,
@@ -89,6 +92,15 @@ pub(super) enum Recreation {
 }
 
 impl Write {
+    /// The same for a new object, which gets the ignored fields too.
+    pub fn for_recreation(&self) -> Self {
+        let mut write = self.clone();
+        if let Some(body) = write.body_as_rendered.take() {
+            write.body = body;
+        }
+        write
+    }
+
     /// What the inventory keeps to know this write again. A Secret's could be used to guess it.
     pub fn receipt(&self, live: &Live) -> Option<Receipt> {
         if self.address.key.kind == "Secret" {
@@ -263,6 +275,7 @@ impl Planner<'_> {
         Write {
             address,
             body,
+            body_as_rendered: None,
             manager: self.policy.manager.clone(),
             live: None,
             current: None,
@@ -284,9 +297,11 @@ impl Planner<'_> {
             owner.add_labels(&mut body);
             manager = FLUX_MANAGER.into();
         }
+        let mut body_as_rendered = None;
         if let Some(current) = &current
             && !ignored.is_empty()
         {
+            body_as_rendered = Some(body.clone());
             ignore::leave_alone(&mut body, current, &ignored, &manager);
         }
         let keeps_earlier_fields = live.merge_enabled || has_switch(&body, "ssa", "merge");
@@ -294,6 +309,7 @@ impl Planner<'_> {
             may_take_over: live.was_applied_by_kubectl && !keeps_earlier_fields,
             recreation: self.recreation(&address.key, &body, &live),
             live: Some(live),
+            body_as_rendered,
             manager,
             current,
             is_remembered,

@@ -53,6 +53,7 @@ impl Writer<'_> {
             Some(live) if refusal.has_code(422) => live,
             _ => return Err(explained(refusal)),
         };
+        let write = &write.for_recreation();
         let replacement = Replacement::check(self, write, current, refusal).await?;
         if write.address.key.is_crd() {
             let warning = problem!("recreating {} deletes every object of its kind", write.address.key);

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::apply::WIDGETS;
-use super::config_maps;
+use super::{config_maps, flux_file};
 use crate::support::Space;
 
 #[test]
@@ -88,4 +88,19 @@ fn the_objects_of_a_recreated_definition_are_created_again() {
             .stdout_has("one created");
         space.ours("diff --prune").ok();
     }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_recreated_object_gets_its_ignored_fields() {
+    let spec = flux_file("force: true, ignore: [{paths: [/spec/template/spec/containers/0/image]}]");
+    let space = Space::new(&(Space::app() + &spec));
+    space.ours("apply --kustomization-file flux.yaml").ok();
+    space.apply(
+        "updater",
+        "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: main, image: newer}]}}}}",
+    );
+    space.write("web.yaml", space.read("web.yaml").replace("app: web", "app: site"));
+    space.ours("apply --kustomization-file flux.yaml").ok().stdout_has("/web recreated");
+    assert_eq!(space.get("deployment/web")["spec"]["template"]["spec"]["containers"][0]["image"], "web:1");
 }
