@@ -4,9 +4,10 @@
 use serde_json::{Value, json};
 
 use super::plan::Write;
+use crate::change::Key;
 use crate::cluster::client::{Api, ApiResult, Detail};
 use crate::cluster::failure::MOST_CONFLICTS;
-use crate::cluster::fields;
+use crate::cluster::fields::{self, Field};
 use crate::cluster::json::text;
 use crate::cluster::live::{SERVER_SIDE_MANAGER, is_client_side_apply};
 
@@ -14,7 +15,7 @@ pub(super) async fn take_over(api: &Api, write: &Write) -> ApiResult<()> {
     let mut conflicts = 0;
     loop {
         let Some(object) = api.get(write.address.path(), Detail::Metadata).await? else { return Ok(()) };
-        let Some(entries) = folded_entries(&object, &write.manager) else { return Ok(()) };
+        let Some(entries) = folded_entries(&write.address.key, &object, &write.manager) else { return Ok(()) };
         match api.send(&fields::replace_entries(write.address.path(), &object, entries, &write.manager)).await {
             Err(error) if error.has_code(409) && conflicts < MOST_CONFLICTS => conflicts += 1,
             result => return result.map(drop),
@@ -23,7 +24,7 @@ pub(super) async fn take_over(api: &Api, write: &Write) -> ApiResult<()> {
 }
 
 /// The `managedFields` that an object has after the takeover. `None` if there is nothing to take over.
-pub(super) fn folded_entries(object: &Value, manager: &str) -> Option<Vec<Value>> {
+pub(super) fn folded_entries(key: &Key, object: &Value, manager: &str) -> Option<Vec<Value>> {
     let (mut folded, mut entries): (Vec<Value>, Vec<Value>) =
         fields::entries(object).iter().cloned().partition(|entry| is_ours_or_taken_over(object, entry, manager));
     if folded.iter().all(|entry| fields::is_applied_by(entry, manager)) {
@@ -35,9 +36,21 @@ pub(super) fn folded_entries(object: &Value, manager: &str) -> Option<Vec<Value>
     let mut ours =
         json!({"manager": manager, "operation": "Apply", "apiVersion": first["apiVersion"], "time": first["time"]});
     let of_same_version = folded.iter().filter(|entry| entry["apiVersion"] == first["apiVersion"]);
-    fields::set_owned(&mut ours, of_same_version.flat_map(fields::owned_by).collect());
+    let mut owned: Vec<Field> = of_same_version.flat_map(fields::owned_by).collect();
+    if key.is("", "Secret") {
+        owned = owned.into_iter().map(as_stored).collect();
+    }
+    fields::set_owned(&mut ours, owned);
     entries.push(ours);
     Some(entries)
+}
+
+/// An apply of a Secret's `stringData` owns keys there, though they are stored in `data`.
+fn as_stored(mut field: Field) -> Field {
+    if field.len() > 1 && field[0] == "f:stringData" {
+        field[0] = "f:data".into();
+    }
+    field
 }
 
 pub(super) fn is_ours_or_taken_over(object: &Value, entry: &Value, manager: &str) -> bool {
@@ -81,7 +94,7 @@ mod tests {
         ] {
             let annotations = json!({"kubectl.kubernetes.io/last-applied-configuration": "{}"});
             let object = json!({"metadata": {"annotations": annotations, "managedFields": entries}});
-            let managers = folded_entries(&object, "us")
+            let managers = folded_entries(&Key::default(), &object, "us")
                 .map(|entries| entries.iter().map(|entry| text(entry, "/manager")).collect::<Vec<_>>().join(" "));
             assert_eq!(managers.as_deref(), expected, "{case}");
         }

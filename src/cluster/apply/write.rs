@@ -110,7 +110,7 @@ impl Writer<'_> {
     async fn take_over_and_apply(&self, write: &Write, current: Option<&Value>) -> ApiResult<Response> {
         if write.may_take_over
             && let Some(current) = current
-            && let Some(entries) = takeover::folded_entries(current, &write.manager)
+            && let Some(entries) = takeover::folded_entries(&write.address.key, current, &write.manager)
         {
             self.check_before_takeover(write, current).await?;
             if self.mode == Mode::DryRun {
@@ -171,7 +171,11 @@ fn unjudged(write: &Write, current: Option<&Value>, need: &Need) -> StepResult {
     let (change, states) = match current {
         None => (Change::Created, States::new(Value::Null, write.body.clone())),
         Some(current) => {
-            let folded = if write.may_take_over { takeover::folded_entries(current, &write.manager) } else { None };
+            let folded = if write.may_take_over {
+                takeover::folded_entries(&write.address.key, current, &write.manager)
+            } else {
+                None
+            };
             let entries = folded.as_deref().unwrap_or(fields::entries(current));
             let states = States::new(current.clone(), predict::applied(current, entries, &write.body, &write.manager));
             (if states.are_equal() { Change::Unchanged } else { Change::Configured }, states)

@@ -109,3 +109,17 @@ fn a_binding_to_a_new_role_does_not_fail_a_dry_run() {
     space.ours(&format!("diff {}", space.as_dev())).exits(1).stderr_has("until Role ");
     space.ours(&format!("apply {}", space.as_dev())).ok();
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_key_that_kubectl_applied_as_string_data_goes_with_the_takeover() {
+    let space = Space::new(
+        "-- login.yaml\napiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {kept: first-value, dropped: second-value}",
+    );
+    space.kubectl("apply --server-side -f login.yaml");
+    space.ours("diff").ok();
+    space.edit("login.yaml", ", dropped: second-value", "");
+    space.ours("diff").exits(1).stdout_has("-  dropped:");
+    space.ours("apply").ok().stdout_has("/login configured");
+    assert_eq!(space.get("secret/login")["data"], json!({"kept": "Zmlyc3QtdmFsdWU="}));
+}
