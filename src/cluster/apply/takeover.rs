@@ -68,6 +68,23 @@ pub(super) fn is_ours_or_taken_over(object: &Value, entry: &Value, manager: &str
     fields::owned_by(entry).iter().any(|field| fields::is_content(field) && ours.contains(field))
 }
 
+/// Whether `forced`, the result of a forced apply by `manager`, has changed no value that it took
+/// from the server-side apply that is to be taken over.
+///
+/// The server looks for conflicts before it fills in defaults or puts quantities in their usual form.
+/// So the very manifest that kubectl has applied can conflict, as `volumeClaimTemplates` always do.
+pub(super) fn keeps_kubectls_values(object: &Value, forced: &Value, manager: &str) -> bool {
+    let is_kubectls = |entry: &&Value| fields::is_applied_by(entry, SERVER_SIDE_MANAGER);
+    let Some(before) = fields::entries(object).iter().find(is_kubectls) else { return false };
+    let still_owned = fields::entries(forced).iter().find(is_kubectls).map(fields::owned_by).unwrap_or_default();
+    let is_kept = |field: &Field| {
+        still_owned.contains(field) || fields::value_at(object, field) == fields::value_at(forced, field)
+    };
+    // The fields of another API version cannot be looked up in this one.
+    let is_comparable = before["apiVersion"] == object["apiVersion"];
+    is_comparable && is_ours_or_taken_over(object, before, manager) && fields::owned_by(before).iter().all(is_kept)
+}
+
 /// Whether a conflict with this manager ends with the takeover. One with a server-side apply is
 /// for the user to decide, as it is in kubectl.
 pub(super) fn yields(object: &Value, manager: &str) -> bool {

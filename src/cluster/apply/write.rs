@@ -12,12 +12,12 @@ use super::recreate::Replacement;
 use super::refusal::{self, explained};
 use super::{predict, takeover};
 use crate::change::States;
-use crate::cluster::client::{ApiResult, Cluster, Detail, Request, Response};
+use crate::cluster::client::{ApiResult, Cluster, Detail, IgnoreStatus, Request, Response};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::fields;
 use crate::cluster::inventory::InventoryStore;
 use crate::cluster::json::{condition, text};
-use crate::cluster::live::Live;
+use crate::cluster::live::{Live, SERVER_SIDE_MANAGER};
 use crate::cluster::policy::Conflicts;
 use crate::diagnostic::problem;
 use crate::event::{Change, Event, Mode};
@@ -133,7 +133,14 @@ impl Writer<'_> {
         if error.has_code(500) || error.is_general() {
             return Err(error);
         }
-        let error = refusal::without_conflicts(error, |manager| takeover::yields(current, manager));
+        let mut error = refusal::without_conflicts(error, |manager| takeover::yields(current, manager));
+        if refusal::conflicts(&error).iter().any(|conflict| conflict.manager == SERVER_SIDE_MANAGER) {
+            let forcing = Write { conflicts: Conflicts::Force, ..write.clone() };
+            let forced = self.apply(&forcing, Mode::DryRun, Detail::Whole).await.ignore_status(&[422])?;
+            if forced.is_some_and(|forced| takeover::keeps_kubectls_values(current, &forced.body, &write.manager)) {
+                error = refusal::without_conflicts(error, |manager| manager == SERVER_SIDE_MANAGER);
+            }
+        }
         if refusal::conflicts(&error).is_empty() { Ok(()) } else { Err(error) }
     }
 

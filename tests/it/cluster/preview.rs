@@ -123,3 +123,22 @@ fn a_key_that_kubectl_applied_as_string_data_goes_with_the_takeover() {
     space.ours("apply").ok().stdout_has("/login configured");
     assert_eq!(space.get("secret/login")["data"], json!({"kept": "Zmlyc3QtdmFsdWU="}));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn defaults_and_the_form_of_a_quantity_are_no_conflict_with_kubectl() {
+    let space = Space::new("");
+    let env = "[{name: POD, valueFrom: {fieldRef: {fieldPath: metadata.name}}}, {name: DROPPED, value: b}]";
+    let claims = "  volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]";
+    let set = with_env(env).replace("Deployment", "StatefulSet");
+    space.write("web.yaml", format!("{set}        resources: {{limits: {{cpu: 0.5}}}}\n{claims}\n"));
+    space.kubectl("apply --server-side -f web.yaml");
+    space.ours("diff").ok();
+    space.edit("web.yaml", "cpu: 0.5", "cpu: 0.7");
+    space.ours("apply").exits(1).stderr_has("limits.cpu belongs to kubectl");
+    space.edit("web.yaml", "cpu: 0.7", "cpu: 0.5");
+    space.edit("web.yaml", ", {name: DROPPED, value: b}", "");
+    space.ours("diff").exits(1).stdout_has("-        - name: DROPPED");
+    space.ours("apply").ok().stdout_has("/web configured");
+    assert!(!space.get("statefulset/web").to_string().contains("DROPPED"));
+}
