@@ -6,6 +6,7 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use serde_json::Value;
 
+use super::blanks::drop_blanks;
 use crate::change::Key;
 use crate::cluster::stage::RBAC;
 use crate::diagnostic::{Result, problem};
@@ -47,6 +48,10 @@ pub fn body_of(object: &Object, key: &Key) -> Result<Value> {
     }
     if key.is_crd() {
         drop_invalid_ca_bundle(&mut body);
+    }
+    // In a patch, a blank is how to clear the owner's value.
+    if !is_patch_only(object) {
+        drop_blanks(&mut body, key);
     }
     // The control plane fills in the rules of an aggregated role, whatever the manifest says.
     let is_aggregated = key.is(RBAC, "ClusterRole") && body["aggregationRule"].is_object();

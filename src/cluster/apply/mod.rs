@@ -3,6 +3,7 @@
 //! `apply`, `--dry-run` and `diff` take the same three. They differ in the mode of the last. `diff`
 //! does not ask whether a running Flux would undo the changes, so that it can be used beside one.
 
+mod blanks;
 mod body;
 mod change_set;
 mod entries;

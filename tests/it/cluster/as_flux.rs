@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::apply::WIDGETS;
 use super::{config_maps, flux_file};
-use crate::support::Space;
+use crate::support::{Space, deployment};
 
 #[test]
 #[ignore = "needs a cluster"]
@@ -85,4 +85,33 @@ fn a_watch_notices_that_an_object_is_paused_and_resumed() {
     space.kubectl("annotate configmap/marked kustomize.toolkit.fluxcd.io/reconcile-");
     space.edit("other.yaml", "a: b", "a: c");
     watch.expect_stdout("/marked configured");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_blank_field_is_left_to_whoever_fills_it_in() {
+    let space = Space::new(
+        "-- all.yaml
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: @NS@}, webhooks: [{name: check.example.com, admissionReviewVersions: [v1], sideEffects: None, clientConfig: {caBundle: '', service: {name: absent, namespace: @NS@}}}]}
+---
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}, imagePullSecrets: []}
+---
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data}, spec: {volumeName: '', storageClassName: '', accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+---
+{apiVersion: v1, kind: Service, metadata: {name: web}, spec: {clusterIP: '', ports: [{port: 80, protocol: ''}]}}
+",
+    );
+    space.write("web.yaml", deployment("web", "none").replace("replicas: 0", "replicas: null"));
+    space.ours("apply").ok();
+    for change in [
+        r#"patch validatingwebhookconfiguration/@NS@ -p {"webhooks":[{"name":"check.example.com","clientConfig":{"caBundle":"YWJj"}}]}"#,
+        r#"patch serviceaccount/robot -p {"imagePullSecrets":[{"name":"registry"}]}"#,
+        r#"patch pvc/data -p {"spec":{"volumeName":"disk"}}"#,
+        "annotate service/web seen=yes",
+        "scale deployment/web --replicas 0",
+    ] {
+        space.kubectl(change);
+    }
+    space.ours("apply").ok().stdout_has("0 applied, 5 unchanged");
+    assert_eq!(space.get("pvc/data")["spec"]["storageClassName"], "", "this blank means something");
 }
