@@ -2,11 +2,14 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::options::{NamespaceFlag, Options};
 use crate::change::Key;
 use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Takeover, Target};
 use crate::diagnostic::{Mark, problem};
 use crate::render::Rendered;
+use crate::yaml::Text;
 
 /// A render's objects, once it is known where each goes.
 pub struct Located<'a> {
@@ -37,7 +40,11 @@ impl<'a> Located<'a> {
             NamespaceFlag::AlsoForVariables => self.rendered.spec.is_none(),
         };
         let Some(main) = self.namespaces.main() else { return Ok(()) };
-        if decides_something || self.namespaces.contains(given) || has_left_objects_in(given) {
+        if decides_something
+            || self.namespaces.contains(given)
+            || has_left_objects_in(given)
+            || self.may_have_unserved_object_in(given)
+        {
             return Ok(());
         }
         Err(Failure::Refused(
@@ -46,6 +53,14 @@ impl<'a> Located<'a> {
             )
             .help("leave the flag out, or change the namespace in the kustomization"),
         ))
+    }
+
+    /// An object whose API is down or missing has no key, so only its manifest tells where it would go.
+    fn may_have_unserved_object_in(&self, given: &str) -> bool {
+        let served: FxHashSet<(&Text, &Text)> = self.keys.iter().map(|key| (&key.group, &key.kind)).collect();
+        self.rendered.resources.iter().map(|resource| &resource.object.id).any(|id| {
+            !served.contains(&(&id.gvk.group, &id.gvk.kind)) && (id.namespace.is_empty() || id.namespace == given)
+        })
     }
 
     /// Nothing is written if the run is refused for its `-n`.

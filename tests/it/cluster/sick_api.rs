@@ -76,3 +76,12 @@ fn a_write_that_hangs_does_not_stop_the_later_stages() {
     output.exits(1).stdout_has("/odd failed").stderr_has("the cluster is working");
     assert!(space.has("deployment/web"));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_namespace_flag_is_not_refused_because_its_objects_cannot_be_placed() {
+    let (space, own) =
+        (Space::new(&config_map("plain").replace("name: plain", "name: plain, namespace: @NS@")), Space::new(""));
+    space.write("odd.yaml", "{apiVersion: absent.example.com/v1, kind: Odd, metadata: {name: odd}}");
+    space.ours(&format!("apply -n {}", own.namespace)).exits(1).stdout_has("/plain created").stderr_has("no kind Odd");
+}
