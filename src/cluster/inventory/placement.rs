@@ -45,6 +45,13 @@ impl Placement<'_> {
         }
     }
 
+    /// With no object in any namespace, `-n` and the context decide only where a new inventory is kept.
+    pub fn is_same_cluster_wide(&self, inventory: &Inventory) -> bool {
+        self.namespaces.main().is_none()
+            && inventory.entries().all(|(key, _)| key.namespace.is_empty())
+            && self.keys.iter().any(|key| inventory.get(key).is_some())
+    }
+
     /// The files may have added a namespace, or dropped one.
     fn has_chosen_alike(&self, theirs: &BTreeSet<Text>, inventory: &Inventory) -> bool {
         let ours = &self.namespaces.chosen;

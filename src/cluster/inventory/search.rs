@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::contents::Inventory;
 use super::digest;
 use super::format::{self, Header, Location};
-use super::identity::Target;
+use super::identity::{Identity, Target};
 use super::listing::{cannot, list, list_where_allowed};
 use super::namespaces::{Namespaces, Variables};
 use super::placement::{LastRun, Placement};
@@ -188,7 +188,16 @@ impl Search<'_> {
     }
 
     fn has_same_namespaces(&self, other: &Inventory) -> bool {
-        Placement { keys: self.keys, namespaces: self.namespaces, home: self.home() }.fits(other, self.last_run(other))
+        let placement = Placement { keys: self.keys, namespaces: self.namespaces, home: self.home() };
+        placement.fits(other, self.last_run(other))
+            || (self.is_decided_by_files(other) && placement.is_same_cluster_wide(other))
+    }
+
+    /// Whether neither this run nor the last one of `other` can mean a copy of its own by a flag or a stream.
+    fn is_decided_by_files(&self, other: &Inventory) -> bool {
+        let has_variables = self.invocation().is_none() || other.header().invocation.is_empty();
+        let has_given_home = self.given_home.is_some() || other.header().has_given_home;
+        self.target.identity == Identity::Folder && !has_variables && !has_given_home
     }
 
     fn last_run(&self, other: &Inventory) -> LastRun {

@@ -227,3 +227,19 @@ fn a_new_clone_at_the_same_path_leaves_the_namespace_of_the_last_one_alone() {
     }
     assert!(first.has("configmap/one") && second.has("configmap/one"));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_namespace_that_places_nothing_is_no_part_of_the_identity() {
+    let role = |name| {
+        format!(
+            "-- {name}.yaml\n{{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {{name: @NS@-{name}}}}}\n"
+        )
+    };
+    let (space, other) = (Space::new(&(role("one") + &role("two"))), Space::new(""));
+    space.ours(&format!("apply -n {}", other.namespace)).ok();
+    space.remove("two.yaml");
+    space.ours("apply --prune").ok().stdout_has("-two deleted");
+    space.ours("delete --yes").ok().stdout_has("-one deleted");
+    assert_eq!([inventories(&space), inventories(&other)], [0, 0]);
+}
