@@ -9,6 +9,7 @@ use super::contents::Inventory;
 use super::format::{self, Location, config_maps};
 use crate::cluster::client::{ApiError, ApiResult, Cluster, Detail, IgnoreStatus};
 use crate::cluster::failure::{Failure, Result};
+use crate::cluster::json::items;
 
 /// Those that match a label selector, in one namespace or, with an empty one, in all.
 pub async fn list(cluster: &Cluster, namespace: &str, selector: &str) -> ApiResult<Vec<Value>> {
@@ -33,7 +34,9 @@ pub async fn read(cluster: &Cluster, location: &Location) -> Result<Inventory> {
 }
 
 pub fn cannot(action: &str, error: ApiError) -> Failure {
-    let hint = if error.has_code(403) {
+    let hint = if is_for_terminating_namespace(&error) {
+        Some("its namespace is being deleted; apply again once that has ended")
+    } else if error.has_code(403) {
         Some("keep it elsewhere with --inventory-namespace, or go without it and without pruning: --no-inventory")
     } else if error.has_code(404) {
         Some("it is kept where most of the objects go: create that namespace, or add it to the resources")
@@ -41,4 +44,9 @@ pub fn cannot(action: &str, error: ApiError) -> Failure {
         None
     };
     Failure::from(error).map(|error| error.while_doing(format!("cannot {action} the inventory")).help_if(hint))
+}
+
+fn is_for_terminating_namespace(error: &ApiError) -> bool {
+    let ApiError::Refused { status, .. } = error else { return false };
+    items(status, "/details/causes").iter().any(|cause| cause["reason"] == "NamespaceTerminating")
 }

@@ -50,3 +50,13 @@ fn a_namespace_that_is_deleted_under_a_watch_is_made_again() {
     watch.expect_stdout("-own created").expect_stdout("/two created");
     eventually("the edit", || space.get("-n @NS@-own configmap/one")["data"]["a"] == "c");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_inventory_that_cannot_be_written_in_a_terminating_namespace_says_so() {
+    let (space, doomed) = (Space::new(&super::config_maps(&["one"])), Space::new(""));
+    doomed.apply("holder", "{apiVersion: v1, kind: ConfigMap, metadata: {name: held, finalizers: [example.com/hold]}}");
+    doomed.kubectl("delete namespace @NS@ --wait=false");
+    let refused = space.ours(&format!("apply --inventory-namespace {}", doomed.namespace)).exits(1);
+    refused.stderr_has("apply again once that has ended").never_says("--no-inventory");
+}
