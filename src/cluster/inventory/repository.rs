@@ -71,13 +71,11 @@ impl Repository {
 
     /// Notes a checkout and its remote. Gives that remote if it is a checkout on this machine.
     fn add(&mut self, checkout: &Checkout) -> Result<Option<Checkout>> {
-        // Not every file system keeps this time.
-        if let Ok(created) = checkout.root.join(".git").metadata().and_then(|git| git.created()) {
-            self.clones.push(digest(&[
-                "clone",
-                &host(),
-                &format!("{created:?}{}", inode(&checkout.root.join(".git"))),
-            ]));
+        let git = checkout.root.join(".git");
+        self.clones.extend(clone_digest(&git));
+        // A linked worktree has only a file there, and shares the folder of the main one.
+        if git.is_file() {
+            self.clones.extend(checkout.config_file()?.parent().and_then(clone_digest));
         }
         // Any other remote may be the template that the repository began from.
         let Some(Remote { url, .. }) = checkout.remotes()?.into_iter().find(|remote| remote.name == "origin") else {
@@ -149,6 +147,12 @@ impl Repository {
     pub fn place(&self) -> &str {
         &self.place
     }
+}
+
+/// `None` on a file system that keeps no time of creation.
+fn clone_digest(git: &Path) -> Option<String> {
+    let created = git.metadata().and_then(|git| git.created()).ok()?;
+    Some(digest(&["clone", &host(), &format!("{created:?}{}", inode(git))]))
 }
 
 /// Times are coarse, so two clones that are made together can have the same.

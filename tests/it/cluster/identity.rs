@@ -243,3 +243,15 @@ fn a_namespace_that_places_nothing_is_no_part_of_the_identity() {
     space.ours("delete --yes").ok().stdout_has("-one deleted");
     assert_eq!([inventories(&space), inventories(&other)], [0, 0]);
 }
+
+#[test]
+#[ignore = "needs a cluster and git"]
+fn a_worktree_is_its_repository_even_with_no_remote() {
+    let space = Space::new(&config_maps(&["one", "two"]));
+    space.commit();
+    space.ours("apply").ok();
+    space.run("git worktree add --quiet ../branch").ok();
+    space.edit("../branch/kustomization.yaml", "- two.yaml\n", "");
+    space.ours("apply --prune ../branch").ok().stdout_has("/two deleted");
+    space.ours("delete --yes").ok().stdout_has("/one deleted");
+}
