@@ -25,7 +25,8 @@ impl Stores {
         let Found { inventory, taken_over, named_location, duplicates } = found;
         if let Some(location) = taken_over {
             let name = &search.target.label;
-            cluster.emit(Event::Notice(format!("`{name}` takes over the folder's inventory {location}")));
+            let takes = if mode == Mode::Write { "takes" } else { "would take" };
+            cluster.emit(Event::Notice(format!("`{name}` {takes} over the folder's inventory {location}")));
         }
         let stores =
             Self::around(cluster, InventoryStore::new(cluster, &search.target.folder, mode, inventory)).await?;

@@ -229,13 +229,10 @@ impl Search<'_> {
             return Ok(None);
         };
         let rendered = self.count_rendered(&found);
-        if rendered == 0 {
-            return Ok(None);
-        }
         // With flags for variables, the folder may be applied several times over, each under a name.
         let may_be_edited =
             is_name_new && self.takeover == Takeover::WithEdits && self.variables == Variables::FromSpec;
-        if may_be_edited || rendered == found.entries().count() {
+        if rendered > 0 && (may_be_edited || rendered == found.entries().count()) {
             return Ok(Some(found));
         }
         if is_name_new {

@@ -90,7 +90,8 @@ fn a_name_takes_over_the_inventory_of_the_folder() {
     let space = Space::new(&(config_map("one") + &config_map("two")).replace("-- ", "-- app/"));
     let named = format!("--inventory {}", space.namespace);
     space.ours("apply app").ok();
-    space.ours(&format!("apply app {named}")).ok();
+    space.ours(&format!("diff app {named}")).ok().stderr_has("would take over");
+    space.ours(&format!("apply app {named}")).ok().stderr_has("takes over");
     assert_eq!(inventories(&space), 1);
     space.run("mv app moved").ok();
     space.remove("moved/two.yaml");
@@ -254,4 +255,15 @@ fn a_worktree_is_its_repository_even_with_no_remote() {
     space.edit("../branch/kustomization.yaml", "- two.yaml\n", "");
     space.ours("apply --prune ../branch").ok().stdout_has("/two deleted");
     space.ours("delete --yes").ok().stdout_has("/one deleted");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_name_that_comes_with_a_new_namespace_says_what_it_leaves_behind() {
+    let (old, new) = (Space::new(&config_maps(&["one"])), Space::new(""));
+    set_namespace(&old, &old.namespace);
+    old.ours("apply").ok();
+    set_namespace(&old, &new.namespace);
+    old.ours(&format!("apply --prune --inventory {}", old.namespace)).ok().stderr_has("is left alone");
+    assert!(old.has("configmap/one") && new.has("configmap/one"));
 }
