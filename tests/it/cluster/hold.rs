@@ -70,7 +70,8 @@ fn apply_keeps_its_hold_until_release() {
 fn a_watch_releases_on_every_signal() {
     let space = run_by_flux();
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
-        let mut watch = space.watch(SUSPEND);
+        let mut watch = Watch::of(space.our_command_heeding_signals(SUSPEND));
+        watch.expect_success();
         assert!(is_held(&space));
         watch.stop(signal).ok();
         assert!(!is_held(&space), "{signal:?}");

@@ -1,7 +1,7 @@
 //! Programs have a deadline and end with us, with whatever they have started.
 
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use rustix::process::{Pid, Signal, kill_process};
 
@@ -48,21 +48,12 @@ fn assert_all_have_ended(tree: &Tree) {
     }
 }
 
-/// The tests may themselves have been started to ignore SIGINT or SIGHUP.
-fn heeding_signals(tree: &Tree, arguments: &str) -> Command {
-    let reset = "import os, signal, sys\nfor number in 1, 2, 15: signal.signal(number, signal.SIG_DFL)\n\
-                 os.execv(sys.argv[1], sys.argv[1:])";
-    let mut command = tree.command(&["python3", "-c", reset, program()]);
-    command.args(arguments.split(' '));
-    command
-}
-
 #[test]
 #[ignore = "needs ps and python"]
 fn a_signal_ends_the_programs_and_then_us() {
     for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         let tree = tree_with(HANG);
-        let build = heeding_signals(&tree, "build --enable-exec").stderr(Stdio::piped()).spawn().unwrap();
+        let build = tree.our_command_heeding_signals("build --enable-exec").stderr(Stdio::piped()).spawn().unwrap();
         await_start(&tree);
         kill_process(Pid::from_child(&build), signal).unwrap();
         let ended = build.wait_with_output().unwrap();

@@ -163,6 +163,15 @@ impl Tree {
         command
     }
 
+    /// The tests may themselves have been started to ignore SIGINT or SIGHUP.
+    pub fn our_command_heeding_signals(&self, arguments: &str) -> Command {
+        let reset = "import os, signal, sys\nfor number in 1, 2, 15: signal.signal(number, signal.SIG_DFL)\n\
+                     os.execv(sys.argv[1], sys.argv[1:])";
+        let mut command = self.command(&["python3", "-c", reset, program()]);
+        command.args(arguments.split_whitespace());
+        command
+    }
+
     pub fn ours(&self, arguments: &str) -> Output {
         self.ours_with(arguments, "")
     }
