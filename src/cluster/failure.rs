@@ -1,6 +1,6 @@
 //! Why work on a cluster ended, in the terms that decide whether to try again.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
 /// Others may write an object between our read and our write this many times in a row.
 pub const MOST_CONFLICTS: usize = 8;
@@ -38,9 +38,9 @@ impl Failure {
 impl From<Failure> for Diagnostic {
     fn from(failure: Failure) -> Self {
         match failure {
-            Failure::Input(error) | Failure::Transient(error) | Failure::Refused(error) | Failure::NoAccess(error) => {
-                error
-            }
+            Failure::Input(error) => error,
+            Failure::Transient(error) => error.code(Code::Unreachable),
+            Failure::Refused(error) | Failure::NoAccess(error) => error.code(Code::Refused),
         }
     }
 }

@@ -17,7 +17,7 @@ use super::json::to_text;
 use super::owner::{Owner, kustomizations};
 use super::person::Person;
 use crate::change::Key;
-use crate::diagnostic::{Diagnostic, problem};
+use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::event::{Event, Mode};
 use crate::flux::GROUP;
 
@@ -173,7 +173,8 @@ impl Holds {
         }
         self.notice(format!("holding the Flux Kustomization {owner} {until}"));
         for other in holds_on(kustomization).filter(|other| other.id != id) {
-            let warning = problem!("the Flux Kustomization {owner} is also held by {}", other.record.by);
+            let warning =
+                problem!("the Flux Kustomization {owner} is also held by {}", other.record.by).code(Code::OtherRun);
             self.cluster.emit(Event::Warning(warning));
         }
         Ok(())

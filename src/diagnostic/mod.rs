@@ -2,13 +2,15 @@
 //!
 //! Every layer makes these and only `report` prints them.
 
+mod code;
 mod place;
 mod words;
 
 use std::path::{Path, PathBuf};
 
+pub use code::{ALLOW_ANNOTATION, Code};
 pub use place::{Mark, SourceFile};
-pub use words::{count, path_ranges, replace_paths, shown, suggestion, with_causes};
+pub use words::{count, nearest, path_ranges, replace_paths, shown, some_of, suggestion, with_causes};
 
 pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
@@ -18,6 +20,7 @@ pub struct Diagnostic(Box<Details>);
 
 #[derive(Clone, Debug, Default)]
 pub struct Details {
+    pub code: Code,
     pub message: String,
     pub mark: Option<Mark>,
     /// How many characters the excerpt underlines, when more than the word at the mark.
@@ -33,6 +36,8 @@ pub struct Details {
     pub help: Vec<String>,
     /// Set when the text at the mark may belong to a Secret.
     pub withhold_excerpt: bool,
+    /// The subject's [`ALLOW_ANNOTATION`].
+    allowed_codes: String,
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +49,26 @@ pub struct Related {
 impl Diagnostic {
     pub fn new(message: impl Into<String>) -> Self {
         Self(Box::new(Details { message: message.into(), ..Details::default() }))
+    }
+
+    /// Gives the code, unless a more exact one is already known.
+    pub fn code(mut self, code: Code) -> Self {
+        if self.0.code == Code::Other {
+            self.0.code = code;
+        }
+        self
+    }
+
+    /// Takes note of the [`ALLOW_ANNOTATION`] of an object that it is about.
+    pub fn allowing(mut self, codes: &str) -> Self {
+        if !codes.is_empty() {
+            self.0.allowed_codes += &format!(",{codes}");
+        }
+        self
+    }
+
+    pub fn is_allowed_by_annotation(&self) -> bool {
+        self.code.is_among(&self.allowed_codes)
     }
 
     /// Gives the place, unless a more exact one is already known.

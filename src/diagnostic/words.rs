@@ -1,5 +1,6 @@
 //! Pieces of messages: paths, counts, causes and suggestions.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 use std::path::Path;
 
@@ -37,6 +38,14 @@ pub fn count(number: usize, noun: &str) -> String {
     if number == 1 { format!("1 {noun}") } else { format!("{number} {noun}s") }
 }
 
+/// The first few of `names`, and how many more there are.
+pub fn some_of(names: &[impl Borrow<str>], most: usize) -> String {
+    match names.len().saturating_sub(most) {
+        0 => names.join(", "),
+        more => format!("{} and {more} more", names[..most].join(", ")),
+    }
+}
+
 /// An error and its causes on one line, without the repeats that wrapping adds.
 pub fn with_causes(error: &dyn std::error::Error) -> String {
     let mut text = error.to_string();
@@ -50,7 +59,7 @@ pub fn with_causes(error: &dyn std::error::Error) -> String {
 }
 
 /// The candidate that `word` is most likely a misspelling of.
-fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and nothing this long is a typing mistake.
     if word.len() > 256 {
         return None;

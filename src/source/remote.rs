@@ -14,7 +14,7 @@ use super::files::read_limited;
 use super::git::git_in;
 use super::program;
 use super::repo_url::{RepoUrl, without_credentials};
-use crate::diagnostic::{Diagnostic, Result, problem, shown, with_causes};
+use crate::diagnostic::{Code, Diagnostic, Result, problem, shown, with_causes};
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -57,7 +57,7 @@ fn cannot_write(path: &Path, error: &std::io::Error) -> Diagnostic {
 }
 
 fn not_cached(what: impl std::fmt::Display) -> Diagnostic {
-    problem!("{what} is not in the cache").help("run once without --offline")
+    problem!("{what} is not in the cache").code(Code::NotCached).help("run once without --offline")
 }
 
 /// Another run may be reading the file, so it is replaced whole.

@@ -17,7 +17,7 @@ use crate::cluster::{
     self, BesideFlux, Candidates, ChangeSet, Cluster, Desired, Failure, Holder, Holds, Identity, LastChange, Memory,
     Namespaces, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Takeover, Target, Unrendered,
 };
-use crate::diagnostic::{Diagnostic, count, problem, shown};
+use crate::diagnostic::{Code, Diagnostic, count, problem, shown};
 use crate::event::{Counts, Event, Mode};
 use crate::render::Rendered;
 use crate::source::Record;
@@ -344,6 +344,7 @@ impl Reconciler {
         if let Some(file) = self.emptied.find_among(candidates.files(pruner.stores)) {
             self.cluster.emit(Event::Warning(
                 problem!("nothing is pruned while {} is empty", shown(&file))
+                    .code(Code::NotPruned)
                     .help("if its objects are to go, delete the file"),
             ));
             return Ok(None);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Result, SourceFile, problem};
+use crate::diagnostic::{Code, Diagnostic, Result, SourceFile, problem};
 
 pub fn to_text(path: &Path, bytes: &[u8]) -> Result<String> {
     match bytes {
@@ -27,5 +27,8 @@ fn utf16(path: &Path, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String> 
 fn invalid(path: &Path, readable: &str, encoding: &str) -> Diagnostic {
     // The part that would tell whether this is a Secret may be in what could not be read.
     let file = SourceFile::with_secrecy(path, readable, true);
-    problem!("the text is not valid {encoding}").at(&file.mark(readable.len())).help("save the file as UTF-8")
+    problem!("the text is not valid {encoding}")
+        .code(Code::InvalidYaml)
+        .at(&file.mark(readable.len()))
+        .help("save the file as UTF-8")
 }

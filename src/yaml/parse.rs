@@ -10,7 +10,7 @@ use super::merge_keys;
 use super::node::{Map, Node, Scalar, Seq, Style, Text};
 use super::resolve::{Dialect, Tag, resolve};
 use super::size::{Size, too_deep};
-use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, SourceFile, problem};
 use crate::limits;
 
 /// The parser's id for a node that has no anchor.
@@ -47,6 +47,10 @@ pub(super) fn options(comments: Comments) -> granit_parser::Options {
 }
 
 fn documents(file: &Arc<SourceFile>, dialect: Dialect, most: usize) -> Result<Vec<Node>> {
+    read_documents(file, dialect, most).map_err(|error| error.code(Code::InvalidYaml))
+}
+
+fn read_documents(file: &Arc<SourceFile>, dialect: Dialect, most: usize) -> Result<Vec<Node>> {
     refuse_control_characters(file)?;
     let breaks = LegacyBreaks::new(file.text());
     let mut builder = Builder {

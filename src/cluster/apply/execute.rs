@@ -17,7 +17,7 @@ use crate::cluster::failure::{Failure, Result};
 use crate::cluster::live::Live;
 use crate::cluster::stage::Stage;
 use crate::cluster::stores::Stores;
-use crate::diagnostic::{count, problem};
+use crate::diagnostic::{Code, count, problem};
 use crate::event::{Change, Event, Mode, Outcome};
 
 /// An error means that the cluster was out of reach or that nothing may be sent. Objects that fail
@@ -241,7 +241,8 @@ impl Execution<'_> {
                 }
                 few => few.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
             };
-            let warning = problem!("the server cannot check {subject} until {needed} is applied");
+            let warning =
+                problem!("the server cannot check {subject} until {needed} is applied").code(Code::NotChecked);
             self.writer.cluster.emit(Event::Warning(warning.help("the real apply may still be refused")));
         }
     }
@@ -250,7 +251,7 @@ impl Execution<'_> {
         let object = &step.resource.object;
         let masked = |message: &str| step.mask(self.plan.rendered).message(message);
         for warning in &result.warnings {
-            (self.events)(Event::Warning(problem!("{}: {}", step.key, masked(warning))));
+            (self.events)(Event::Warning(problem!("{}: {}", step.key, masked(warning)).code(Code::ServerWarning)));
         }
         if let Change::Failed(error) = &mut result.change {
             let doubt = result.is_in_doubt.then_some("the write may have happened all the same");

@@ -19,7 +19,7 @@ use crate::cluster::inventory::InventoryStore;
 use crate::cluster::json::{condition, text};
 use crate::cluster::live::{Live, SERVER_SIDE_MANAGER};
 use crate::cluster::policy::Conflicts;
-use crate::diagnostic::problem;
+use crate::diagnostic::{Code, problem};
 use crate::event::{Change, Event, Mode};
 
 const CRD_TIMEOUT: Duration = Duration::from_secs(60);
@@ -56,7 +56,8 @@ impl Writer<'_> {
         let write = &write.for_recreation();
         let replacement = Replacement::check(self, write, current, refusal).await?;
         if write.address.key.is_crd() {
-            let warning = problem!("recreating {} deletes every object of its kind", write.address.key);
+            let warning =
+                problem!("recreating {} deletes every object of its kind", write.address.key).code(Code::Recreation);
             self.cluster.emit(Event::Warning(warning.help("only those that are rendered are created again")));
         }
         if self.mode == Mode::DryRun {

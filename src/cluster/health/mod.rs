@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use super::client::{Address, Cluster, Detail, Fetched};
 use super::json::text;
 use crate::change::Key;
-use crate::diagnostic::problem;
+use crate::diagnostic::{Code, problem};
 use crate::event::{Event, Rollout};
 use crate::flux::{GROUP, Spec};
 use crate::kustomize::{Gvk, Id};
@@ -181,7 +181,8 @@ impl Rollouts {
         }
         let state = status::judge(key, &object);
         if state == Rollout::Ready && key.is("", "Pod") && text(&object, "/status/phase") == "Failed" {
-            self.cluster.emit(Event::Warning(problem!("{key} has failed, which Flux counts as ready")));
+            self.cluster
+                .emit(Event::Warning(problem!("{key} has failed, which Flux counts as ready").code(Code::FailedPod)));
         }
         let pods_may_explain = match state {
             Rollout::Failed(_) => true,

@@ -16,7 +16,7 @@ use crate::change::Key;
 use crate::cluster::client::{Cluster, IgnoreStatus, Request};
 use crate::cluster::failure::{Failure, MOST_CONFLICTS, Result};
 use crate::cluster::person::Person;
-use crate::diagnostic::{Mark, problem};
+use crate::diagnostic::{Code, Mark, problem};
 use crate::event::{Event, Mode};
 use crate::source::{clean, shared_depth};
 use crate::yaml::Text;
@@ -51,6 +51,7 @@ impl InventoryStore {
         if let Some(watcher) = self.contents().header().watcher.as_ref().filter(|watcher| watcher.may_be_running()) {
             self.cluster.emit(Event::Warning(
                 problem!("this folder is being watched by {watcher}, unless that watch was killed")
+                    .code(Code::OtherRun)
                     .help("two runs undo each other's changes"),
             ));
         }

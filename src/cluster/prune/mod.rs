@@ -28,7 +28,7 @@ use super::inventory::OtherInventories;
 use super::policy::Policy;
 use super::stores::Stores;
 use crate::change::{Difference, Key, Mask};
-use crate::diagnostic::problem;
+use crate::diagnostic::{Code, problem};
 use crate::event::{Event, Mode};
 use crate::render::Rendered;
 use crate::yaml::{self, Text};
@@ -170,10 +170,13 @@ impl Pruner<'_> {
             Ok(users) => users,
             Err(outage) if outage.is_general() => return Err(outage.into()),
             Err(refusal) => {
-                self.cluster.emit(Event::Warning(problem!(
-                    "old ConfigMaps and Secrets in {namespace} are kept, since they may be in use: {}",
-                    refusal.message()
-                )));
+                self.cluster.emit(Event::Warning(
+                    problem!(
+                        "old ConfigMaps and Secrets in {namespace} are kept, since they may be in use: {}",
+                        refusal.message()
+                    )
+                    .code(Code::NotPruned),
+                ));
                 return Ok(None);
             }
         };

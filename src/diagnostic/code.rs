@@ -1,0 +1,102 @@
+//! The stable name of each kind of diagnostic. `docs/check.md` lists them, and users allow them by it.
+
+/// On an object or a Flux Kustomization: the codes that are not to be reported for it.
+pub const ALLOW_ANNOTATION: &str = "kustomize-watch/allow";
+
+macro_rules! codes {
+    ($($variant:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Code {
+            /// Anything that has no code of its own, such as a wrong flag.
+            #[default]
+            Other,
+            $($variant,)*
+        }
+
+        impl Code {
+            pub const ALL: &[Code] = &[Code::Other, $(Code::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    Self::Other => "other",
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    InvalidYaml "invalid-yaml",
+    MissingFile "missing-file",
+    DuplicateObject "duplicate-object",
+    BuildFailed "build-failed",
+    NotCached "not-cached",
+    UnmatchedPatch "unmatched-patch",
+    UnusedVar "unused-var",
+    LenientKustomization "lenient-kustomization",
+    DanglingReference "dangling-reference",
+    InvalidSpec "invalid-spec",
+    UnknownField "unknown-field",
+    UnhonouredField "unhonoured-field",
+    UnclearKustomization "unclear-kustomization",
+    MissingPath "missing-path",
+    InvalidSource "invalid-source",
+    OtherSource "other-source",
+    SuspendedParent "suspended-parent",
+    SourceTop "source-top",
+    LeftOutOfSource "left-out-of-source",
+    IgnoredLink "ignored-link",
+    MissingDependency "missing-dependency",
+    CircularDependency "circular-dependency",
+    OwnedTwice "owned-twice",
+    NoNamespace "no-namespace",
+    UnsetVariable "unset-variable",
+    MissingVariables "missing-variables",
+    InvalidVariables "invalid-variables",
+    VariablesDiffer "variables-differ",
+    SubstitutionFailed "substitution-failed",
+    NotSubstituted "not-substituted",
+    AlteredValue "altered-value",
+    DecryptionFailed "decryption-failed",
+    StillEncrypted "still-encrypted",
+    PartialRender "partial-render",
+    Unreachable "unreachable",
+    Refused "refused",
+    ServerWarning "server-warning",
+    NotChecked "not-checked",
+    NotPruned "not-pruned",
+    Recreation "recreation",
+    OtherRun "other-run",
+    FailedPod "failed-pod",
+}
+
+impl Code {
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// Whether the value of an [`ALLOW_ANNOTATION`] names it.
+    pub fn is_among(self, allowed: &str) -> bool {
+        allowed.split(',').any(|name| name.trim() == self.name())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_explains_every_code() {
+        let manual = include_str!("../../docs/check.md");
+        for code in Code::ALL {
+            assert!(manual.contains(&format!("| `{}` |", code.name())), "{}", code.name());
+        }
+    }
+
+    #[test]
+    fn an_annotation_lists_whole_codes() {
+        assert!(Code::OwnedTwice.is_among("no-namespace, owned-twice"));
+        assert!(!Code::Other.is_among("other-source"));
+    }
+}
