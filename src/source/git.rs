@@ -89,6 +89,16 @@ impl Checkout {
         self.last_line(&["for-each-ref", "--format=%(if)%(HEAD)%(then)%(upstream:remotename)%(end)", "refs/heads"])
     }
 
+    /// The branch that is checked out, unless `HEAD` is detached.
+    pub fn current_branch(&self) -> Result<Option<String>> {
+        self.last_line(&["branch", "--show-current"])
+    }
+
+    /// The default branch of `origin`, if the clone has recorded it.
+    pub fn default_branch(&self) -> Result<Option<String>> {
+        self.last_line(&["for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/origin/HEAD"])
+    }
+
     /// The file that has the remotes. A linked worktree shares that of the main one.
     pub fn config_file(&self) -> Result<PathBuf> {
         Ok(self.root.join(self.last_line(&["rev-parse", "--git-path", "config"])?.unwrap_or_default()))

@@ -12,7 +12,8 @@ use super::record::Record;
 use super::remote::{Network, Remotes};
 use super::repo_url::{RepoUrl, without_credentials};
 use super::tracker::{Resolved, Tracker};
-use crate::diagnostic::{Diagnostic, Result, SourceFile, problem, shown, suggestion};
+use super::view::{Item, Place};
+use crate::diagnostic::{Code, Diagnostic, Result, SourceFile, nearest, problem, shown};
 use crate::yaml;
 
 /// How many of a folder's names are compared with one that is missing.
@@ -32,18 +33,21 @@ pub enum Reach {
     Anywhere,
     /// Files and bases anywhere below the root of a Flux source.
     Source(Arc<Path>),
+    /// As `Source`, for one that is put together from files of several places.
+    View(Place),
     /// As `OwnFolder`, with bases kept inside the clone of a remote repository.
     Clone(Arc<Path>),
 }
 
-/// A real folder that paths are relative to.
+/// A folder that paths are relative to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Folder {
+    /// Real. In a view, it is the folder that this one was copied from, or else a name in angle brackets.
     pub path: Arc<Path>,
     pub reach: Reach,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct File {
     pub path: PathBuf,
     pub bytes: Arc<[u8]>,
@@ -55,6 +59,40 @@ pub struct File {
 pub enum Target {
     File(File),
     Folder(Folder),
+}
+
+impl Folder {
+    /// Whether it is `other`, or below that.
+    pub fn is_inside(&self, other: &Folder) -> bool {
+        match (&self.reach, &other.reach) {
+            (Reach::View(own), Reach::View(other)) => own.path.starts_with(&other.path),
+            _ => self.path.starts_with(&other.path),
+        }
+    }
+}
+
+impl Target {
+    pub fn into_file(self) -> Result<File> {
+        match self {
+            Self::File(file) => Ok(file),
+            Self::Folder(folder) => Err(folder_for_file(&folder.path)),
+        }
+    }
+
+    pub fn into_folder(self) -> Result<Folder> {
+        match self {
+            Self::Folder(folder) => Ok(folder),
+            Self::File(file) => Err(file_for_folder(&file.path)),
+        }
+    }
+}
+
+fn folder_for_file(path: &Path) -> Diagnostic {
+    problem!("{} is a folder, where a file is expected", shown(path))
+}
+
+fn file_for_folder(path: &Path) -> Diagnostic {
+    problem!("{} is a file, where a folder is expected", shown(path))
 }
 
 impl File {
@@ -118,7 +156,61 @@ impl Loader {
         if is_http(path) {
             return Ok(File::new(without_credentials(path), self.remotes.download(path, self.network)?));
         }
+        if let Reach::View(place) = &from.reach {
+            return self.in_view(from, place, path)?.into_file();
+        }
         self.file_within_reach(from, self.tracker.resolve(&from.path, Path::new(path)))
+    }
+
+    /// What a local path leads to from `from`.
+    pub fn kind(&self, from: &Folder, path: &str) -> Kind {
+        let Reach::View(place) = &from.reach else { return self.tracker.resolve(&from.path, Path::new(path)).kind };
+        match place.join(path).and_then(|place| place.item(&self.tracker)) {
+            Some(Item::File(_) | Item::Made(_)) => Kind::File,
+            Some(Item::Folder(_) | Item::Unavailable(_)) => Kind::Folder,
+            None => Kind::Missing,
+        }
+    }
+
+    /// The real path of the file that a local path leads to from `from`, without a read of it.
+    pub fn real_file(&self, from: &Folder, path: &str) -> Option<PathBuf> {
+        let Reach::View(place) = &from.reach else {
+            let Resolved { real, kind } = self.tracker.resolve(&from.path, Path::new(path));
+            return (kind == Kind::File).then_some(real);
+        };
+        match place.join(path)?.item(&self.tracker)? {
+            Item::File(real) => Some(real),
+            Item::Made(_) | Item::Folder(_) | Item::Unavailable(_) => None,
+        }
+    }
+
+    fn in_view(&self, from: &Folder, here: &Place, path: &str) -> Result<Target> {
+        let Some(place) = here.join(path) else { return Err(problem!("{path} is outside {}", here.view.name)) };
+        let Some(item) = place.item(&self.tracker) else {
+            return Err(self.not_in_view(from, &place, path));
+        };
+        self.open_item(place, item)
+    }
+
+    fn not_in_view(&self, from: &Folder, place: &Place, path: &str) -> Diagnostic {
+        let error = problem!("{} has no {}", place.view.name, place.path.display()).code(Code::MissingFile);
+        if !from.path.is_absolute() {
+            return error;
+        }
+        let on_disk = self.tracker.resolve(&from.path, Path::new(path));
+        if !on_disk.kind.exists() {
+            return self.unexpected(&on_disk);
+        }
+        error.help(format!("{} has not been copied there", shown(&on_disk.real)))
+    }
+
+    pub fn open_item(&self, place: Place, item: Item) -> Result<Target> {
+        match item {
+            Item::Folder(real) => Ok(Target::Folder(Folder { path: real.into(), reach: Reach::View(place) })),
+            Item::File(real) => self.read(Resolved { real, kind: Kind::File }).map(Target::File),
+            Item::Made(file) => Ok(Target::File(file)),
+            Item::Unavailable(why) => Err(Diagnostic::new(why).code(Code::OtherSource)),
+        }
     }
 
     /// A folder or a repository that a kustomization in `from` names.
@@ -133,6 +225,14 @@ impl Loader {
     pub fn target(&self, from: &Folder, path: &str) -> Result<Target> {
         if is_http(path) {
             return self.http_target(from, path);
+        }
+        if let Reach::View(_) = &from.reach {
+            let is_file = self.kind(from, path) == Kind::File;
+            return if is_file {
+                self.file(from, path).map(Target::File)
+            } else {
+                self.folder(from, path).map(Target::Folder)
+            };
         }
         let found = self.tracker.resolve(&from.path, Path::new(path));
         if found.kind == Kind::File {
@@ -162,6 +262,9 @@ impl Loader {
         if path.is_empty() {
             return Err(problem!("the path is empty"));
         }
+        if let Reach::View(place) = &from.reach {
+            return self.in_view(from, place, path)?.into_folder();
+        }
         let found = self.tracker.resolve(&from.path, Path::new(path));
         if found.kind != Kind::Folder {
             return Err(self.unexpected(&found));
@@ -178,7 +281,7 @@ impl Loader {
     fn file_within_reach(&self, from: &Folder, found: Resolved) -> Result<File> {
         if found.kind == Kind::File {
             match &from.reach {
-                Reach::Anywhere => {}
+                Reach::Anywhere | Reach::View(_) => {}
                 Reach::Source(root) => confine(&found.real, root, &from.reach)?,
                 Reach::OwnFolder | Reach::Clone(_) => confine(&found.real, &from.path, &from.reach)?,
             }
@@ -198,19 +301,40 @@ impl Loader {
     fn unexpected(&self, found: &Resolved) -> Diagnostic {
         let name = shown(&found.real);
         match &found.kind {
-            Kind::Missing => problem!("{name} does not exist").help_if(self.similar_name(&found.real)),
-            Kind::File => problem!("{name} is a file, where a folder is expected"),
-            Kind::Folder | Kind::Link(_) => problem!("{name} is a folder, where a file is expected"),
+            Kind::Missing => {
+                problem!("{name} does not exist").code(Code::MissingFile).help_if(self.similar_name(&found.real))
+            }
+            Kind::File => file_for_folder(&found.real),
+            Kind::Folder | Kind::Link(_) => folder_for_file(&found.real),
             Kind::Unusable(why) => problem!("cannot read {name}: {why}"),
         }
     }
 
     fn similar_name(&self, missing: &Path) -> Option<String> {
+        Some(format!("did you mean {}?", self.nearest_neighbour(missing)?))
+    }
+
+    /// What `path`, from the real folder `top`, may be a misspelling of.
+    pub fn similar_path(&self, top: &Path, path: &Path) -> Option<PathBuf> {
+        let unwatched = self.tracker.separate();
+        let mut mended = PathBuf::new();
+        for name in path {
+            let Resolved { real, kind } = unwatched.resolve(top, &mended.join(name));
+            if kind.exists() {
+                mended.push(name);
+            } else {
+                mended.push(self.nearest_neighbour(&real)?);
+            }
+        }
+        (mended != path).then_some(mended)
+    }
+
+    fn nearest_neighbour(&self, missing: &Path) -> Option<String> {
         // A hint is not worth a render whenever a neighbour appears.
         let unwatched = self.tracker.separate();
         let neighbours = unwatched.list(missing.parent()?).ok()?;
         let names = neighbours.iter().take(MOST_NEIGHBOURS).filter_map(|listed| listed.name.to_str());
-        suggestion(missing.file_name()?.to_str()?, names)
+        nearest(missing.file_name()?.to_str()?, names).map(str::to_owned)
     }
 
     /// Reads every file below a folder that another program will read, so that all are watched.
@@ -247,7 +371,7 @@ fn confine(real: &Path, root: &Path, reach: &Reach) -> Result<()> {
     }
     let error = problem!("{} is outside {}", shown(real), shown(root));
     Err(match reach {
-        Reach::Source(_) => {
+        Reach::Source(_) | Reach::View(_) => {
             error.help("Flux reads only what is in its source; if the source is wider, give --source-root")
         }
         Reach::Clone(_) => error.help("a remote base reads only its own files"),

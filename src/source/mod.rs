@@ -23,6 +23,7 @@ mod repo_url;
 #[cfg(test)]
 mod tests;
 mod tracker;
+mod view;
 mod watched_file;
 
 pub use cached::Cached;
@@ -39,4 +40,5 @@ pub use remote::{Network, cache_folder, is_loopback};
 pub use remote_url::RemoteUrl;
 pub use repo_url::RepoUrl;
 pub use tracker::{Inputs, Resolved, Tracker};
+pub use view::{Item, Place, View};
 pub use watched_file::WatchedFile;

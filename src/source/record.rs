@@ -35,6 +35,11 @@ impl Record {
         Self::new(Arc::new(Disk))
     }
 
+    /// An empty record of the same files.
+    pub fn sibling(&self) -> Arc<Self> {
+        Self::new(Arc::clone(&self.files))
+    }
+
     /// Counts the times that the set of known paths has changed.
     pub fn version(&self) -> u64 {
         self.version.load(Ordering::SeqCst)

@@ -21,8 +21,8 @@ pub struct Tracker {
     user: User,
     /// In the order of use, and once for each use.
     used: RefCell<Vec<Arc<Entry>>>,
-    /// If so, the record ends with the tracker, and `used` would only grow for nothing.
-    owns_record: bool,
+    /// If so, nothing is ever released, and `used` would only grow for nothing.
+    is_lasting: bool,
 }
 
 /// Where a path leads once its links are followed.
@@ -42,6 +42,11 @@ impl Inputs {
         self.0.iter().filter(|entry| entry.was_read()).map(|entry| entry.path.as_path())
     }
 
+    /// The symbolic links that were followed.
+    pub fn links(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().filter(|entry| matches!(entry.kind, Kind::Link(_))).map(|entry| entry.path.as_path())
+    }
+
     pub(super) fn are_fresh(&self) -> bool {
         self.0.iter().all(|entry| !entry.is_stale())
     }
@@ -57,14 +62,17 @@ impl Tracker {
     }
 
     pub(super) fn for_user(record: Arc<Record>, user: User) -> Self {
-        Self { record, user, used: RefCell::default(), owns_record: false }
+        Self { record, user, used: RefCell::default(), is_lasting: false }
     }
 
     /// A tracker of the same files with a record of its own, for reads that must not be watched.
-    /// It cannot tell what a piece of work read, so nothing may be cached with it.
     pub fn separate(&self) -> Self {
-        let record = Record::new(Arc::clone(&self.record.files));
-        Self { record, user: self.user, used: RefCell::default(), owns_record: true }
+        Self::lasting(self.record.sibling())
+    }
+
+    /// A tracker whose reads stay in `record` until they change. Nothing may be cached with it.
+    pub fn lasting(record: Arc<Record>) -> Self {
+        Self { record, user: User::Render, used: RefCell::default(), is_lasting: true }
     }
 
     pub fn record(&self) -> &Arc<Record> {
@@ -147,7 +155,7 @@ impl Tracker {
 
     fn entry(&self, real: &Path) -> Arc<Entry> {
         let entry = self.record.acquire(real, self.user);
-        if !self.owns_record {
+        if !self.is_lasting {
             self.used.borrow_mut().push(Arc::clone(&entry));
         }
         entry
