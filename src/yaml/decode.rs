@@ -6,14 +6,24 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Dialect, Node, Scalar, Tag, Text, normalize, parse_one};
-use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem, suggestion};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, SourceFile, problem, suggestion};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     /// An unknown field, or a number where a string belongs, is an error.
     Strict,
+    /// As `Strict`, and the case of a field's name counts, as it does for the API server.
+    Exact,
     /// Unknown fields are passed over and scalars become strings, as in a plugin's configuration.
     Lenient,
+    /// Unknown fields are passed over, and a number is still no string.
+    Tolerant,
+}
+
+impl Mode {
+    fn is_same_name(self, written: &str, name: &str) -> bool {
+        if self == Self::Exact { written == name } else { written.eq_ignore_ascii_case(name) }
+    }
 }
 
 pub trait Decode: Sized + Default {
@@ -42,18 +52,23 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    /// Runs `read` on the fields of `node`.
-    pub fn read<T>(node: &'a Node, mode: Mode, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// For a reader who deals with the [`unknown`](Self::unknown) fields.
+    pub fn of(node: &'a Node, mode: Mode) -> Result<Self> {
         if node.as_map().is_none() {
             return Err(mismatch(node, "a mapping"));
         }
-        let mut fields = Self { node, mode, known: Vec::with_capacity(32) };
+        Ok(Self { node, mode, known: Vec::with_capacity(32) })
+    }
+
+    /// Runs `read` on the fields of `node`.
+    pub fn read<T>(node: &'a Node, mode: Mode, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mut fields = Self::of(node, mode)?;
         let value = read(&mut fields)?;
-        if mode == Mode::Strict
+        if matches!(mode, Mode::Strict | Mode::Exact)
             && let Some(key) = fields.unknown().next()
         {
             let hint = suggestion(&key.text, fields.known());
-            return Err(problem!("unknown field {}", key.text).at(&key.mark).help_if(hint));
+            return Err(problem!("unknown field {}", key.text).code(Code::UnknownField).at(&key.mark).help_if(hint));
         }
         Ok(value)
     }
@@ -69,19 +84,24 @@ impl<'a> Fields<'a> {
     /// The field's node, unless it is absent or null.
     pub fn node(&mut self, name: &'static str) -> Option<&'a Node> {
         self.known.push(name);
-        let (_, value) = self.node.entries().iter().rfind(|(key, _)| key.text.eq_ignore_ascii_case(name))?;
+        let (_, value) = self.node.entries().iter().rfind(|(key, _)| self.mode.is_same_name(&key.text, name))?;
         if value.is_null() { None } else { Some(value) }
     }
 
     /// The keys that nothing has asked for so far.
     pub fn unknown(&self) -> impl Iterator<Item = &'a Scalar> {
         let keys = self.node.entries().iter().map(|(key, _)| key);
-        keys.filter(|key| !self.known.iter().any(|name| key.text.eq_ignore_ascii_case(name)))
+        keys.filter(|key| !self.known.iter().any(|name| self.mode.is_same_name(&key.text, name)))
     }
 
     /// The names that have been asked for.
     pub fn known(&self) -> impl Iterator<Item = &'static str> {
         self.known.iter().copied()
+    }
+
+    /// The mode for a field whose Go type embeds a struct. Go's YAML library makes no strings in there.
+    pub fn mode_for_embedded(&self) -> Mode {
+        if self.mode == Mode::Lenient { Mode::Tolerant } else { self.mode }
     }
 
     pub fn mark(&self) -> Option<Mark> {
@@ -93,6 +113,12 @@ impl<'a> Fields<'a> {
 impl Decode for Scalar {
     fn decode(node: &Node, mode: Mode) -> Result<Self> {
         match node {
+            // Go makes the string from a float of 32 bits.
+            Node::Scalar(scalar) if scalar.tag == Tag::Float && mode == Mode::Lenient => {
+                let text =
+                    scalar.text.parse::<f32>().map_or_else(|_| scalar.text.clone(), |float| float.to_string().into());
+                Ok(Scalar::string(text).at(node.mark()))
+            }
             Node::Scalar(scalar) if scalar.tag == Tag::Str || mode == Mode::Lenient => {
                 Ok(Scalar::string(scalar.text.clone()).at(node.mark()))
             }
