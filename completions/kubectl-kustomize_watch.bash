@@ -22,6 +22,9 @@ _kubectl__kustomize_watch() {
             kubectl__kustomize_watch,build)
                 cmd="kubectl__kustomize_watch__subcmd__build"
                 ;;
+            kubectl__kustomize_watch,check)
+                cmd="kubectl__kustomize_watch__subcmd__check"
+                ;;
             kubectl__kustomize_watch,completion)
                 cmd="kubectl__kustomize_watch__subcmd__completion"
                 ;;
@@ -51,6 +54,9 @@ _kubectl__kustomize_watch() {
                 ;;
             kubectl__kustomize_watch__subcmd__help,build)
                 cmd="kubectl__kustomize_watch__subcmd__help__subcmd__build"
+                ;;
+            kubectl__kustomize_watch__subcmd__help,check)
+                cmd="kubectl__kustomize_watch__subcmd__help__subcmd__check"
                 ;;
             kubectl__kustomize_watch__subcmd__help,completion)
                 cmd="kubectl__kustomize_watch__subcmd__help__subcmd__completion"
@@ -83,7 +89,7 @@ _kubectl__kustomize_watch() {
 
     case "${cmd}" in
         kubectl__kustomize_watch)
-            opts="-h -V --help --version watch apply build diff vars delete release completion link help"
+            opts="-h -V --help --version watch apply build diff vars check delete release completion link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -97,7 +103,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__apply)
-            opts="-o -v -n -s -h --output --verbose --dry-run --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -v -n -s -h --output --verbose --dry-run --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -131,6 +137,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -173,10 +183,6 @@ _kubectl__kustomize_watch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --substitute-from)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --build-metadata)
@@ -347,7 +353,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__build)
-            opts="-o -r -n -s -h --output --recursive --local-sources --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -r -n -s -h --output --recursive --local-sources --keep-going --owner-labels --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -381,6 +387,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -423,10 +433,6 @@ _kubectl__kustomize_watch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --substitute-from)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --build-metadata)
@@ -572,47 +578,26 @@ _kubectl__kustomize_watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        kubectl__subcmd__kustomize_watch__subcmd__completion)
-            opts="-h --help bash elvish fish powershell zsh"
+        kubectl__subcmd__kustomize_watch__subcmd__check)
+            opts="-o -h --output --allow --local-sources --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                *)
-                    COMPREPLY=()
-                    ;;
-            esac
-            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-            return 0
-            ;;
-        kubectl__subcmd__kustomize_watch__subcmd__delete)
-            opts="-y -n -s -h --yes --dry-run --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
-            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
-                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
-                return 0
-            fi
-            case "${prev}" in
-                --dry-run)
-                    COMPREPLY=($(compgen -W "server none" -- "${cur}"))
+                --output)
+                    COMPREPLY=($(compgen -W "text json github" -- "${cur}"))
                     return 0
                     ;;
-                --kustomization-file)
-                    local oldifs
-                    if [ -n "${IFS+x}" ]; then
-                        oldifs="$IFS"
-                    fi
-                    IFS=$'\n'
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    if [ -n "${oldifs+x}" ]; then
-                        IFS="$oldifs"
-                    fi
-                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
-                        compopt -o filenames
-                    fi
+                -o)
+                    COMPREPLY=($(compgen -W "text json github" -- "${cur}"))
                     return 0
                     ;;
-                --kustomization)
+                --allow)
+                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value decryption-failed still-encrypted partial-render unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -657,8 +642,116 @@ _kubectl__kustomize_watch() {
                     fi
                     return 0
                     ;;
+                --build-metadata)
+                    COMPREPLY=($(compgen -W "originAnnotations transformerAnnotations managedByLabel" -- "${cur}"))
+                    return 0
+                    ;;
+                --duplicates)
+                    COMPREPLY=($(compgen -W "error identical skip" -- "${cur}"))
+                    return 0
+                    ;;
+                --load-restrictor)
+                    COMPREPLY=($(compgen -W "LoadRestrictionsRootOnly LoadRestrictionsNone" -- "${cur}"))
+                    return 0
+                    ;;
+                --helm-command)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__kustomize_watch__subcmd__completion)
+            opts="-h --help bash elvish fish powershell zsh"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__kustomize_watch__subcmd__delete)
+            opts="-y -n -s -h --yes --dry-run --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dry-run)
+                    COMPREPLY=($(compgen -W "server none" -- "${cur}"))
+                    return 0
+                    ;;
+                --kustomization-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --source-root)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --vars-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --build-metadata)
@@ -813,7 +906,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__diff)
-            opts="-n -s -h --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-n -s -h --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -835,6 +928,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -877,10 +974,6 @@ _kubectl__kustomize_watch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --substitute-from)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --build-metadata)
@@ -1051,7 +1144,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__help)
-            opts="watch apply build diff vars delete release completion link help"
+            opts="watch apply build diff vars check delete release completion link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1079,6 +1172,20 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__help__subcmd__build)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__kustomize_watch__subcmd__help__subcmd__check)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1233,7 +1340,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__release)
-            opts="-n -s -h --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-n -s -h --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1255,6 +1362,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1297,10 +1408,6 @@ _kubectl__kustomize_watch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --substitute-from)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --build-metadata)
@@ -1455,7 +1562,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__vars)
-            opts="-o -n -s -h --output --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -r -n -s -h --output --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1467,6 +1574,10 @@ _kubectl__kustomize_watch() {
                     ;;
                 -o)
                     COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kustomization-file)
@@ -1485,6 +1596,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1527,10 +1642,6 @@ _kubectl__kustomize_watch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --substitute-from)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --build-metadata)
@@ -1677,7 +1788,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__watch)
-            opts="-o -v -y -n -s -h --output --verbose --poll --yes --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --substitute-from --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-rehash --roll-unhashed --warnings-as-errors --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -v -y -n -s -h --output --verbose --poll --yes --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1711,6 +1822,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1753,10 +1868,6 @@ _kubectl__kustomize_watch() {
                     if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
                         compopt -o filenames
                     fi
-                    return 0
-                    ;;
-                --substitute-from)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --build-metadata)

@@ -31,6 +31,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_com
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "build" -d 'Print the objects'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "delete" -d 'Delete what was created, and undo what was patched'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "completion" -d 'Print the completion script for a shell'
@@ -41,11 +42,11 @@ json\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l poll -d 'Look at the files this often, instead of waiting for events' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -92,6 +93,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l warnings-as-errors -d 'Fail if the render has any warning'
@@ -108,11 +110,11 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 none\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -158,6 +160,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l warnings-as-errors -d 'Fail if the render has any warning'
@@ -172,11 +175,11 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -205,6 +208,8 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s r -l recursive -d 'Also render the Flux Kustomizations among the objects, and theirs'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l keep-going -d 'Print what did render although a Kustomization has failed; the exit status is still 1'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l owner-labels -d 'Add the labels by which Flux names the Kustomization of each object'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -214,6 +219,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l warnings-as-errors -d 'Fail if the render has any warning'
@@ -221,11 +227,11 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -270,6 +276,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l warnings-as-errors -d 'Fail if the render has any warning'
@@ -282,13 +289,14 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -s o -l output -d 'A table, or a JSON list' -r -f -a "text\t''
 json\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -316,6 +324,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l insecure-skip-tls-verify -d 'Accept any certificate' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -s r -l recursive -d 'Also render the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -325,20 +334,94 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l warnings-as-errors -d 'Fail if the render has any warning'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l disable-compression -d 'Ask for responses that are not compressed'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -s o -l output -d 'With json, one event a line; with github, annotations for a pull request' -r -f -a "text\t''
+json\t''
+github\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l allow -d 'Do not report the errors and warnings that have these codes' -r -f -a "other\t''
+invalid-yaml\t''
+missing-file\t''
+duplicate-object\t''
+build-failed\t''
+not-cached\t''
+unmatched-patch\t''
+unused-var\t''
+lenient-kustomization\t''
+dangling-reference\t''
+invalid-spec\t''
+unknown-field\t''
+unhonoured-field\t''
+unclear-kustomization\t''
+missing-path\t''
+invalid-source\t''
+other-source\t''
+suspended-parent\t''
+source-top\t''
+left-out-of-source\t''
+ignored-link\t''
+missing-dependency\t''
+circular-dependency\t''
+owned-twice\t''
+no-namespace\t''
+unset-variable\t''
+missing-variables\t''
+invalid-variables\t''
+variables-differ\t''
+substitution-failed\t''
+not-substituted\t''
+altered-value\t''
+decryption-failed\t''
+still-encrypted\t''
+partial-render\t''
+unreachable\t''
+refused\t''
+server-warning\t''
+not-checked\t''
+not-pruned\t''
+recreation\t''
+other-run\t''
+failed-pod\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l set -d 'Define a variable, over all other sources' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
+transformerAnnotations\t''
+managedByLabel\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l duplicates -d 'What to do with an object that is defined twice' -r -f -a "error\t''
+identical\t''
+skip\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
+LoadRestrictionsNone\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l offline -d 'Take variables from the repository and remote bases from the cache'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l substitute-secrets -d 'Also substitute inside the content of a secretGenerator, which Flux cannot'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l overlay -d 'Run the Flux spec on top of the folder\'s kustomization, and not inside it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l enable-helm -d 'Render helmCharts with helm'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l enable-exec -d 'Run exec KRM functions'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l warnings-as-errors -d 'Fail if the render has any warning'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -s h -l help -d 'Print help'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l dry-run -d 'Let the server judge everything, and change nothing' -r -f -a "server\t''
 none\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -378,6 +461,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l warnings-as-errors -d 'Fail if the render has any warning'
@@ -386,11 +470,11 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l set -d 'Define a variable, over all other sources' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
 transformerAnnotations\t''
 managedByLabel\t''"
@@ -429,6 +513,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l enable-exec -d 'Run exec KRM functions'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l warnings-as-errors -d 'Fail if the render has any warning'
@@ -439,13 +524,14 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -l bin-dir -d 'A folder on the PATH for kubectl\'s completion helper [default: where the plugin is found]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -l flux-dir -d 'Flux\'s folder of plugins [default: $FLUXCD_PLUGINS, or ~/.fluxcd/plugins]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -s h -l help -d 'Print help'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "apply" -d 'Apply once'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "build" -d 'Print the objects'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "delete" -d 'Delete what was created, and undo what was patched'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "completion" -d 'Print the completion script for a shell'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "link" -d 'Link this program as a Flux plugin, and as kubectl\'s completion helper'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars delete release completion link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "apply" -d 'Apply once'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "build" -d 'Print the objects'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "delete" -d 'Delete what was created, and undo what was patched'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "completion" -d 'Print the completion script for a shell'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "link" -d 'Link this program as a Flux plugin, and as kubectl\'s completion helper'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check delete release completion link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

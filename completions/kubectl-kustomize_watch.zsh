@@ -35,11 +35,11 @@ _arguments "${_arguments_options[@]}" : \
 '--poll=[Look at the files this often, instead of waiting for events]::INTERVAL:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -82,6 +82,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -103,11 +104,11 @@ _arguments "${_arguments_options[@]}" : \
 '--dry-run=[Let the server judge everything, and change nothing]::STRATEGY:(server none)' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -148,6 +149,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -169,11 +171,11 @@ _arguments "${_arguments_options[@]}" : \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -199,6 +201,8 @@ _arguments "${_arguments_options[@]}" : \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
 '-r[Also render the Flux Kustomizations among the objects, and theirs]' \
 '--recursive[Also render the Flux Kustomizations among the objects, and theirs]' \
+'--keep-going[Print what did render although a Kustomization has failed; the exit status is still 1]' \
+'--owner-labels[Add the labels by which Flux names the Kustomization of each object]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -208,6 +212,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -221,11 +226,11 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -264,6 +269,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -282,13 +288,14 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '-o+[A table, or a JSON list]:FORMAT:(text json)' \
 '--output=[A table, or a JSON list]:FORMAT:(text json)' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -312,6 +319,8 @@ _arguments "${_arguments_options[@]}" : \
 '--tls-server-name=[The name to expect in the server'\''s certificate]:NAME:_default' \
 '--insecure-skip-tls-verify=[Accept any certificate]::BOOL:(true false)' \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
+'-r[Also render the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also render the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -321,6 +330,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -330,16 +340,47 @@ _arguments "${_arguments_options[@]}" : \
 '::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
 && ret=0
 ;;
+(check)
+_arguments "${_arguments_options[@]}" : \
+'-o+[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
+'--output=[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
+'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value decryption-failed still-encrypted partial-render unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
+'--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
+'*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
+'*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
+'*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
+'*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
+'--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
+'--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
+'--helm-command=[The helm program]:PROGRAM:_default' \
+'--offline[Take variables from the repository and remote bases from the cache]' \
+'--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
+'--substitute-secrets[Also substitute inside the content of a secretGenerator, which Flux cannot]' \
+'--overlay[Run the Flux spec on top of the folder'\''s kustomization, and not inside it]' \
+'--enable-helm[Render helmCharts with helm]' \
+'--enable-exec[Run exec KRM functions]' \
+'--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
+'--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
+'--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
+'--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
+'--warnings-as-errors[Fail if the render has any warning]' \
+'-h[Print help]' \
+'--help[Print help]' \
+'::path -- A repository, a cluster'\''s folder, or a part of a cluster:_files -/' \
+&& ret=0
+;;
 (delete)
 _arguments "${_arguments_options[@]}" : \
 '--dry-run=[Let the server judge everything, and change nothing]::STRATEGY:(server none)' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -376,6 +417,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -390,11 +432,11 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
 '*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
 '*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
-'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
@@ -429,6 +471,7 @@ _arguments "${_arguments_options[@]}" : \
 '--enable-exec[Run exec KRM functions]' \
 '--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
 '--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
@@ -486,6 +529,10 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 && ret=0
 ;;
+(check)
+_arguments "${_arguments_options[@]}" : \
+&& ret=0
+;;
 (delete)
 _arguments "${_arguments_options[@]}" : \
 && ret=0
@@ -523,6 +570,7 @@ _kubectl-kustomize_watch_commands() {
 'build:Print the objects' \
 'diff:Show what apply would change; exits with 1 if anything would, and 2 on failure' \
 'vars:List each variable with its value, its source and the objects that use it' \
+'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
 'delete:Delete what was created, and undo what was patched' \
 'release:Hand a suspended Kustomization back to Flux' \
 'completion:Print the completion script for a shell' \
@@ -540,6 +588,11 @@ _kubectl-kustomize_watch__subcmd__apply_commands() {
 _kubectl-kustomize_watch__subcmd__build_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch build commands' commands "$@"
+}
+(( $+functions[_kubectl-kustomize_watch__subcmd__check_commands] )) ||
+_kubectl-kustomize_watch__subcmd__check_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch check commands' commands "$@"
 }
 (( $+functions[_kubectl-kustomize_watch__subcmd__completion_commands] )) ||
 _kubectl-kustomize_watch__subcmd__completion_commands() {
@@ -564,6 +617,7 @@ _kubectl-kustomize_watch__subcmd__help_commands() {
 'build:Print the objects' \
 'diff:Show what apply would change; exits with 1 if anything would, and 2 on failure' \
 'vars:List each variable with its value, its source and the objects that use it' \
+'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
 'delete:Delete what was created, and undo what was patched' \
 'release:Hand a suspended Kustomization back to Flux' \
 'completion:Print the completion script for a shell' \
@@ -581,6 +635,11 @@ _kubectl-kustomize_watch__subcmd__help__subcmd__apply_commands() {
 _kubectl-kustomize_watch__subcmd__help__subcmd__build_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch help build commands' commands "$@"
+}
+(( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__check_commands] )) ||
+_kubectl-kustomize_watch__subcmd__help__subcmd__check_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch help check commands' commands "$@"
 }
 (( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__completion_commands] )) ||
 _kubectl-kustomize_watch__subcmd__help__subcmd__completion_commands() {

@@ -90,6 +90,8 @@ pub enum Basis {
     Flux {
         qualified_name: String,
         file: Option<PathBuf>,
+        /// Whether only the objects that come from the folder are used.
+        is_share: bool,
     },
     Kustomize,
     RenderedObjects,
@@ -182,6 +184,7 @@ impl Basis {
             Some(spec) => Self::Flux {
                 qualified_name: format!("{}/{}", spec.namespace, spec.name),
                 file: spec.file().map(PathBuf::from),
+                is_share: rendered.is_share,
             },
             None if rendered.folder.is_some() => Self::Kustomize,
             None => Self::RenderedObjects,
@@ -192,9 +195,10 @@ impl Basis {
 impl std::fmt::Display for Basis {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Flux { qualified_name, file } => {
+            Self::Flux { qualified_name, file, is_share } => {
                 let origin = file.as_deref().map_or_else(|| "from the cluster".to_owned(), shown);
-                write!(f, "Flux Kustomization {qualified_name} ({origin})")
+                let share = if *is_share { "this folder's share of " } else { "" };
+                write!(f, "{share}Flux Kustomization {qualified_name} ({origin})")
             }
             Self::Kustomize => f.write_str("plain kustomize"),
             Self::RenderedObjects => f.write_str("rendered objects"),

@@ -125,6 +125,7 @@ impl Mask {
             object: Object::new(node, Schema::builtin()),
             uses: Vec::new(),
             is_encrypted: false,
+            has_placeholders: false,
             has_variable_namespace: false,
             overrides_secret: false,
             secret_values: secret_values.iter().map(Text::new).collect(),

@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, duration, local_source};
-use crate::diagnostic::Result;
+use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, SpecFlags, duration, local_source};
+use crate::diagnostic::{Code, Result};
 use crate::event::Mode;
-use crate::render::{Input, LocalSource};
+use crate::render::{Input, LocalSource, Recursion};
 use crate::source::File;
 
 #[derive(Parser)]
@@ -32,6 +33,8 @@ pub enum Command {
     Diff(DiffArgs),
     /// List each variable with its value, its source and the objects that use it
     Vars(VarsArgs),
+    /// Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail
+    Check(CheckArgs),
     /// Delete what was created, and undo what was patched
     Delete(DeleteArgs),
     /// Hand a suspended Kustomization back to Flux
@@ -55,7 +58,21 @@ impl Command {
             Self::Vars(args) => Some(&args.source),
             Self::Delete(args) => Some(&args.source),
             Self::Release(args) => Some(&args.source),
-            Self::Completion { .. } | Self::Link(_) => None,
+            Self::Check(_) | Self::Completion { .. } | Self::Link(_) => None,
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Check(args) => Some(&args.path),
+            _ => self.source().map(RenderArgs::folder),
+        }
+    }
+
+    pub fn render_flags(&self) -> Option<&RenderFlags> {
+        match self {
+            Self::Check(args) => Some(&args.render),
+            _ => self.source().map(|source| &source.render),
         }
     }
 
@@ -66,6 +83,7 @@ impl Command {
             Self::Build(_)
             | Self::Diff(_)
             | Self::Vars(_)
+            | Self::Check(_)
             | Self::Delete(_)
             | Self::Release(_)
             | Self::Completion { .. }
@@ -79,6 +97,8 @@ pub struct RenderArgs {
     /// The folder to render; where a command takes it, - reads rendered objects from standard input
     #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     path: PathBuf,
+    #[command(flatten)]
+    pub spec: SpecFlags,
     #[command(flatten)]
     pub render: RenderFlags,
 }
@@ -168,16 +188,65 @@ pub struct BuildArgs {
     /// yaml, json, or a folder to write a file for each object in
     #[arg(short, long, default_value = "yaml", value_name = "yaml|json|FOLDER")]
     pub output: OsString,
-    /// Also render the Flux Kustomizations among the objects, and theirs
-    #[arg(short, long)]
-    pub recursive: bool,
-    /// Folders that stand for Flux sources in other repositories
-    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', requires = "recursive", value_parser = local_source)]
-    pub local_sources: Vec<LocalSource>,
+    #[command(flatten)]
+    pub tree: TreeFlags,
+    /// Print what did render although a Kustomization has failed; the exit status is still 1
+    #[arg(long, requires = "recursive")]
+    pub keep_going: bool,
+    /// Add the labels by which Flux names the Kustomization of each object
+    #[arg(long)]
+    pub owner_labels: bool,
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
     pub connection: ConnectionArgs,
+}
+
+#[derive(Args)]
+pub struct TreeFlags {
+    /// Also render the Flux Kustomizations among the objects, and theirs
+    #[arg(short, long)]
+    recursive: bool,
+    /// Folders that stand for Flux sources in other repositories
+    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', requires = "recursive", value_parser = local_source)]
+    local_sources: Vec<LocalSource>,
+}
+
+impl TreeFlags {
+    pub fn recursion(self) -> Option<Recursion> {
+        self.recursive.then_some(Recursion { local_sources: self.local_sources })
+    }
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// A repository, a cluster's folder, or a part of a cluster
+    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub path: PathBuf,
+    /// With json, one event a line; with github, annotations for a pull request
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub output: CheckFormat,
+    /// Do not report the errors and warnings that have these codes
+    #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true, value_parser = code_parser())]
+    pub allow: Vec<Code>,
+    /// Folders that stand for Flux sources in other repositories
+    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', value_parser = local_source)]
+    pub local_sources: Vec<LocalSource>,
+    #[command(flatten)]
+    pub render: RenderFlags,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum CheckFormat {
+    #[default]
+    Text,
+    Json,
+    Github,
+}
+
+fn code_parser() -> impl TypedValueParser<Value = Code> {
+    PossibleValuesParser::new(Code::ALL.iter().map(|code| code.name()))
+        .map(|name| Code::parse(&name).unwrap_or_default())
 }
 
 #[derive(Args)]
@@ -195,6 +264,8 @@ pub struct VarsArgs {
     /// A table, or a JSON list
     #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
     pub output: OutputFormat,
+    #[command(flatten)]
+    pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]

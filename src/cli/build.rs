@@ -8,50 +8,78 @@ use std::sync::Arc;
 
 use super::Status;
 use super::args::OutputFormat;
-use super::config::{BuildOutput, RenderConfig};
+use super::config::{BuildOutput, OnFailure, RenderConfig};
 use super::run::Run;
-use crate::cluster::Failure;
-use crate::diagnostic::{Result, problem};
+use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::{Basis, Event};
 use crate::kustomize::{Id, Object};
-use crate::render::{Rendered, Resource, UnitId, UnitTree};
-use crate::report::Report;
+use crate::render::{Rendered, Resource, Tree, Visit};
+use crate::report::{Listing, Report};
 use crate::yaml::{self, Node};
 
-async fn render(run: &Run<'_>, unit: UnitId) -> Result<Arc<Rendered>> {
-    run.render(unit).await.map_err(|failure| match failure {
-        Failure::Input(error) => error,
-        Failure::Transient(error) | Failure::Refused(error) | Failure::NoAccess(error) => {
-            error.help("--offline takes the variables from the repository, and --vars-file from a file")
+/// The renders that have succeeded, each after its parent's.
+struct Renders {
+    all: Vec<Arc<Rendered>>,
+    /// The failures of the others have been reported.
+    has_failure: bool,
+}
+
+/// Renders the folder and, if that is asked for, its descendants.
+async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Renders> {
+    let visits = Tree::new(&run.worker, &source.request).of_folder(async |unit| run.render_in_tree(unit).await).await?;
+    let mut renders = Renders { all: Vec::new(), has_failure: false };
+    for visit in &visits {
+        if let Err(error) = report_visit(run, visit, source) {
+            run.report.emit(Event::Error(error));
+            renders.has_failure = true;
+        } else {
+            renders.all.extend(visit.outcome.iter().cloned());
         }
-    })
-}
-
-fn announce_spec(report: &Report, rendered: &Rendered) {
-    if rendered.was_searched {
-        report.notice(format!("using {}", Basis::of(rendered)));
     }
+    Ok(renders)
 }
 
-/// The folder's render and, if asked for, those of its descendants, each after its parent's.
-async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Vec<Arc<Rendered>>> {
-    let mut tree = UnitTree::new(&run.worker, source.request.clone());
-    let mut all = Vec::new();
-    while let Some(rendered) = tree.render_next(async |unit| render(run, unit).await).await? {
-        if all.is_empty() {
-            announce_spec(run.report, &rendered);
+fn report_visit(run: &Run<'_>, visit: &Visit, source: &RenderConfig) -> Result<()> {
+    let child = visit.spec.as_ref().filter(|_| visit.parent.is_some());
+    let about_child = |diagnostic: &Diagnostic, words: &str| match child {
+        Some(spec) => diagnostic.clone().while_doing(format!("{words} {spec}")),
+        None => diagnostic.clone(),
+    };
+    let warning = match (&visit.outcome, visit.reason_to_skip()) {
+        (_, Some(reason)) => about_child(reason, "skipped"),
+        (Err(error), None) => return Err(about_child(error, "cannot render")),
+        (Ok(rendered), None) => {
+            if child.is_none() && rendered.was_searched {
+                run.report.notice(format!("using {}", Basis::of(rendered)));
+            }
+            for doubt in &visit.doubts {
+                run.report.emit(Event::Warning(doubt.clone()));
+            }
+            run.report_warnings(rendered)?;
+            let Some(lack) = &rendered.lack else { return Ok(()) };
+            let name = rendered.spec.as_ref().map(|spec| format!(" of {spec}")).unwrap_or_default();
+            lack.clone().while_doing(format!("the render{name} is partial, and must not be applied"))
         }
-        run.report_warnings(&rendered)?;
-        all.push(rendered);
+    };
+    if warning.code.is_among(visit.spec.as_ref().map_or("", |spec| &spec.allowed_codes)) {
+        return Ok(());
     }
-    Ok(all)
+    Ok(source.warnings.report_list(&[warning], &*run.report.events())?)
 }
 
-pub async fn build(source: &RenderConfig, output: &BuildOutput, report: &Rc<Report>) -> Result<Status> {
+pub async fn build(
+    source: &RenderConfig,
+    output: &BuildOutput,
+    on_failure: OnFailure,
+    report: &Rc<Report>,
+) -> Result<Status> {
     let run = Run::new(report, source)?;
-    let rendered = render_all(&run, source).await?;
+    let Renders { all: rendered, has_failure } = render_all(&run, source).await?;
+    if has_failure && on_failure == OnFailure::PrintNothing {
+        return Ok(Status::Failed);
+    }
     let mut objects = Vec::new();
-    let mut status = Status::Done;
+    let mut status = if has_failure { Status::Failed } else { Status::Done };
     for Resource { object, .. } in rendered.iter().flat_map(|rendered| &rendered.resources) {
         if let Some(error) = &object.history.duplicate {
             report.emit(Event::Error(error.clone()));
@@ -113,12 +141,15 @@ fn write_file(path: &Path, object: &Object) -> std::io::Result<()> {
 
 pub async fn vars(source: &RenderConfig, format: OutputFormat, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, source)?;
-    let rendered = render(&run, run.add_unit().await).await?;
-    announce_spec(report, &rendered);
-    run.report_warnings(&rendered)?;
+    let Renders { all, has_failure } = render_all(&run, source).await?;
+    let listing = match (&source.request.recursion, all.first()) {
+        (Some(_), _) => Listing::Tree(&all),
+        (None, Some(rendered)) => Listing::Folder(rendered),
+        (None, None) => return Ok(Status::Failed),
+    };
     match format {
-        OutputFormat::Text => report.variables_as_table(&rendered),
-        OutputFormat::Json => report.variables_as_json(&rendered),
+        OutputFormat::Text => report.variables_as_table(listing),
+        OutputFormat::Json => report.variables_as_json(listing),
     }
-    Ok(Status::Done)
+    Ok(if has_failure { Status::Failed } else { Status::Done })
 }

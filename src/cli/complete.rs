@@ -14,7 +14,7 @@ use super::definition::{KUBECTL_NAME, command_position, definition, flag_awaitin
 use crate::cluster::{self, Cluster, ConnectionFlags, read_kubeconfig};
 use crate::flux::Index;
 use crate::report::escape_controls;
-use crate::source::Loader;
+use crate::source::Record;
 
 /// A shell that waits longer than this for a cluster feels broken.
 const CLUSTER_TIMEOUT: Duration = Duration::from_secs(2);
@@ -124,7 +124,7 @@ async fn values(flag: &Arg, words: &[String]) -> Offer {
 }
 
 fn declared_kustomizations() -> Vec<String> {
-    let index = Index::beside(&Loader::of_disk().tracker);
+    let index = Index::new(Record::of_disk());
     let Some(here) = index.real_path(Path::new(".")) else { return Vec::new() };
     index.repository(&index.root_of(&here)).declared.iter().map(|spec| spec.name.to_string()).collect()
 }

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::args::{self, Command, LinkArgs, OutputFormat};
-use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags};
+use super::args::{self, CheckArgs, CheckFormat, Command, LinkArgs, OutputFormat};
+use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags};
 use crate::cluster::{
     BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected, Variables,
 };
-use crate::diagnostic::{Result, problem};
+use crate::diagnostic::{Code, Result, problem};
 use crate::event::Mode;
-use crate::render::{Recursion, Request, SearchScope};
+use crate::flux::substitute::Unset;
+use crate::render::{Decryption, Input, OutsideSources, Recursion, Request, SearchScope};
 use crate::report::{Format, Paths, Verbosity};
 use crate::source::real_path;
 use crate::sync::{self, Consent, InventoryOptions, NamespaceFlag, Setting, Warnings};
@@ -25,7 +26,8 @@ pub enum Config {
     Diff(Invocation),
     Delete(Invocation, Confirmation),
     Release(Invocation),
-    Build(RenderConfig, BuildOutput),
+    Build(RenderConfig, BuildOutput, OnFailure),
+    Check(RenderConfig, Vec<Code>),
     Vars(RenderConfig, OutputFormat),
     Completion(clap_complete::Shell),
     Link(LinkArgs),
@@ -54,6 +56,13 @@ pub enum Confirmation {
     Given,
 }
 
+/// What `build` prints when one Kustomization of several has failed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnFailure {
+    PrintNothing,
+    PrintTheRest,
+}
+
 pub enum BuildOutput {
     Yaml,
     Json,
@@ -61,6 +70,11 @@ pub enum BuildOutput {
 }
 
 pub fn report_format(command: &Command) -> Format {
+    match command {
+        Command::Check(CheckArgs { output: CheckFormat::Json, .. }) => return Format::Json,
+        Command::Check(CheckArgs { output: CheckFormat::Github, .. }) => return Format::Github,
+        _ => {}
+    }
     match command.progress() {
         Some(progress) if progress.output == OutputFormat::Json => Format::Json,
         Some(progress) if progress.verbose => Format::Text(Verbosity::AllObjects),
@@ -70,7 +84,7 @@ pub fn report_format(command: &Command) -> Format {
 
 pub fn report_paths(command: &Command) -> Paths {
     let working_folder = real_path(".").ok();
-    let folder = command.source().and_then(|source| real_path(source.folder()).ok());
+    let folder = command.folder().and_then(|folder| real_path(folder).ok());
     let repository = folder.iter().flat_map(|folder| folder.ancestors()).find(|up| up.join(".git").exists());
     Paths::new(repository, working_folder.as_deref())
 }
@@ -106,14 +120,19 @@ impl Config {
             }
             Command::Build(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
-                if args.recursive {
-                    source.request.recursion = Some(Recursion { local_sources: args.local_sources });
-                }
-                Self::Build(source, BuildOutput::from(args.output))
+                source.request.recursion = args.tree.recursion();
+                source.request.owner_labels = args.owner_labels;
+                let on_failure = if args.keep_going { OnFailure::PrintTheRest } else { OnFailure::PrintNothing };
+                Self::Build(source, BuildOutput::from(args.output), on_failure)
+            }
+            Command::Check(args) => {
+                let source = RenderConfig::to_check(&args);
+                Self::Check(source, args.allow)
             }
             Command::Vars(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
-                source.request.substitution.allow_unset = true;
+                source.request.recursion = args.tree.recursion();
+                source.request.substitution.unset = Unset::Empty;
                 source.request.substitution.lists_variables = true;
                 Self::Vars(source, args.output)
             }
@@ -127,11 +146,32 @@ impl RenderConfig {
     fn new(source: &args::RenderArgs, connection: &ConnectionArgs, scope: SearchScope) -> Result<Self> {
         Ok(Self {
             folder: source.folder().to_owned(),
-            request: source.render.request(source.input()?, scope),
-            warnings: if source.render.warnings_as_errors { Warnings::Fail } else { Warnings::Show },
+            request: source.spec.request(&source.render, source.input()?, scope),
+            warnings: warnings(&source.render),
             connection: connection.flags(),
         })
     }
+
+    fn to_check(args: &CheckArgs) -> Self {
+        let mut request = args.render.request(Input::Folder(args.path.clone()));
+        request.recursion = Some(Recursion { local_sources: args.local_sources.clone() });
+        request.outside_sources = OutsideSources::Placeholders;
+        if request.decryption == Decryption::AsInSpec {
+            request.decryption = Decryption::Never;
+        }
+        let allows_unset = request.substitution.unset == Unset::Empty || args.allow.contains(&Code::UnsetVariable);
+        request.substitution.unset = if allows_unset { Unset::Empty } else { Unset::Report };
+        Self {
+            folder: args.path.clone(),
+            request,
+            warnings: warnings(&args.render),
+            connection: ConnectionFlags::default(),
+        }
+    }
+}
+
+fn warnings(flags: &RenderFlags) -> Warnings {
+    if flags.warnings_as_errors { Warnings::Fail } else { Warnings::Show }
 }
 
 impl Invocation {
@@ -158,7 +198,11 @@ impl Invocation {
             timeout: None,
             inventory: Some(InventoryOptions { namespace: flags.inventory_namespace.clone() }),
             namespace_flag,
-            variables: if source.render.gives_variables() { Variables::AlsoFromFlags } else { Variables::FromSpec },
+            variables: if render.request.variables.are_given() {
+                Variables::AlsoFromFlags
+            } else {
+                Variables::FromSpec
+            },
         };
         Ok(Self { source: render, identity, options })
     }

@@ -22,14 +22,17 @@ const fn example(command: &'static str, arguments: &'static str, purpose: &'stat
     Example { command, arguments, purpose }
 }
 
-const EXAMPLES: [Example; 9] = [
+const EXAMPLES: [Example; 12] = [
     example("watch", "apps/shop", "watch a folder, with its Flux Kustomization"),
     example("watch", "apps/shop --suspend", "the same, while Flux is running it"),
     example("apply", "apply . --set TAG=1.2 --wait", "apply once, and wait for the rollouts"),
     example("apply", "apply - --inventory site < all.yaml", "apply what another tool rendered"),
     example("build", "build --offline apps/shop", "print what would be applied"),
+    example("build", "build -r --no-decrypt clusters/prod", "print a whole cluster, with no keys"),
     example("diff", "diff apps/shop", "compare that with the cluster"),
     example("vars", "vars apps/shop", "see where each variable comes from"),
+    example("check", "check", "check every cluster of the repository"),
+    example("check", "check clusters/prod -o github --allow owned-twice", "check one, in a pull request"),
     example("delete", "delete apps/shop", "remove what was created"),
     example("release", "release apps/shop", "end the hold that --suspend made"),
 ];
@@ -65,12 +68,11 @@ pub fn parse(definition: &mut clap::Command, arguments: Vec<OsString>) -> Result
 
 /// What is wrong with the arguments, where clap cannot tell or must not.
 fn misuse(command: &Command) -> Option<&'static str> {
-    let source = command.source()?;
     // clap's own message would repeat the value, which may be secret.
-    if source.render.has_malformed_set() {
+    if command.render_flags()?.has_malformed_set() {
         return Some("--set takes NAME=VALUE");
     }
-    if source.is_stream() && matches!(command, Command::Watch(_) | Command::Release(_)) {
+    if command.source()?.is_stream() && matches!(command, Command::Watch(_) | Command::Release(_)) {
         return Some("this command takes a folder, and not standard input");
     }
     None

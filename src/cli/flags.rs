@@ -7,9 +7,12 @@ use clap::{ArgAction, Args, ValueEnum, ValueHint};
 
 use crate::cluster::{ConnectionFlags, DEFAULT_MANAGER};
 use crate::flux::layering::Layering;
-use crate::flux::{SourceKind, SourceRef, substitute};
+use crate::flux::substitute::{self, Unset};
+use crate::flux::{SourceKind, SourceRef};
 use crate::kustomize::{self, Duplicates};
-use crate::render::{Goal, Input, LocalSource, Pick, Request, SearchScope, SpecChoice, VariableFlags};
+use crate::render::{
+    Decryption, Goal, Input, LocalSource, OutsideSources, Pick, Request, SearchScope, SpecChoice, VariableFlags,
+};
 use crate::source::{Network, Reach};
 use crate::yaml::{Scalar, Text};
 
@@ -20,8 +23,9 @@ const APPLYING: &str = "Applying";
 const INVENTORY: &str = "Inventory";
 const CONNECTION: &str = "Connection";
 
+/// For the commands that render one folder with one spec.
 #[derive(Args)]
-pub struct RenderFlags {
+pub struct SpecFlags {
     /// Use the Flux Kustomization in this file, as it is written
     #[arg(long, value_name = "FILE", help_heading = SPEC, value_hint = ValueHint::FilePath)]
     kustomization_file: Option<PathBuf>,
@@ -31,6 +35,13 @@ pub struct RenderFlags {
     /// Use no Flux Kustomization
     #[arg(long, help_heading = SPEC, conflicts_with_all = ["kustomization_file", "kustomization"])]
     no_flux: bool,
+    /// Read variables from configmap/NAME or secret/NAME in the cluster
+    #[arg(long, value_name = "KIND/NAME", help_heading = VARIABLES, value_parser = source)]
+    substitute_from: Vec<SourceRef>,
+}
+
+#[derive(Args)]
+pub struct RenderFlags {
     /// The top of Flux's source [default: DIR less spec.path, or the Git root]
     #[arg(long, value_name = "DIR", help_heading = SPEC, value_hint = ValueHint::DirPath)]
     source_root: Option<PathBuf>,
@@ -44,9 +55,6 @@ pub struct RenderFlags {
     /// Read variables from a ConfigMap or Secret manifest, in place of the one of its name
     #[arg(long, value_name = "FILE", help_heading = VARIABLES, value_hint = ValueHint::FilePath)]
     vars_file: Vec<PathBuf>,
-    /// Read variables from configmap/NAME or secret/NAME in the cluster
-    #[arg(long, value_name = "KIND/NAME", help_heading = VARIABLES, value_parser = source)]
-    substitute_from: Vec<SourceRef>,
     /// Take variables from the repository and remote bases from the cache
     #[arg(long, help_heading = VARIABLES)]
     offline: bool,
@@ -84,6 +92,9 @@ pub struct RenderFlags {
     /// Decrypt with sops even when no Flux spec asks for it
     #[arg(long, help_heading = RENDERING)]
     decrypt: bool,
+    /// Never run sops, and put placeholders for encrypted values and for variables that only the cluster has
+    #[arg(long, help_heading = RENDERING, conflicts_with = "decrypt")]
+    no_decrypt: bool,
     /// Keep the suffixes from before substitution, as Flux does
     #[arg(long, help_heading = RENDERING)]
     no_rehash: bool,
@@ -241,18 +252,7 @@ fn source(text: &str) -> Result<SourceRef, String> {
     Ok(SourceRef { kind, name: name.into(), optional: false, mark: None })
 }
 
-impl RenderFlags {
-    pub fn has_malformed_set(&self) -> bool {
-        self.set.iter().any(|pair| !pair.contains('='))
-    }
-
-    pub fn gives_variables(&self) -> bool {
-        !(self.set.is_empty()
-            && self.env_file.is_empty()
-            && self.vars_file.is_empty()
-            && self.substitute_from.is_empty())
-    }
-
+impl SpecFlags {
     fn spec_choice(&self, input: &Input, scope: SearchScope) -> SpecChoice {
         let is_stream = matches!(input, Input::Stream(_));
         match &self.kustomization_file {
@@ -262,22 +262,44 @@ impl RenderFlags {
         }
     }
 
-    pub fn request(&self, input: Input, scope: SearchScope) -> Request {
+    pub fn request(&self, render: &RenderFlags, input: Input, scope: SearchScope) -> Request {
+        let mut request = Request {
+            spec: self.spec_choice(&input, scope),
+            pick: self.kustomization.clone(),
+            ..render.request(input)
+        };
+        request.variables.sources = self.substitute_from.clone();
+        if scope == SearchScope::RepositoryAndCluster {
+            request.goal = Goal::Apply;
+        } else if render.no_decrypt {
+            request.outside_sources = OutsideSources::Placeholders;
+        }
+        request
+    }
+}
+
+impl RenderFlags {
+    pub fn has_malformed_set(&self) -> bool {
+        self.set.iter().any(|pair| !pair.contains('='))
+    }
+
+    /// For printing, with no spec.
+    pub fn request(&self, input: Input) -> Request {
         let pairs = self.set.iter().filter_map(|pair| pair.split_once('='));
         let values = pairs.map(|(name, value)| (name.into(), value.into())).collect();
         Request {
-            spec: self.spec_choice(&input, scope),
+            spec: SpecChoice::None,
             input,
-            pick: self.kustomization.clone(),
+            pick: None,
             source_root: self.source_root.clone(),
             reach: self
                 .load_restrictor
                 .as_ref()
                 .map(|rule| if rule == "LoadRestrictionsNone" { Reach::Anywhere } else { Reach::OwnFolder }),
             network: if self.offline { Network::Offline } else { Network::Online },
-            goal: if scope == SearchScope::RepositoryAndCluster { Goal::Apply } else { Goal::Print },
+            goal: Goal::Print,
             variables: VariableFlags {
-                sources: self.substitute_from.clone(),
+                sources: Vec::new(),
                 vars_files: self.vars_file.clone(),
                 env_files: self.env_file.clone(),
                 values,
@@ -293,13 +315,19 @@ impl RenderFlags {
                 ..kustomize::Options::default()
             },
             substitution: substitute::Options {
-                allow_unset: self.allow_unset,
+                unset: if self.allow_unset { Unset::Empty } else { Unset::Fail },
                 in_secrets: self.substitute_secrets,
                 lists_variables: false,
             },
             layering: if self.overlay { Layering::Overlay } else { Layering::InPlace },
             build_metadata: self.build_metadata.iter().map(Scalar::string).collect(),
-            decrypt: self.decrypt,
+            decryption: match (self.decrypt, self.no_decrypt) {
+                (true, _) => Decryption::Always,
+                (_, true) => Decryption::Never,
+                _ => Decryption::AsInSpec,
+            },
+            outside_sources: if self.offline { OutsideSources::Missing } else { OutsideSources::FromCluster },
+            owner_labels: false,
             rehash: !self.no_rehash,
             recursion: None,
             roll_unhashed: self.roll_unhashed,

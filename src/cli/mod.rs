@@ -3,6 +3,7 @@
 mod apply;
 mod args;
 mod build;
+mod check;
 mod complete;
 mod config;
 mod definition;
@@ -111,7 +112,8 @@ async fn execute(command: Command, report: &Rc<Report>) -> Result<Status> {
         Config::Diff(invocation) => apply::diff(&invocation, report).await,
         Config::Delete(invocation, confirmation) => delete::delete(&invocation, confirmation, report).await,
         Config::Release(invocation) => delete::release(&invocation, report).await,
-        Config::Build(source, output) => build::build(&source, &output, report).await,
+        Config::Build(source, output, on_failure) => build::build(&source, &output, on_failure, report).await,
+        Config::Check(source, allowed) => check::check(&source, allowed, report).await,
         Config::Vars(source, format) => build::vars(&source, format, report).await,
         Config::Link(args) => link::link(&args, report),
         Config::Completion(shell) => {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 use super::config::{Invocation, RenderConfig};
-use crate::cluster::{self, Cluster, Target};
-use crate::diagnostic::Result;
+use crate::cluster::{self, Cluster, Failure, Target};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::event::{Event, Start};
 use crate::render::{Rendered, Retention, UnitId, Worker};
 use crate::report::Report;
@@ -40,6 +40,16 @@ impl<'a> Run<'a> {
 
     pub async fn render(&self, unit: UnitId) -> cluster::Result<Arc<Rendered>> {
         sync::render(&self.worker, unit, async || self.cluster().await).await
+    }
+
+    /// For one render of several. The outer error is the cluster's, and would be that of all the others.
+    pub async fn render_in_tree(&self, unit: UnitId) -> Result<Result<Arc<Rendered>>> {
+        match self.render(unit).await {
+            Ok(rendered) => Ok(Ok(rendered)),
+            Err(Failure::Input(error)) => Ok(Err(error)),
+            Err(failure) => Err(Diagnostic::from(failure)
+                .help("--offline takes the variables from the repository, and --vars-file from a file")),
+        }
     }
 
     /// Shows a render's hints and warnings, and fails for the warnings if that was asked for.

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use super::client::Cluster;
 use super::failure::{Failure, Result};
-use super::inventory::{Found, Header, InventoryStore, Location, Namespaces, Search, Target};
+use super::inventory::{Found, Header, Identity, InventoryStore, Location, Namespaces, Search, Target};
 use super::patch_only::PatchStore;
-use crate::diagnostic::problem;
+use crate::diagnostic::{Code, problem};
 use crate::event::{Event, Mode};
 use crate::yaml::Text;
 
@@ -24,9 +24,12 @@ impl Stores {
     pub async fn open(cluster: &Rc<Cluster>, search: &Search<'_>, found: Found, mode: Mode) -> Result<Self> {
         let Found { inventory, taken_over, named_location, duplicates } = found;
         if let Some(location) = taken_over {
-            let name = &search.target.label;
+            let name = match search.kustomization {
+                Some(owner) if search.target.identity == Identity::Folder => format!("the Flux Kustomization {owner}"),
+                _ => format!("`{}`", search.target.label),
+            };
             let takes = if mode == Mode::Write { "takes" } else { "would take" };
-            cluster.emit(Event::Notice(format!("`{name}` {takes} over the folder's inventory {location}")));
+            cluster.emit(Event::Notice(format!("{name} {takes} over the folder's inventory {location}")));
         }
         let stores =
             Self::around(cluster, InventoryStore::new(cluster, &search.target.folder, mode, inventory)).await?;
@@ -75,7 +78,8 @@ impl Stores {
         match self.move_to(Location { namespace: home.clone(), ..location.clone() }, |_| {}).await {
             Err(Failure::Refused(error)) => {
                 let warning =
-                    problem!("the inventory {location} cannot move to the namespace {home}: {}", error.message);
+                    problem!("the inventory {location} cannot move to the namespace {home}: {}", error.message)
+                        .code(Code::NotPruned);
                 self.cluster.emit(Event::Warning(warning.help("keep its namespace, or nothing will be pruned")));
                 Ok(())
             }

@@ -1,13 +1,14 @@
 //! What Flux adds to kustomize: the Kustomization spec, post-build substitution and SOPS.
 
 mod expression;
-mod ignore_file;
+mod glob;
 pub mod layering;
 mod operators;
+pub mod placeholder;
 mod repository;
 mod secret_content;
 pub mod sops;
-mod source_ignore;
+pub mod source;
 mod spec;
 mod string_fields;
 pub mod substitute;
@@ -15,8 +16,8 @@ pub mod substitute;
 mod tests;
 mod variables;
 
-pub use repository::{Index, Placement, Repository};
+pub use repository::{Index, Repository, SyncSettings};
 pub use secret_content::{is_content_field, secret_content};
-pub use source_ignore::{IgnoredFiles, SourceIgnore};
-pub use spec::{FLUX_NAMESPACE, GROUP, SourceKind, SourceRef, Spec, is_kustomization};
+pub use source::{Placement, SourceName};
+pub use spec::{Dependency, FLUX_NAMESPACE, GROUP, Name, SourceKind, SourceRef, Spec, is_kustomization};
 pub use variables::{Secrecy, Variable, Variables, decode_base64};

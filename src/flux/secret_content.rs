@@ -1,5 +1,6 @@
 //! What is secret of a Secret.
 
+use super::placeholder;
 use super::variables::decode_base64;
 use crate::yaml::Node;
 
@@ -29,6 +30,7 @@ pub fn secret_content(object: &Node) -> Vec<Vec<u8>> {
     }
     // An expression is the user's own text, and messages must be able to quote it.
     values.retain(|value| !(value.starts_with(b"${") && value.ends_with(b"}")));
+    values.retain(|value| !str::from_utf8(value).is_ok_and(placeholder::is_whole));
     values
 }
 

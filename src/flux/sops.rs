@@ -10,16 +10,17 @@ use base64::Engine;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
+use super::placeholder;
 use super::spec::GROUP;
 use super::variables::decode_base64;
-use crate::diagnostic::{Diagnostic, Mark, Result, problem, shown};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem, shown};
 use crate::kustomize::{Decryptor, FileRole, Object};
 use crate::secrets::Secrets;
 use crate::source::{File, program};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Format {
+pub(super) enum Format {
     Yaml,
     Json,
     Dotenv,
@@ -73,7 +74,16 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 /// Flux has no .sops.yaml, which can change the indentation and with it a suffix.
 const NO_CONFIG: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
+/// Where plain text comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keys {
+    OfUser,
+    /// sops is not run, and each encrypted value becomes a placeholder.
+    None,
+}
+
 pub struct Sops {
+    keys: Keys,
     /// Is told of all that is decrypted.
     secrets: Arc<Secrets>,
     /// Plain texts by the digest of what was decrypted, so that `sops` runs only for a change.
@@ -162,7 +172,7 @@ fn run_sops(content: &[u8], input: Format, output: Format) -> Result<Vec<u8>> {
         Err(error) if cfg!(unix) && wants_a_file(&error) => run(None, Some("/dev/stdin")),
         result => result,
     }
-    .map_err(without_quotations)
+    .map_err(|error| without_quotations(error).code(Code::DecryptionFailed))
 }
 
 /// How a sops that is too old to read standard input answers.
@@ -208,8 +218,8 @@ fn revealed(plain: &Node, encrypted: &Node) -> Vec<Text> {
 }
 
 impl Sops {
-    pub fn new(secrets: Arc<Secrets>) -> Self {
-        Self { secrets, results: Mutex::default() }
+    pub fn new(keys: Keys, secrets: Arc<Secrets>) -> Self {
+        Self { keys, secrets, results: Mutex::default() }
     }
 
     fn results(&self) -> MutexGuard<'_, FxHashMap<Vec<u8>, Arc<[u8]>>> {
@@ -217,6 +227,9 @@ impl Sops {
     }
 
     fn plain_text(&self, content: &[u8], input: Format, output: Format) -> Result<Arc<[u8]>> {
+        if self.keys == Keys::None {
+            return Ok(placeholder::for_encrypted_file(content, input)?.into_bytes().into());
+        }
         let key = Sha256::new().chain_update([input as u8, output as u8]).chain_update(content).finalize().to_vec();
         if let Some(plain) = self.results().get(&key) {
             return Ok(Arc::clone(plain));
@@ -269,6 +282,9 @@ impl Sops {
     }
 
     fn note_revealed(&self, plain: &Node, encrypted: &Node) -> Vec<Text> {
+        if self.keys == Keys::None {
+            return Vec::new();
+        }
         let values = revealed(plain, encrypted);
         for value in &values {
             self.secrets.add(value.as_str());

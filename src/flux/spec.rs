@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::diagnostic::{Diagnostic, Mark, Result, problem, suggestion};
+use super::source::{SourceName, inner_path};
+use crate::diagnostic::{ALLOW_ANNOTATION, Code, Diagnostic, Mark, Result, problem, suggestion};
 use crate::kustomize::{Image, PatchSource, Selector};
-use crate::source::clean;
-use crate::yaml::decode::{Decode, Fields, Mode, decode, decode_fields};
+use crate::yaml::decode::{Fields, Mode, decode, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
 pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
@@ -23,9 +23,12 @@ pub struct Spec {
     /// The `spec` as written, to tell whether two are the same.
     pub node: Node,
     pub path: Scalar,
-    pub source_kind: Text,
-    pub source_namespace: Text,
-    pub source_name: Text,
+    pub source: SourceName,
+    pub source_mark: Option<Mark>,
+    pub depends_on: Vec<Dependency>,
+    pub suspend: bool,
+    /// Its [`ALLOW_ANNOTATION`].
+    pub allowed_codes: Text,
     pub target_namespace: Scalar,
     pub name_prefix: Scalar,
     pub name_suffix: Scalar,
@@ -48,6 +51,20 @@ pub struct Spec {
     pub warnings: Vec<Diagnostic>,
     /// Fields that change how Flux applies, and that we do not honour.
     pub unhonoured_fields: Vec<Diagnostic>,
+}
+
+/// What tells a Kustomization from the others of its cluster.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Name {
+    pub namespace: Text,
+    pub name: Text,
+}
+
+/// An entry of `dependsOn`.
+#[derive(Clone)]
+pub struct Dependency {
+    pub name: Name,
+    pub mark: Option<Mark>,
 }
 
 #[derive(Clone, Default)]
@@ -129,6 +146,19 @@ decode_fields!(SourceRef, |fields| {
     SourceRef { kind, name, optional: fields.get("optional")?, mark: fields.mark() }
 });
 
+impl std::fmt::Display for Name {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}/{}", self.namespace, self.name)
+    }
+}
+
+impl Dependency {
+    fn read(entry: &Node, own_namespace: &str) -> Self {
+        let SourceName { namespace, name, .. } = SourceName::read(entry, own_namespace);
+        Self { name: Name { namespace, name }, mark: entry.get("name").unwrap_or(entry).mark().cloned() }
+    }
+}
+
 impl SourceKind {
     pub fn parse(kind: &str) -> Option<Self> {
         [Self::ConfigMap, Self::Secret].into_iter().find(|known| known.name() == kind)
@@ -152,20 +182,51 @@ const UNHONOURED: [(&str, &str); 2] = [
     ("healthCheckExprs", "custom resources are judged by their Ready condition"),
 ];
 
-/// These say when Flux runs and what it does on deletion, so they never change a result.
-const IRRELEVANT: [&str; 4] = ["retryInterval", "dependsOn", "suspend", "deletionPolicy"];
+/// The fields that are read elsewhere or never change a result, each with the fields that it has.
+const ONLY_SPELT_HERE: [(&str, &[&str]); 8] = [
+    ("sourceRef", &["apiVersion", "kind", "name", "namespace"]),
+    ("dependsOn", &["name", "namespace", "readyExpr"]),
+    ("decryption", &["provider", "secretRef", "serviceAccountName"]),
+    ("kubeConfig", &["configMapRef", "secretRef"]),
+    ("healthCheckExprs", &["apiVersion", "kind", "current", "inProgress", "failed"]),
+    ("retryInterval", &[]),
+    ("suspend", &[]),
+    ("deletionPolicy", &[]),
+];
+
+fn unknown_field<'a>(parent: &str, key: &Scalar, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
+    problem!("{parent}.{} is not a field of Flux 2.9, and is ignored", key.text)
+        .code(Code::UnknownField)
+        .at(&key.mark)
+        .help_if(suggestion(&key.text, known))
+}
+
+fn unknown_fields(fields: &mut Fields<'_>) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for (field, known) in ONLY_SPELT_HERE {
+        let Some(value) = fields.node(field) else { continue };
+        for (key, _) in value.items().iter().chain([value]).flat_map(Node::entries) {
+            if !known.contains(&key.text.as_str()) {
+                warnings.push(unknown_field(&format!("spec.{field}"), key, known.iter().copied()));
+            }
+        }
+    }
+    warnings.extend(fields.unknown().map(|key| unknown_field("spec", key, fields.known())));
+    warnings
+}
 
 impl Spec {
     pub fn read(object: &Node) -> Result<Self> {
         let identity = Self::outline(object);
         let subject = identity.to_string();
-        Self::read_spec(object, identity).map_err(|error| error.at(object.mark()).about(subject))
+        Self::read_spec(object, identity)
+            .map_err(|error| error.at(object.mark()).about(subject).code(Code::InvalidSpec))
     }
 
     fn read_spec(object: &Node, identity: Self) -> Result<Self> {
         let Some(written) = object.get("spec") else { return Err(problem!("the Kustomization has no spec")) };
         let node = yaml::normalize(written, Dialect::Manifest)?;
-        Fields::read(&node, Mode::Lenient, |fields| Self::from_fields(fields, Self { node: node.clone(), ..identity }))
+        Self::from_fields(&mut Fields::of(&node, Mode::Exact)?, Self { node: node.clone(), ..identity })
     }
 
     /// Only who it is and where it leads. That can be told even of one that [`read`](Self::read)
@@ -177,50 +238,49 @@ impl Spec {
             "" => FLUX_NAMESPACE,
             written => written,
         };
-        let source_namespace = match object.text_at(&["spec", "sourceRef", "namespace"]) {
-            "" => namespace,
-            written => written,
-        };
         Self {
             name: text(&["metadata", "name"]),
             namespace: namespace.into(),
             mark: object.mark().cloned(),
             path: object.at(&["spec", "path"]).map(scalar).unwrap_or_default(),
-            source_kind: text(&["spec", "sourceRef", "kind"]),
-            source_namespace: source_namespace.into(),
-            source_name: text(&["spec", "sourceRef", "name"]),
+            source: SourceName::read(object.at(&["spec", "sourceRef"]).unwrap_or(&Node::null()), namespace),
+            source_mark: object.at(&["spec", "sourceRef"]).and_then(Node::mark).cloned(),
+            depends_on: object
+                .items_at(&["spec", "dependsOn"])
+                .iter()
+                .map(|entry| Dependency::read(entry, namespace))
+                .collect(),
+            suspend: object.text_at(&["spec", "suspend"]) == "true",
+            allowed_codes: text(&["metadata", "annotations", ALLOW_ANNOTATION]),
             components: object.items_at(&["spec", "components"]).iter().map(scalar).collect(),
             ..Self::default()
         }
     }
 
     fn from_fields(fields: &mut Fields<'_>, identity: Self) -> Result<Self> {
-        fn strict<T: Decode>(fields: &mut Fields<'_>, name: &'static str) -> Result<T> {
-            decode(&fields.get(name)?, Mode::Strict)
-        }
         let decryption: Node = fields.get("decryption")?;
         let default_timeout = fields.node("interval").and_then(|interval| default_timeout(interval.text()));
-        let timeout =
-            read_timeout(&fields.get("timeout")?)?.or(default_timeout).map(|timeout| timeout.max(SHORTEST_TIMEOUT));
+        let timeout = read_timeout(&decode(&fields.get("timeout")?, Mode::Lenient)?)?.or(default_timeout);
+        let timeout = timeout.map(|timeout| timeout.max(SHORTEST_TIMEOUT));
         let mut spec = Self {
-            path: strict(fields, "path")?,
-            target_namespace: strict(fields, "targetNamespace")?,
-            name_prefix: strict(fields, "namePrefix")?,
-            name_suffix: strict(fields, "nameSuffix")?,
-            patches: strict(fields, "patches")?,
-            images: strict(fields, "images")?,
-            components: strict(fields, "components")?,
-            ignore_missing_components: strict(fields, "ignoreMissingComponents")?,
-            build_metadata: strict(fields, "buildMetadata")?,
-            common_metadata: strict(fields, "commonMetadata")?,
+            path: fields.get("path")?,
+            target_namespace: fields.get("targetNamespace")?,
+            name_prefix: fields.get("namePrefix")?,
+            name_suffix: fields.get("nameSuffix")?,
+            patches: fields.get("patches")?,
+            images: fields.get("images")?,
+            components: fields.get("components")?,
+            ignore_missing_components: fields.get("ignoreMissingComponents")?,
+            build_metadata: fields.get("buildMetadata")?,
+            common_metadata: fields.get("commonMetadata")?,
             decrypts: decryption.text_at(&["provider"]) == "sops",
-            post_build: strict(fields, "postBuild")?,
-            prune: strict(fields, "prune")?,
-            force: strict(fields, "force")?,
-            wait: strict(fields, "wait")?,
+            post_build: fields.get("postBuild")?,
+            prune: fields.get("prune")?,
+            force: fields.get("force")?,
+            wait: fields.get("wait")?,
             timeout,
-            health_checks: strict(fields, "healthChecks")?,
-            ignore: strict(fields, "ignore")?,
+            health_checks: fields.get("healthChecks")?,
+            ignore: fields.get("ignore")?,
             ..identity
         };
         if let Some(patch) = spec.patches.iter().find(|patch| !patch.path.text.is_empty()) {
@@ -230,34 +290,35 @@ impl Spec {
         }
         for (name, instead) in UNHONOURED {
             if let Some(value) = fields.node(name) {
-                spec.unhonoured_fields.push(problem!("spec.{name} is not honoured: {instead}").at(value.mark()));
+                spec.unhonoured_fields.push(
+                    problem!("spec.{name} is not honoured: {instead}").code(Code::UnhonouredField).at(value.mark()),
+                );
             }
         }
         if let Some(value) = fields.node("kubeConfig") {
             let instead = "Flux applies this to another cluster; the objects go to the cluster of your context";
-            spec.warnings.push(problem!("spec.kubeConfig is not honoured: {instead}").at(value.mark()));
+            spec.warnings.push(
+                problem!("spec.kubeConfig is not honoured: {instead}").code(Code::UnhonouredField).at(value.mark()),
+            );
         }
-        // Asking for a field makes it known. `sourceRef` is in the outline already.
-        for name in IRRELEVANT.into_iter().chain(["sourceRef"]) {
-            fields.node(name);
-        }
-        let notice = |key: &Scalar| {
-            problem!("spec.{} is not a field of Flux 2.9, and is ignored", key.text)
-                .at(&key.mark)
-                .help_if(suggestion(&key.text, fields.known()))
-        };
-        spec.warnings.extend(fields.unknown().map(notice));
+        spec.warnings.extend(unknown_fields(fields));
         Ok(spec)
     }
 
     /// `path`, relative to the root of the source; empty for the root itself.
     pub fn relative_path(&self) -> PathBuf {
-        clean(&Path::new("/").join(&self.path.text)).components().skip(1).collect()
+        inner_path(&self.path.text)
     }
 
-    /// Whether its `path` is inside an artifact, and not inside a repository.
-    pub fn is_from_artifact(&self) -> bool {
-        self.source_kind == "ExternalArtifact"
+    pub fn id(&self) -> Name {
+        Name { namespace: self.namespace.clone(), name: self.name.clone() }
+    }
+
+    /// Whether kustomize gives other objects with it than without.
+    pub fn changes_build(&self) -> bool {
+        let has_text =
+            [&self.target_namespace, &self.name_prefix, &self.name_suffix].iter().any(|field| !field.text.is_empty());
+        has_text || !(self.patches.is_empty() && self.images.is_empty() && self.components.is_empty())
     }
 
     pub fn is_same_object(&self, other: &Spec) -> bool {

@@ -1,12 +1,13 @@
 //! The variables of a render, each with where it came from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use base64::Engine;
 
+use super::placeholder;
 use super::sops::has_ciphertext;
-use crate::diagnostic::{Result, problem};
+use crate::diagnostic::{Code, Result, problem};
 use crate::yaml::{Node, Scalar, Tag, Text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +39,13 @@ pub enum Defect {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Variables(BTreeMap<Text, Variable>);
+pub struct Variables {
+    known: BTreeMap<Text, Variable>,
+    /// The sources whose content is not at hand. Any variable may be in one.
+    unknown_sources: Vec<String>,
+    /// The known variables that such a source would override.
+    doubtful: BTreeSet<Text>,
+}
 
 pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
     base64::engine::general_purpose::STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
@@ -56,21 +63,39 @@ impl Variable {
 
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&Variable> {
-        self.0.get(name)
+        self.known.get(name)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Text, &Variable)> {
-        self.0.iter()
+        self.known.iter()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.known.is_empty() && self.unknown_sources.is_empty()
+    }
+
+    /// Those of a source that is only in a cluster.
+    pub fn of_unknown_source(source: String) -> Self {
+        Self { unknown_sources: vec![source], ..Self::default() }
+    }
+
+    pub fn unknown_sources(&self) -> &[String] {
+        &self.unknown_sources
+    }
+
+    /// Whether the value that `name` has here may not be the one that Flux has.
+    pub fn is_unresolved(&self, name: &str) -> bool {
+        match self.get(name) {
+            Some(variable) => placeholder::is_in(&variable.value) || self.doubtful.contains(name),
+            None => !self.unknown_sources.is_empty(),
+        }
     }
 
     /// Defines a variable over any earlier one of its name.
     pub fn set(&mut self, name: &Scalar, value: &[u8], source: &Arc<str>, secrecy: Secrecy) -> Result<()> {
         if !is_valid_name(&name.text) {
             let error = problem!("{:?} in {source} cannot be the name of a variable", name.text)
+                .code(Code::InvalidVariables)
                 .at(&name.mark)
                 .secret(secrecy == Secrecy::Secret);
             return Err(error.help("a name is letters, digits and _, and does not start with a digit; Flux refuses others even when nothing uses them"));
@@ -96,11 +121,16 @@ impl Variables {
         if overrides_secret && variable.secrecy == Secrecy::Public {
             variable.secrecy = Secrecy::OverridesSecret;
         }
-        self.0.insert(name, variable);
+        // There is nothing in a placeholder to hide.
+        if placeholder::is_whole(&variable.value) {
+            variable.secrecy = Secrecy::Public;
+        }
+        self.doubtful.remove(&name);
+        self.known.insert(name, variable);
     }
 
     pub fn secret_values(&self) -> impl Iterator<Item = &Text> {
-        self.0.values().filter(|variable| variable.is_secret()).map(|variable| &variable.value)
+        self.known.values().filter(|variable| variable.is_secret()).map(|variable| &variable.value)
     }
 
     /// The variables that a ConfigMap or a Secret defines.
@@ -112,7 +142,10 @@ impl Variables {
         for field in ["data", "stringData"] {
             for (name, value) in object.entries_at(&[field]) {
                 let wrong = |what: &str| {
-                    problem!("the value of {} in {source} is not {what}", name.text).at(&name.mark).secret(secret)
+                    problem!("the value of {} in {source} is not {what}", name.text)
+                        .code(Code::InvalidVariables)
+                        .at(&name.mark)
+                        .secret(secret)
                 };
                 let text = match value.as_scalar().map(Scalar::kind) {
                     Some(Tag::Null) => "",
@@ -131,14 +164,18 @@ impl Variables {
     }
 
     pub fn all_secret(mut self) -> Self {
-        for variable in self.0.values_mut() {
+        for variable in self.known.values_mut().filter(|variable| !placeholder::is_whole(&variable.value)) {
             variable.secrecy = Secrecy::Secret;
         }
         self
     }
 
     pub fn extend(&mut self, later: Variables) {
-        for (name, variable) in later.0 {
+        if !later.unknown_sources.is_empty() {
+            self.doubtful.extend(self.known.keys().cloned());
+            self.unknown_sources.extend(later.unknown_sources);
+        }
+        for (name, variable) in later.known {
             self.insert(name, variable);
         }
     }
@@ -148,7 +185,8 @@ impl Variables {
         let differs = |name: &&Text| {
             self.get(name).map(|variable| &variable.value) != other.get(name).map(|variable| &variable.value)
         };
-        let mut names: Vec<&str> = self.0.keys().chain(other.0.keys()).filter(differs).map(Text::as_str).collect();
+        let mut names: Vec<&str> =
+            self.known.keys().chain(other.known.keys()).filter(differs).map(Text::as_str).collect();
         names.sort_unstable();
         names.dedup();
         names

@@ -1,6 +1,7 @@
 //! Building each kustomization's layer: its resources, then its generators, its components and its
 //! transformers.
 
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -162,6 +163,9 @@ impl<'a> Builder<'a> {
             let inner = Frame { kustomization: base, ..frame.clone() };
             layer = self.within(frame.folder, |builder, kept| builder.accumulate(&inner, Layer::default(), kept))?;
         }
+        for node in &kustomization.objects {
+            layer.set.push(Object::new(node.clone(), Schema::builtin()), self.options.duplicates)?;
+        }
         for entry in &kustomization.resources {
             if self.options.partial && is_remote(&entry.text) {
                 continue;
@@ -174,6 +178,9 @@ impl<'a> Builder<'a> {
         config::merge_into(&mut layer.config, &read_config_files(&self.site(frame), kustomization)?)?;
         self.generate(frame, &mut layer.set, kept)?;
         for entry in &kustomization.components {
+            if self.options.partial && is_remote(&entry.text) {
+                continue;
+            }
             let folder = self.loader.folder(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))?;
             layer = self.descend(frame, entry, &folder, Role::Component(layer))?;
         }
@@ -226,10 +233,19 @@ impl<'a> Builder<'a> {
                 base.set.into_objects()
             }
         };
-        for object in objects {
+        for mut object in objects {
+            if self.is_in_share(&frame.folder.path)
+                || object.mark.as_ref().is_some_and(|mark| self.is_in_share(mark.path()))
+            {
+                object.add_to_share();
+            }
             layer.set.push(object, self.options.duplicates)?;
         }
         Ok(())
+    }
+
+    fn is_in_share(&self, real: &Path) -> bool {
+        self.options.share.as_ref().is_some_and(|share| real.starts_with(share))
     }
 
     fn objects_of(&mut self, frame: &Frame<'_>, file: File, entry: &str, kept: &mut KeptFiles) -> Result<Vec<Object>> {
@@ -316,8 +332,8 @@ impl<'a> Builder<'a> {
     fn check_descent(&mut self, folder: &Folder) -> Result<()> {
         let visits = self.visits.entry(folder.clone()).or_default();
         *visits += 1;
-        if let Some(above) = self.chain.iter().find(|above| above.path.starts_with(&folder.path)) {
-            if above.path == folder.path {
+        if let Some(above) = self.chain.iter().find(|above| above.is_inside(folder)) {
+            if folder.is_inside(above) {
                 return Err(problem!("{} includes itself", shown(&folder.path)));
             }
             return Err(problem!(
@@ -339,7 +355,11 @@ impl<'a> Builder<'a> {
         let kustomization = frame.kustomization;
         let duplicates = self.options.duplicates;
         let file = frame.file_origin();
+        let is_in_share = self.is_in_share(&frame.folder.path);
         let mut add = |mut object: Object, behavior, origin: Option<Arc<Origin>>| {
+            if is_in_share {
+                object.add_to_share();
+            }
             if origin.is_some() {
                 object.history_mut().origin = origin;
             }

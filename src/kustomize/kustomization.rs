@@ -9,7 +9,7 @@ use super::generate::helm::{Chart, HelmGlobals, LegacyChart};
 use super::generate::{Generator, GeneratorOptions, Kind};
 use super::object::order::SortOptions;
 use super::transform::{Image, LabelSet, PatchSource, Replacement, Replicas};
-use crate::diagnostic::{Mark, Result, problem, shown};
+use crate::diagnostic::{Code, Mark, Result, problem, shown};
 use crate::source::{self, Folder, Loader};
 use crate::yaml::decode::{self, Fields, Mode, decode_fields};
 use crate::yaml::{Node, Scalar, Text};
@@ -27,6 +27,8 @@ pub struct Kustomization {
     pub is_component: bool,
     /// A kustomization of the same folder whose objects come first, as if it were a base.
     pub base: Option<Rc<Kustomization>>,
+    /// Objects that are in no file, and come before the resources.
+    pub objects: Vec<Node>,
     pub resources: Vec<Scalar>,
     pub components: Vec<Scalar>,
     pub namespace: Scalar,
@@ -86,21 +88,18 @@ impl Kustomization {
         }
     }
 
-    pub fn exists_in(loader: &Loader, folder: &Path) -> bool {
+    pub fn exists_in(loader: &Loader, folder: &Folder) -> bool {
         !Self::files_in(loader, folder).is_empty()
     }
 
     /// The names of the kustomization files that a folder has.
-    fn files_in(loader: &Loader, folder: &Path) -> Vec<&'static str> {
-        FILE_NAMES
-            .into_iter()
-            .filter(|name| loader.tracker.resolve(folder, Path::new(name)).kind == source::Kind::File)
-            .collect()
+    fn files_in(loader: &Loader, folder: &Folder) -> Vec<&'static str> {
+        FILE_NAMES.into_iter().filter(|name| loader.kind(folder, name) == source::Kind::File).collect()
     }
 
     /// The folder's kustomization, if it has one. It may be without any field.
-    pub fn find(loader: &Loader, folder: &Folder) -> Result<Option<Self>> {
-        let name = match Self::files_in(loader, &folder.path).as_slice() {
+    pub fn find(loader: &Loader, folder: &Folder, mode: Mode) -> Result<Option<Self>> {
+        let name = match Self::files_in(loader, folder).as_slice() {
             [] => return Ok(None),
             [name] => *name,
             names => {
@@ -112,15 +111,15 @@ impl Kustomization {
             }
         };
         let node = decode::read_config(&loader.file(folder, name)?.text()?)?;
-        let read = if node.is_null() { Self::default() } else { Fields::read(&node, Mode::Strict, Self::from_fields)? };
+        let read = if node.is_null() { Self::default() } else { Fields::read(&node, mode, Self::from_fields)? };
         let mark = if has_fields(&node) { node.mark().cloned() } else { None };
         Ok(Some(Self { path: folder.path.join(name), mark, ..read }))
     }
 
     /// The folder's kustomization, which must be there and say something.
     pub fn read(loader: &Loader, folder: &Folder) -> Result<Self> {
-        let found =
-            Self::find(loader, folder)?.ok_or_else(|| problem!("{} has no kustomization.yaml", shown(&folder.path)))?;
+        let found = Self::find(loader, folder, Mode::Strict)?
+            .ok_or_else(|| problem!("{} has no kustomization.yaml", shown(&folder.path)).code(Code::MissingFile))?;
         if found.mark.is_none() {
             return Err(problem!("{} is empty", shown(&found.path))
                 .help("for a kustomization with no objects, write resources: []"));
@@ -135,7 +134,8 @@ impl Kustomization {
         let mut builtin_generators = Vec::new();
         for (field, kind) in [("configMapGenerator", Kind::ConfigMap), ("secretGenerator", Kind::Secret)] {
             for entry in fields.get::<Vec<Node>>(field)? {
-                let generator = Fields::read(&entry, Mode::Strict, |fields| Generator::read(fields, kind))?;
+                let generator =
+                    Fields::read(&entry, fields.mode_for_embedded(), |fields| Generator::read(fields, kind))?;
                 builtin_generators.push(generator.with_defaults(&options));
             }
         }
@@ -166,7 +166,7 @@ impl Kustomization {
             common_labels: fields.get("commonLabels")?,
             common_annotations: fields.get("commonAnnotations")?,
             replicas: fields.get("replicas")?,
-            replacements: fields.get("replacements")?,
+            replacements: decode::decode(&fields.get("replacements")?, fields.mode_for_embedded())?,
             vars: fields.get("vars")?,
             generators: fields.get("generators")?,
             transformers: fields.get("transformers")?,
@@ -174,6 +174,12 @@ impl Kustomization {
             sort_options: fields.get("sortOptions")?,
             ..Self::default()
         })
+    }
+
+    /// The files that it names as patches.
+    pub fn patch_files(&self) -> impl Iterator<Item = &Scalar> {
+        let paths = self.patches.iter().chain(&self.json_patches).map(|patch| &patch.path);
+        paths.chain(&self.merge_patches).filter(|path| !path.text.is_empty() && !path.text.contains('\n'))
     }
 
     pub(super) fn file_name(&self) -> String {

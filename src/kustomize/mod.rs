@@ -39,7 +39,7 @@ pub use patch::schema::Schema;
 pub use select::Selector;
 pub use transform::{Image, PatchSource};
 
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::{Folder, Loader};
 
 /// The result of a build. The objects are normalized, and each scalar that holds the name of a
@@ -54,6 +54,16 @@ pub struct Built {
 }
 
 pub fn build(
+    loader: &Loader,
+    options: &Options,
+    cache: &mut Cache,
+    folder: &Folder,
+    kustomization: &Rc<Kustomization>,
+) -> Result<Built> {
+    run_build(loader, options, cache, folder, kustomization).map_err(|error| error.code(Code::BuildFailed))
+}
+
+fn run_build(
     loader: &Loader,
     options: &Options,
     cache: &mut Cache,

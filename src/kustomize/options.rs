@@ -1,5 +1,6 @@
 //! What the caller of a build allows and supplies.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::object::duplicates::Duplicates;
@@ -15,6 +16,8 @@ pub struct Options {
     /// Pass over remote resources and those that fail. This is for a build that is only searched,
     /// where one broken file must not hide the others.
     pub partial: bool,
+    /// A real folder. The objects that come from it, or through a kustomization in it, are marked.
+    pub share: Option<PathBuf>,
     pub decryptor: Option<Arc<dyn Decryptor>>,
 }
 

@@ -9,10 +9,11 @@ use super::effective::Effective;
 use super::query::Attempt;
 use super::request::{Goal, SpecChoice};
 use super::{find, stream};
-use crate::diagnostic::{Diagnostic, Result, problem, shown};
-use crate::flux::{IgnoredFiles, SourceIgnore, layering};
+use crate::diagnostic::{Code, Diagnostic, problem, shown};
+use crate::flux::layering;
+use crate::flux::source::LeftOutFiles;
 use crate::kustomize::{self, Built, Cache, Kustomization, Retention};
-use crate::source::{File, Folder, Inputs, Kind, Reach, clean};
+use crate::source::{File, Folder, Kind, Reach, clean};
 
 pub struct Build {
     /// What the rest was made for.
@@ -20,7 +21,7 @@ pub struct Build {
     top: Stage<Top>,
     built: Stage<Rc<Built>>,
     cache: Cache,
-    ignored: IgnoredFiles,
+    left_out: LeftOutFiles,
 }
 
 #[derive(Default)]
@@ -45,6 +46,10 @@ impl BuildKey {
     fn decrypts(&self) -> bool {
         self.effective.as_ref().is_some_and(|effective| effective.spec.decrypts)
     }
+
+    fn share(&self) -> Option<&PathBuf> {
+        self.effective.as_ref()?.share.as_ref()
+    }
 }
 
 impl Build {
@@ -54,7 +59,7 @@ impl Build {
             top: Stage::default(),
             built: Stage::default(),
             cache: Cache::new(retention),
-            ignored: IgnoredFiles::default(),
+            left_out: LeftOutFiles::default(),
         }
     }
 
@@ -78,12 +83,13 @@ impl Build {
         let effective = effective.map(Rc::as_ref);
         let top = context.run_stage(&mut self.top, || {
             self.built.clear();
-            self.ignored = IgnoredFiles::default();
-            Ok(read_top(context, folder, effective)?)
+            self.left_out = LeftOutFiles::default();
+            read_top(context, folder, effective)
         })?;
         context.run_stage(&mut self.built, || {
             let mut options = context.request.kustomize.clone();
-            if context.request.decrypt || self.basis.decrypts() {
+            options.share = self.basis.share().cloned();
+            if context.request.decrypts(effective.map(|effective| &*effective.spec)) {
                 options.decryptor = Some(Arc::clone(context.sops) as _);
             }
             let loader = &context.loader;
@@ -92,7 +98,9 @@ impl Build {
                 .track(|| kustomize::build(loader, &options, &mut self.cache, &top.folder, &top.kustomization));
             let built = built?;
             if let Some(effective) = effective {
-                warn_of_ignored(context, effective, &inputs, &mut self.ignored);
+                for warning in self.left_out.among(&inputs, loader, &effective.placement.source) {
+                    context.warn(warning);
+                }
             }
             Ok(Rc::new(built))
         })
@@ -102,27 +110,32 @@ impl Build {
         if !basis.is_same(&self.basis) {
             self.top.clear();
         }
-        if basis.decrypts() != self.basis.decrypts() {
+        if basis.decrypts() != self.basis.decrypts() || basis.share() != self.basis.share() {
             self.cache.clear();
         }
         self.basis = basis;
     }
 }
 
-fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> Result<Top> {
+fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> Attempt<Top> {
     let Context { loader, request, .. } = context;
-    let reach = match (&request.reach, effective) {
-        (Some(given), _) => given.clone(),
-        (None, Some(effective)) => Reach::Source(effective.placement.source_root.as_path().into()),
-        (None, None) => Reach::OwnFolder,
-    };
-    let folder = Folder { path: folder.into(), reach };
+    let mut folder = Folder { path: folder.into(), reach: request.reach.clone().unwrap_or(Reach::OwnFolder) };
     let mut kustomization = match effective {
-        Some(effective) => {
-            let own = layering::own_or_scanned(loader, &folder)?;
-            layering::with_spec(loader, &folder, own, &effective.spec, request.layering)?
+        Some(Effective { spec, placement, .. }) => {
+            let blame = |error: Diagnostic| error.code(Code::BuildFailed);
+            let top = layering::own_or_scanned(loader, placement).map_err(blame)?;
+            for warning in top.warnings {
+                context.warn(warning);
+            }
+            folder = match (&request.reach, &top.folder.reach) {
+                (Some(given), Reach::Source(_)) => Folder { reach: given.clone(), ..top.folder },
+                _ => top.folder,
+            };
+            layering::with_spec(loader, &folder, top.kustomization, spec, request.layering)?
         }
-        None if Kustomization::exists_in(loader, &folder.path) => Kustomization::read(loader, &folder)?,
+        None if Kustomization::exists_in(loader, &folder) => {
+            Kustomization::read(loader, &folder).map_err(|error| error.code(Code::BuildFailed))?
+        }
         None => plain_manifests(context, &folder)?,
     };
     if !request.build_metadata.is_empty() {
@@ -133,33 +146,25 @@ fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> 
 
 /// A folder that has no kustomization and no spec, scanned as Flux would scan it. One that holds
 /// Flux Kustomizations or other kustomizations is more likely the wrong folder than a wish for all.
-fn plain_manifests(context: &Context, folder: &Folder) -> Result<Kustomization> {
-    let error = problem!("{} has no kustomization.yaml", shown(&folder.path));
+fn plain_manifests(context: &Context, folder: &Folder) -> Attempt<Kustomization> {
+    let error = problem!("{} has no kustomization.yaml", shown(&folder.path)).code(Code::MissingFile);
     // `build --no-flux` does as kustomize does. For an apply, the flag only goes without a spec.
     if matches!(context.request.spec, SpecChoice::None) && context.request.goal == Goal::Print {
-        return Err(error);
+        return Err(error.into());
     }
     let wants_all = context.request.recursion.is_some();
     let leads = find::leads(context, &folder.path)?;
     if !wants_all && !leads.is_empty() {
-        return Err(leads.into_iter().fold(error, Diagnostic::help));
+        return Err(leads.into_iter().fold(error, Diagnostic::help).into());
     }
-    let scanned = layering::own_or_scanned(&context.loader, folder).map_err(|why| why.while_doing(&error.message))?;
+    let scanned =
+        layering::scanned_with_links(&context.loader, &folder.path).map_err(|why| why.while_doing(&error.message))?;
     let mut entries = scanned.resources.iter().map(|entry| clean(&folder.path.join(&entry.text)));
     if !wants_all && let Some(inner) = entries.find(|path| context.loader.tracker.kind(path) == Kind::Folder) {
-        return Err(error.help(format!("there is one in {}", shown(&inner))));
+        return Err(error.help(format!("there is one in {}", shown(&inner))).into());
     }
     if scanned.resources.is_empty() {
-        return Err(error.help("it has no other YAML file either"));
+        return Err(error.help("it has no other YAML file either").into());
     }
     Ok(scanned)
-}
-
-/// Flux builds from an archive that lacks the files that `.sourceignore` names.
-fn warn_of_ignored(context: &Context, effective: &Effective, inputs: &Inputs, ignored: &mut IgnoredFiles) {
-    let mut ignore = SourceIgnore::new(&context.loader, &effective.placement.source_root);
-    for file in ignored.among(inputs, &mut ignore) {
-        let warning = problem!("{} is left out of Flux's source, so Flux cannot build this", shown(file));
-        context.warn(warning.help("take it back in with a line that starts with ! in .sourceignore"));
-    }
 }

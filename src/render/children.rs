@@ -1,60 +1,70 @@
 //! The Flux Kustomizations among a render's objects, to be rendered in their turn.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::effective::Effective;
+use super::effective::{ClusterId, Effective};
+use super::query::{Attempt, catch};
 use super::rendered::{Rendered, Resource};
-use super::request::{LocalSource, Recursion};
-use crate::diagnostic::{Diagnostic, Result, problem};
-use crate::flux::{Placement, Spec, is_kustomization};
+use super::survey::with_survey;
+use crate::diagnostic::Result;
+use crate::flux::{Spec, is_kustomization};
 
-#[derive(Default)]
-pub struct Children {
-    pub found: Vec<Effective>,
-    /// A warning for each one whose source is not at hand.
-    pub skipped: Vec<Diagnostic>,
+/// A Kustomization that is waiting for its render.
+#[derive(Clone)]
+pub struct Child {
+    /// Only an outline, if it cannot be read.
+    pub spec: Arc<Spec>,
+    /// `Err` says why it cannot be rendered.
+    pub placed: Result<Effective>,
+    /// Whether it is written as a Kustomization, and not only implied by its cluster.
+    pub is_declared: bool,
 }
 
-pub fn of(
-    context: &Context,
-    rendered: &Rendered,
-    parent: Option<&Effective>,
-    recursion: &Recursion,
-) -> Result<Children> {
-    let mut children = Children::default();
+/// A folder that belongs to no cluster is the root of one.
+fn cluster_of(context: &Context, folder: &Path, parent: Option<&Effective>) -> Result<ClusterId> {
+    match parent.and_then(|parent| parent.cluster.clone()) {
+        Some(cluster) => Ok(cluster),
+        None => Ok(ClusterId { root: context.root_of(folder)?, entry: folder.to_owned() }),
+    }
+}
+
+pub fn of(context: &Context, rendered: &Rendered, parent: Option<&Effective>) -> Attempt<Vec<Child>> {
+    let mut children = Vec::new();
     let Some(folder) = &rendered.folder else { return Ok(children) };
     for Resource { object, secret_values, .. } in &rendered.resources {
         if !is_kustomization(&object.node) {
             continue;
         }
-        let spec = Spec::read(&object.node)?;
-        let file = spec.file().unwrap_or(folder);
-        let files = parent.map_or_else(|| vec![file.to_owned()], |parent| parent.files_of_child(file));
-        let source = source_of(&spec);
-        let placement = match recursion.local_sources.iter().rfind(|local| local.source == source) {
-            Some(local) => Some(place_in(context, local, &spec)?),
-            None => context.repository_of(folder)?.place(&spec, &files[0]),
+        let spec = match Spec::read(&object.node) {
+            Ok(spec) => spec,
+            Err(error) => {
+                children.push(Child {
+                    spec: Arc::new(Spec::outline(&object.node)),
+                    placed: Err(error),
+                    is_declared: true,
+                });
+                continue;
+            }
         };
-        let Some(placement) = placement else {
-            let warning = problem!("{spec} is not rendered, because its path is not in this repository")
-                .at(&spec.path.mark)
-                .help(format!("if its source is another one, give --local-sources {source}=DIR"));
-            children.skipped.push(warning);
-            continue;
-        };
-        children.found.push(Effective { spec: Arc::new(spec), placement, files, secrets: secret_values.clone() });
+        let cluster = cluster_of(context, folder, parent)?;
+        let placed = catch(with_survey(context, &cluster.root, |survey| survey.place_in(context, &cluster, &spec)))?;
+        let above = parent.map_or(std::slice::from_ref(&cluster.entry), |parent| &parent.files);
+        let placed = placed.map(|placed| Effective {
+            files: [above, &placed.files].concat(),
+            secrets: secret_values.clone(),
+            ..placed
+        });
+        children.push(Child { spec: Arc::new(spec), placed, is_declared: true });
     }
     Ok(children)
 }
 
-/// `KIND/NAMESPACE/NAME`
-fn source_of(spec: &Spec) -> String {
-    format!("{}/{}/{}", spec.source_kind, spec.source_namespace, spec.source_name)
-}
-
-fn place_in(context: &Context, local: &LocalSource, spec: &Spec) -> Result<Placement> {
-    let folder =
-        context.real_folder(&local.folder.join(spec.relative_path())).map_err(|error| error.at(&spec.path.mark))?;
-    Ok(Placement { folder, source_root: context.real_folder(&local.folder)? })
+/// Those of a Kustomization whose own render has failed, so that its failure hides no other.
+pub fn of_failed(context: &Context, folder: &Path, parent: Option<&Effective>) -> Attempt<Vec<Child>> {
+    let cluster = cluster_of(context, folder, parent)?;
+    let is_in_cluster = parent.is_some_and(|parent| parent.cluster.is_some());
+    let name = parent.and_then(Effective::known_spec).map(|spec| spec.id()).filter(|_| is_in_cluster);
+    with_survey(context, &cluster.root, |survey| survey.children_of(context, &cluster, name))
 }

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::query::{Answer, Answers, Attempt, Query, Stop};
-use super::request::Request;
+use super::request::{Decryption, Request};
+use super::survey::KeptSurvey;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::sops::Sops;
 use crate::flux::{Index, Repository};
@@ -20,7 +21,10 @@ pub struct Shared {
     pub loader: Loader,
     pub secrets: Arc<Secrets>,
     pub sops: Arc<Sops>,
+    /// For the renders that never run sops.
+    pub sops_without_keys: Arc<Sops>,
     pub index: Index,
+    pub survey: RefCell<KeptSurvey>,
     pub answers: Answers,
     pub retention: Retention,
 }
@@ -32,6 +36,7 @@ pub struct Context<'a> {
     pub secrets: &'a Arc<Secrets>,
     pub sops: &'a Arc<Sops>,
     pub index: &'a Index,
+    pub survey: &'a RefCell<KeptSurvey>,
     answers: &'a Answers,
     retention: Retention,
     asked: RefCell<Vec<Query>>,
@@ -59,7 +64,8 @@ impl<'a> Context<'a> {
             request,
             loader: shared.loader.for_render(request.network),
             secrets: &shared.secrets,
-            sops: &shared.sops,
+            sops: if request.decryption == Decryption::Never { &shared.sops_without_keys } else { &shared.sops },
+            survey: &shared.survey,
             index: &shared.index,
             answers: &shared.answers,
             retention: shared.retention,
@@ -112,12 +118,17 @@ impl<'a> Context<'a> {
         Ok(self.loader.open_folder(path, Reach::Anywhere)?.path.to_path_buf())
     }
 
-    /// Comes before a search, since nothing watches the folders that Kustomizations lead to. A
-    /// command that renders once has no use for it.
-    pub fn refresh_layout(&self) {
-        if self.retention == Retention::Keep {
-            self.index.refresh_layout();
-        }
+    /// Whether there will be later renders, which can reuse the work of this one.
+    pub fn is_watching(&self) -> bool {
+        self.retention == Retention::Keep
+    }
+
+    /// Runs `work`, and drops its warnings.
+    pub fn quietly<T>(&self, work: impl FnOnce() -> T) -> T {
+        let warned_before = self.warnings.borrow().len();
+        let result = work();
+        self.warnings.borrow_mut().truncate(warned_before);
+        result
     }
 
     /// What `work` gives, or gave the last time if nothing that it used has changed. Its reads,
@@ -125,26 +136,31 @@ impl<'a> Context<'a> {
     pub fn run_stage<T: Clone>(&self, stage: &mut Stage<T>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
         stage.clear_if(|finished| !self.are_current(&finished.answers));
         let finished = stage.get_or_try(&self.loader.tracker, || self.finish(work))?;
-        self.asked.borrow_mut().extend(finished.answers.keys().cloned());
+        self.depend_on(&finished.answers);
         self.warnings.borrow_mut().extend_from_slice(&finished.warnings);
         Ok(finished.value.clone())
     }
 
-    fn are_current(&self, answers: &Answers) -> bool {
+    pub fn depend_on(&self, answers: &Answers) {
+        self.asked.borrow_mut().extend(answers.keys().cloned());
+    }
+
+    pub fn are_current(&self, answers: &Answers) -> bool {
         answers.iter().all(|(query, then)| self.answers.get(query).is_some_and(|now| Arc::ptr_eq(now, then)))
     }
 
-    /// Runs `work`, and moves what it asked and warned of into the result.
-    fn finish<T>(&self, work: impl FnOnce() -> Attempt<T>) -> Attempt<Finished<T>> {
+    /// Runs `work`, and tells which answers it has used.
+    pub fn noting_answers<T>(&self, work: impl FnOnce() -> T) -> (T, Answers) {
         let asked_before = self.asked.borrow().len();
+        let result = work();
+        let answered = |query: &Query| Some((query.clone(), Arc::clone(self.answers.get(query)?)));
+        (result, self.asked.borrow()[asked_before..].iter().filter_map(answered).collect())
+    }
+
+    /// Runs `work`, and puts what it asked and warned of into the result.
+    fn finish<T>(&self, work: impl FnOnce() -> Attempt<T>) -> Attempt<Finished<T>> {
         let warned_before = self.warnings.borrow().len();
-        let value = work()?;
-        let mut answers = Answers::new();
-        for query in self.asked.borrow_mut().drain(asked_before..) {
-            if let Some(answer) = self.answers.get(&query) {
-                answers.insert(query, Arc::clone(answer));
-            }
-        }
-        Ok(Finished { value, answers, warnings: self.warnings.borrow_mut().split_off(warned_before) })
+        let (value, answers) = self.noting_answers(work);
+        Ok(Finished { value: value?, answers, warnings: self.warnings.borrow_mut().split_off(warned_before) })
     }
 }

@@ -6,34 +6,56 @@ use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
 use crate::flux::{Placement, Spec};
-use crate::yaml::Text;
+use crate::yaml::{Scalar, Text};
 
 #[derive(Clone)]
 pub struct Effective {
+    /// It has no name for the root of a cluster whose spec is outside Git.
     pub spec: Arc<Spec>,
     pub placement: Placement,
-    /// The files of its parents, from the top, and then its own.
+    /// `None` for one from a file that was named, or from a live cluster.
+    pub cluster: Option<ClusterId>,
+    /// Its cluster's folder, the files of its parents, and then its own.
     pub files: Vec<PathBuf>,
     /// The values that its parents have decrypted, or pasted a secret into.
     pub secrets: Vec<Text>,
+    /// The real folder whose share of its objects is wanted, if not all are.
+    pub share: Option<PathBuf>,
+    /// What has been assumed about its source, and Flux may see otherwise.
+    pub doubts: Vec<Diagnostic>,
+}
+
+/// A cluster of a repository.
+#[derive(Clone, PartialEq)]
+pub struct ClusterId {
+    /// The repository's top.
+    pub root: PathBuf,
+    /// Its folder, or its first file if that folder is not all its own.
+    pub entry: PathBuf,
 }
 
 impl Effective {
-    /// The [`files`](Self::files) of a child that is written in `file`.
-    pub fn files_of_child(&self, file: &Path) -> Vec<PathBuf> {
-        [&self.files[..], &[file.to_owned()]].concat()
+    /// One that has no parent.
+    pub fn new(spec: Spec, placement: Placement) -> Self {
+        Self {
+            files: spec.file().map(Path::to_owned).into_iter().collect(),
+            spec: Arc::new(spec),
+            placement,
+            cluster: None,
+            secrets: Vec::new(),
+            share: None,
+            doubts: Vec::new(),
+        }
+    }
+
+    pub fn known_spec(&self) -> Option<&Arc<Spec>> {
+        (!self.spec.name.is_empty()).then_some(&self.spec)
     }
 
     /// Whether a warning is about something that a parent gave it.
     pub fn has_inherited(&self, warning: &Diagnostic) -> bool {
         let Some(mark) = &warning.mark else { return false };
-        let Some((_, parents)) = self.files.split_last() else { return false };
-        Some(mark.path()) != self.spec.file() && parents.iter().any(|file| file == mark.path())
-    }
-}
-
-impl AsRef<Spec> for Effective {
-    fn as_ref(&self) -> &Spec {
-        &self.spec
+        let mut is_in_file = |value: &Scalar| value.mark.as_ref().is_some_and(|own| own.path() == mark.path());
+        Some(mark.path()) != self.spec.file() && self.spec.node.any_value(&mut is_in_file)
     }
 }

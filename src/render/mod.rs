@@ -2,8 +2,8 @@
 //!
 //! A `Workspace` holds what all renders share, and a `Unit` for each Kustomization. A unit's render
 //! finds its spec (`find`), builds its folder (`build`), gathers its `variables`, and finishes the
-//! objects (`post_build`). It is synchronous, and knows no cluster, clock or terminal. Commands
-//! reach it through a [`Worker`], which gives it a thread of its own.
+//! objects (`post_build`). What it needs to know of other Kustomizations comes from the `survey`.
+//! It is synchronous, and knows no cluster, clock or terminal. Commands reach it through a [`Worker`], which gives it a thread of its own.
 
 mod build;
 mod children;
@@ -11,17 +11,20 @@ mod context;
 mod effective;
 mod find;
 mod namespaces;
+mod partial;
 mod post_build;
+mod provenance;
 mod query;
 mod rendered;
 mod request;
 mod secrecy;
+mod share;
 mod stream;
+mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod unit;
-mod unit_tree;
 mod variables;
 mod worker;
 mod workspace;
@@ -29,8 +32,12 @@ mod workspace;
 pub use post_build::stem;
 pub use query::{Answer, Answers, Query, RepositoryKind, Stop};
 pub use rendered::{Rendered, Resource};
-pub use request::{Goal, Input, LocalSource, Pick, Recursion, Request, SearchScope, SpecChoice, VariableFlags};
-pub use unit_tree::UnitTree;
+pub use request::{
+    Decryption, Goal, Input, LocalSource, OutsideSources, Pick, Recursion, Request, SearchScope, SpecChoice,
+    VariableFlags,
+};
+pub use survey::{ClusterPlan, Plan};
+pub use tree::{Tree, Visit};
 pub use worker::Worker;
 pub use workspace::UnitId;
 

@@ -7,22 +7,23 @@ use super::context::Context;
 use super::query::{Attempt, Query};
 use super::rendered::Resource;
 use super::request::Goal;
-use crate::diagnostic::{count, problem};
+use crate::diagnostic::{Code, count, problem};
 use crate::flux::Spec;
 use crate::kustomize::{Gvk, Object, Schema};
-use crate::source::Network;
 
 /// One warning for all of them, since they have one cure. A kind of unknown scope gets none.
-pub fn warn_of_missing(context: &Context, spec: &Spec, resources: &[Resource]) -> Attempt<()> {
+pub fn warn_of_missing(context: &Context, spec: Option<&Spec>, resources: &[Resource]) -> Attempt<()> {
     let objects = || resources.iter().map(|resource| &resource.object);
-    let unplaced: Vec<&Object> = objects().filter(|object| object.id.namespace.is_empty()).collect();
+    let is_allowed = |object: &Object| Code::NoNamespace.is_among(object.allowed_codes());
+    let unplaced: Vec<&Object> =
+        objects().filter(|object| object.id.namespace.is_empty() && !is_allowed(object)).collect();
     let defined = defined_kinds(objects());
     let known_scope = |gvk: &Gvk| {
         let by_definition = defined.get(&(gvk.group.as_str(), gvk.kind.as_str())).copied();
         by_definition.or_else(|| Schema::builtin().is_namespaced(gvk))
     };
 
-    let may_ask = context.request.goal == Goal::Apply && context.request.network == Network::Online;
+    let may_ask = context.request.goal == Goal::Apply && context.request.asks_cluster();
     if may_ask {
         let unknown = unplaced.iter().map(|object| &object.id.gvk).filter(|gvk| known_scope(gvk).is_none());
         let mut queries: Vec<Query> = unknown.map(query_for).collect();
@@ -45,11 +46,15 @@ pub fn warn_of_missing(context: &Context, spec: &Spec, resources: &[Resource]) -
     }
 
     let Some((first, others)) = refused.split_first() else { return Ok(()) };
-    let mut warning = first.blame(problem!("the object has no namespace, so Flux would refuse it"));
+    let mut warning =
+        first.blame(problem!("the object has no namespace, so Flux would refuse it").code(Code::NoNamespace));
     if !others.is_empty() {
         warning = warning.help(format!("the same goes for {}", count(others.len(), "other object")));
     }
-    context.warn(warning.help(format!("set `targetNamespace` in {spec}, or `namespace` in the kustomization")));
+    context.warn(warning.help(match spec {
+        Some(spec) => format!("set `targetNamespace` in {spec}, or `namespace` in the kustomization"),
+        None => "set `metadata.namespace`, or `namespace` in the kustomization".to_owned(),
+    }));
     Ok(())
 }
 

@@ -76,7 +76,7 @@ pub type Answer = Arc<[Node]>;
 pub type Answers = BTreeMap<Query, Answer>;
 
 /// Why a render did not finish.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Stop {
     Needs(Vec<Query>),
     Failed(Diagnostic),

@@ -20,7 +20,11 @@ pub struct Rendered {
     pub spec: Option<Arc<Spec>>,
     /// Whether there were Flux Kustomizations to choose among, so that the choice is worth telling.
     pub was_searched: bool,
-    /// For a folder that only holds Flux Kustomizations: where each one's path leads.
+    /// Whether the objects are only those of the spec that come from the folder.
+    pub is_share: bool,
+    /// What the placeholders among the objects stand for, if there are any.
+    pub lack: Option<Diagnostic>,
+    /// For a plain folder: the Flux Kustomizations that it holds, and those that include it.
     pub leads: Vec<String>,
     pub variables: Variables,
     pub uses: BTreeMap<Text, VariableUse>,
@@ -29,6 +33,15 @@ pub struct Rendered {
 }
 
 impl Rendered {
+    /// Whether an apply of either would do and say the same.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let spec = |rendered: &Self| rendered.spec.as_ref().map(|spec| (spec.id(), spec.node.clone()));
+        let objects =
+            |rendered: &'_ Self| Vec::from_iter(rendered.resources.iter().map(|resource| resource.object.node.clone()));
+        let warnings = |rendered: &Self| Vec::from_iter(rendered.warnings.iter().map(Diagnostic::identity));
+        spec(self) == spec(other) && objects(self) == objects(other) && warnings(self) == warnings(other)
+    }
+
     pub fn has_secret_variables(&self) -> bool {
         self.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public)
     }
@@ -41,6 +54,8 @@ pub struct Resource {
     pub uses: Vec<usize>,
     /// Whether Flux would refuse it for being encrypted.
     pub is_encrypted: bool,
+    /// Whether it had placeholders before its substitution, for values that were not decrypted.
+    pub has_placeholders: bool,
     /// Whether a variable went into its namespace.
     pub has_variable_namespace: bool,
     /// Whether it uses a variable that takes the place of a secret one.

@@ -23,12 +23,45 @@ pub struct Request {
     pub substitution: substitute::Options,
     pub layering: Layering,
     pub build_metadata: Vec<Scalar>,
-    /// Decrypt even when no spec asks for it.
-    pub decrypt: bool,
+    pub decryption: Decryption,
+    pub outside_sources: OutsideSources,
     pub rehash: bool,
     /// Given if the Flux Kustomizations among the objects are to be rendered next.
     pub recursion: Option<Recursion>,
     pub roll_unhashed: bool,
+    /// Add the labels by which Flux names each object's Kustomization.
+    pub owner_labels: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Decryption {
+    AsInSpec,
+    /// Even when no spec asks for it.
+    Always,
+    /// What a spec asks to decrypt gets placeholders.
+    Never,
+}
+
+/// What comes of a source of variables that the repository does not define.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OutsideSources {
+    FromCluster,
+    Missing,
+    Placeholders,
+}
+
+impl Request {
+    pub fn decrypts(&self, spec: Option<&Spec>) -> bool {
+        self.decryption == Decryption::Always || spec.is_some_and(|spec| spec.decrypts)
+    }
+
+    pub fn asks_cluster(&self) -> bool {
+        self.outside_sources == OutsideSources::FromCluster
+    }
+
+    pub fn may_have_placeholders(&self) -> bool {
+        self.decryption == Decryption::Never || self.outside_sources == OutsideSources::Placeholders
+    }
 }
 
 #[derive(Clone)]
@@ -97,4 +130,10 @@ pub struct VariableFlags {
     pub vars_files: Vec<PathBuf>,
     pub env_files: Vec<PathBuf>,
     pub values: Vec<(Text, Text)>,
+}
+
+impl VariableFlags {
+    pub fn are_given(&self) -> bool {
+        !(self.sources.is_empty() && self.vars_files.is_empty() && self.env_files.is_empty() && self.values.is_empty())
+    }
 }

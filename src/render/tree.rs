@@ -1,97 +1,119 @@
-//! The one walk over Flux Kustomizations: depth first, each after the parent that renders it.
+//! The render of a tree of Kustomizations: depth first, each after the parent that renders it.
 //!
-//! The tree decides the order and ends cycles. What a visit does is up to its owner: a search builds
-//! only as much as it needs, and `--recursive` renders each one whole. The owner also takes the
-//! steps, so that it can wait for a cluster or print between two.
+//! The tree decides the order, and ends cycles. Its owner does each render, since that may have to
+//! wait for a cluster. A Kustomization that fails does not keep the others from their turn.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::flux::Spec;
-use crate::yaml::Text;
+use super::children::Child;
+use super::rendered::Rendered;
+use super::request::Request;
+use super::worker::Worker;
+use super::workspace::UnitId;
+use crate::diagnostic::{Code, Diagnostic, Result, problem};
+use crate::flux::{Name, Spec};
 
-/// A `Child` is a Kustomization that is waiting for its visit, and a `Node` is what a visit leaves.
-pub struct Tree<Node, Child> {
-    visits: Visits,
-    nodes: Vec<Visited<Node>>,
+/// What became of one Kustomization, or of the folder at the top.
+pub struct Visit {
+    /// `None` for a folder with no spec.
+    pub spec: Option<Arc<Spec>>,
+    /// Whether the repository declares that spec.
+    pub is_declared: bool,
+    /// The position of the visit that led here.
+    pub parent: Option<usize>,
+    pub outcome: Result<Arc<Rendered>>,
+    /// What has been assumed about its source.
+    pub doubts: Vec<Diagnostic>,
+}
+
+impl Visit {
+    /// Why it was passed over, if that is no fault of the repository's.
+    pub fn reason_to_skip(&self) -> Option<&Diagnostic> {
+        let error = self.outcome.as_ref().err()?;
+        let is_child = self.is_declared && self.spec.is_some();
+        (is_child && [Code::OtherSource, Code::PartialRender, Code::SuspendedParent].contains(&error.code))
+            .then_some(error)
+    }
+}
+
+pub struct Tree<'a> {
+    worker: &'a Worker,
+    request: &'a Request,
+    visits: Vec<Visit>,
+    /// The real folder of each visit that has one.
+    folders: Vec<Option<PathBuf>>,
     /// The next one is last.
-    waiting: Vec<Waiting<Child>>,
-    /// Those that have been visited or are waiting.
+    waiting: Vec<(Option<usize>, Child)>,
+    /// In a cluster, a name is one object. A bootstrapped cluster's root is among its own.
     met: BTreeSet<Name>,
 }
 
-/// How often a Kustomization of one name is visited. It is never visited below itself: a
-/// bootstrapped cluster's first Kustomization is among its own objects.
-#[derive(Clone, Copy)]
-pub enum Visits {
-    /// For one cluster, where a name is one object.
-    Once,
-    /// For a repository, whose clusters may each have their own of that name.
-    OncePerBranch,
-}
+/// Renders a unit. The outer error is one that would end all other renders too.
+pub trait Render: AsyncFn(UnitId) -> Result<Result<Arc<Rendered>>> {}
 
-#[derive(Clone, Copy)]
-pub struct NodeId(usize);
+impl<F: AsyncFn(UnitId) -> Result<Result<Arc<Rendered>>>> Render for F {}
 
-pub struct Waiting<Child> {
-    pub parent: NodeId,
-    pub child: Child,
-}
-
-struct Visited<Node> {
-    node: Node,
-    parent: Option<NodeId>,
-    /// `None` for a folder that is rendered without a spec.
-    name: Option<Name>,
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Name {
-    namespace: Text,
-    name: Text,
-}
-
-impl Name {
-    fn of(spec: &Spec) -> Self {
-        Self { namespace: spec.namespace.clone(), name: spec.name.clone() }
-    }
-}
-
-impl<Node, Child: AsRef<Spec>> Tree<Node, Child> {
-    pub fn new(visits: Visits) -> Self {
-        Self { visits, nodes: Vec::new(), waiting: Vec::new(), met: BTreeSet::new() }
+impl<'a> Tree<'a> {
+    pub fn new(worker: &'a Worker, request: &'a Request) -> Self {
+        Self { worker, request, visits: Vec::new(), folders: Vec::new(), waiting: Vec::new(), met: BTreeSet::new() }
     }
 
-    pub fn node(&self, id: NodeId) -> &Node {
-        &self.nodes[id.0].node
+    /// Renders the request's folder and, if it is recursive, its descendants.
+    pub async fn of_folder(mut self, render: impl Render) -> Result<Vec<Visit>> {
+        let unit = self.worker.add(self.request.clone()).await;
+        let outcome = render(unit).await?;
+        let rendered = outcome.as_ref().ok();
+        let spec = rendered.and_then(|rendered| rendered.spec.clone());
+        self.met.extend(spec.as_deref().map(Spec::id));
+        self.folders.push(None);
+        self.visits.push(Visit { spec, is_declared: false, parent: None, outcome, doubts: Vec::new() });
+        self.queue(Some(0), self.worker.children(unit).await);
+        self.visit_all(render).await
     }
 
-    /// Adds a Kustomization that has been visited. Its children are the next to be.
-    pub fn add(&mut self, parent: Option<NodeId>, spec: Option<&Spec>, node: Node, children: Vec<Child>) {
-        let id = NodeId(self.nodes.len());
-        let name = spec.map(Name::of);
-        if let Some(name) = &name {
-            self.met.insert(name.clone());
-        }
-        self.nodes.push(Visited { node, parent, name });
-        for child in children.into_iter().rev() {
-            let name = Name::of(child.as_ref());
-            let is_repeat = match self.visits {
-                Visits::Once => self.met.contains(&name),
-                Visits::OncePerBranch => self.branch(id).any(|above| above.name.as_ref() == Some(&name)),
+    /// Renders Kustomizations of one cluster, and their descendants.
+    pub async fn of_roots(mut self, roots: Vec<Child>, render: impl Render) -> Result<Vec<Visit>> {
+        self.queue(None, roots);
+        self.visit_all(render).await
+    }
+
+    fn queue(&mut self, parent: Option<usize>, mut children: Vec<Child>) {
+        children.retain(|child| self.met.insert(child.spec.id()));
+        self.waiting.extend(children.into_iter().rev().map(|child| (parent, child)));
+    }
+
+    async fn visit_all(mut self, render: impl Render) -> Result<Vec<Visit>> {
+        while let Some((parent, Child { spec, placed, is_declared })) = self.waiting.pop() {
+            let (mut doubts, mut folder, mut children) = (Vec::new(), None, Vec::new());
+            let outcome = match placed {
+                Ok(effective) => {
+                    doubts.clone_from(&effective.doubts);
+                    folder = effective.placement.only.is_empty().then(|| effective.placement.folder.clone());
+                    let unit = self.worker.add_child(self.request.clone(), effective).await;
+                    let outcome = render(unit).await?;
+                    children = self.worker.children(unit).await;
+                    outcome
+                }
+                Err(error) => Err(error),
             };
-            if !is_repeat {
-                self.met.insert(name);
-                self.waiting.push(Waiting { parent: id, child });
+            // With a prefix, the children of a folder that builds itself again would go on for ever.
+            let mut ancestors = std::iter::successors(parent, |above| self.visits[*above].parent);
+            if folder.is_some() && ancestors.any(|above| self.folders[above] == folder) {
+                children.clear();
             }
+            if spec.suspend {
+                for child in &mut children {
+                    let reason = problem!("its parent {} is suspended, and so does not create it", spec.id());
+                    child.placed = Err(reason.code(Code::SuspendedParent).at(&child.spec.mark));
+                }
+            }
+            self.folders.push(folder);
+            let spec = (!spec.name.is_empty()).then_some(spec);
+            self.visits.push(Visit { spec, is_declared, parent, outcome, doubts });
+            self.queue(Some(self.visits.len() - 1), children);
         }
-    }
-
-    pub fn next_to_visit(&mut self) -> Option<Waiting<Child>> {
-        self.waiting.pop()
-    }
-
-    /// A node and its ancestors.
-    fn branch(&self, id: NodeId) -> impl Iterator<Item = &Visited<Node>> {
-        std::iter::successors(Some(&self.nodes[id.0]), |below| Some(&self.nodes[below.parent?.0]))
+        Ok(self.visits)
     }
 }

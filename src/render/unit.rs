@@ -1,6 +1,6 @@
 //! One Kustomization, or one plain folder, with all that is kept from one of its renders for the next.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,18 +8,18 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::build::Build;
-use super::children::{self, Children};
+use super::children::{self, Child};
 use super::context::{Context, Dependencies, Shared, Stage};
 use super::effective::Effective;
-use super::find::{self, SpecFinder};
-use super::namespaces;
+use super::find::{self, Choice, SpecFinder};
 use super::post_build::PostBuild;
-use super::query::{Attempt, Query};
+use super::query::{Attempt, Query, Stop, catch};
 use super::rendered::Rendered;
-use super::request::{Input, Request};
-use super::secrecy;
-use super::variables::{Fallback, Gatherer};
+use super::request::{Goal, Input, Request};
+use super::variables::{self, Definition, User, WantedSource};
+use super::{namespaces, partial, secrecy, share, survey};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::flux::{Variables, substitute};
 use crate::kustomize::{Built, Retention};
 use crate::source::Tracker;
 
@@ -27,6 +27,8 @@ pub struct Unit {
     request: Request,
     pipeline: Pipeline,
     rendered: Stage<Arc<Rendered>>,
+    /// `None` until a render has come to an end.
+    last: Option<Result<Arc<Rendered>>>,
     /// What the last good render and the failed ones since have read, which keeps it watched.
     files: Option<Tracker>,
     /// What those renders have asked of the cluster.
@@ -37,18 +39,17 @@ pub struct Unit {
 struct Pipeline {
     spec: SpecFinder,
     build: Build,
-    variables: Gatherer,
+    /// What the repository says each source of variables is. Searching is slow, so even a failure is kept.
+    definitions: BTreeMap<Query, Stage<Result<Option<Definition>>>>,
     post_build: PostBuild,
-    /// A child that cannot be read is no failure of this unit's own render.
-    children: Result<Vec<Effective>>,
+    children: Vec<Child>,
 }
 
-/// The objects as kustomize leaves them, and what they were built from.
+/// What is to be rendered.
 struct Start {
     /// `None` for standard input.
     folder: Option<PathBuf>,
-    effective: Option<Rc<Effective>>,
-    built: Rc<Built>,
+    choice: Choice,
 }
 
 impl Unit {
@@ -56,26 +57,20 @@ impl Unit {
         Self::with_spec(request, SpecFinder::searching(), retention)
     }
 
-    /// The unit of one of this one's [`children`](Self::children).
-    pub fn child(&self, child: Effective, shared: &Shared) -> Self {
-        let mut request = self.request.clone();
-        request.input = Input::Folder(child.placement.folder.clone());
-        // Variables are still looked for in the first repository, whichever the child is in.
-        if request.source_root.is_none() {
-            request.source_root = shared.index.first().map(|repository| repository.root.clone());
-        }
-        Self::with_spec(request, SpecFinder::Given(Rc::new(child)), shared.retention)
+    /// The unit of a Kustomization whose spec and place are known.
+    pub fn given(request: Request, effective: Effective, retention: Retention) -> Self {
+        Self::with_spec(request, SpecFinder::Given(effective.into()), retention)
     }
 
     fn with_spec(request: Request, spec: SpecFinder, retention: Retention) -> Self {
         let pipeline = Pipeline {
             spec,
             build: Build::new(retention),
-            variables: Gatherer::new(Fallback::Repository(find::definition)),
+            definitions: BTreeMap::new(),
             post_build: PostBuild::new(retention),
-            children: Ok(Vec::new()),
+            children: Vec::new(),
         };
-        Self { request, pipeline, rendered: Stage::default(), files: None, queries: BTreeSet::new() }
+        Self { request, pipeline, rendered: Stage::default(), last: None, files: None, queries: BTreeSet::new() }
     }
 
     pub fn render(&mut self, shared: &Shared) -> Attempt<Arc<Rendered>> {
@@ -91,6 +86,7 @@ impl Unit {
         }
         self.files = Some(files);
         self.queries = queries;
+        self.last = catch(result.clone()).ok();
         result
     }
 
@@ -98,7 +94,7 @@ impl Unit {
         &self.queries
     }
 
-    pub fn children(&self) -> Result<Vec<Effective>> {
+    pub fn children(&self) -> Vec<Child> {
         self.pipeline.children.clone()
     }
 
@@ -106,57 +102,117 @@ impl Unit {
         self.rendered.clear();
         self.pipeline.build.forget_result();
     }
+
+    /// For when the repository has changed in files that this has not read. Gives the last outcome.
+    pub fn forget_searches(&mut self) -> Option<Result<Arc<Rendered>>> {
+        self.rendered.clear();
+        self.pipeline.spec.forget();
+        self.pipeline.definitions.clear();
+        self.last.take()
+    }
 }
 
 impl Pipeline {
     fn run(&mut self, context: &Context) -> Attempt<Rendered> {
-        let Start { folder, effective, built } = self.start(context)?;
-        secrecy::note_built(context, &built.objects);
-        let effective = effective.as_deref();
-        let spec = effective.map(|effective| Arc::clone(&effective.spec));
-        let variables = self.variables.gather(context, effective, &built.objects)?;
+        self.children.clear();
+        let start = self.start(context)?;
+        let result = self.render(context, &start);
+        if let (Some(folder), Some(_)) = (&start.folder, &context.request.recursion) {
+            let effective = start.choice.effective.as_deref();
+            self.children = match &result {
+                Ok(rendered) => children::of(context, rendered, effective)?,
+                Err(Stop::Failed(_)) => catch(children::of_failed(context, folder, effective))?.unwrap_or_default(),
+                Err(Stop::Needs(_)) => Vec::new(),
+            };
+        }
+        result
+    }
+
+    fn start(&mut self, context: &Context) -> Attempt<Start> {
+        if let SpecFinder::Given(choice) = &self.spec {
+            let folder = choice.effective.as_ref().map(|effective| effective.placement.folder.clone());
+            return Ok(Start { folder, choice: choice.clone() });
+        }
+        let Input::Folder(path) = &context.request.input else {
+            let choice = self.spec.find(context, &context.loader.locate(Path::new("."))?.real)?;
+            return Ok(Start { folder: None, choice });
+        };
+        let folder = context.real_folder(path)?;
+        let mut choice = self.spec.find(context, &folder)?;
+        // An edit may have given a plain folder its first variable.
+        if choice.depends_on_variables
+            && let Ok(built) = catch(self.build.folder(context, &folder, None))?
+            && built.objects.iter().any(|object| substitute::wants_variables(&object.node))
+        {
+            self.spec.forget();
+            choice = self.spec.find(context, &folder)?;
+        }
+        Ok(Start { folder: Some(folder), choice })
+    }
+
+    fn render(&mut self, context: &Context, Start { folder, choice }: &Start) -> Attempt<Rendered> {
+        let whole = match (folder, &context.request.input) {
+            (None, Input::Stream(file)) => self.build.stream(context, file)?,
+            _ => self.build.folder(context, folder.as_deref().unwrap_or(Path::new("")), choice.effective.as_ref())?,
+        };
+        secrecy::note_built(context, &whole.objects);
+        let effective = choice.effective.as_deref();
+        let mut spec = effective.and_then(Effective::known_spec).cloned();
+        let mut built = Rc::clone(&whole);
+        let share = effective.and_then(|effective| effective.share.as_ref());
+        if let (Some(share), Some(whole_spec)) = (share, &mut spec) {
+            built = Rc::new(share::of(&whole, share, whole_spec)?);
+            *whole_spec = Arc::new(share::spec_for(whole_spec, &built));
+        }
+        let variables = self.variables(context, effective, folder.as_deref(), &whole)?;
         let output = self.post_build.run(context, &built, spec.as_deref(), &variables)?;
         secrecy::note_final_names(context, &output.resources);
-        if let Some(spec) = &spec {
-            namespaces::warn_of_missing(context, spec, &output.resources)?;
+        if effective.is_some() {
+            namespaces::warn_of_missing(context, spec.as_deref(), &output.resources)?;
         }
 
         let mut rendered = Rendered {
             resources: output.resources,
             warnings: warnings(context, effective, &built),
-            was_searched: find::had_choice(context, folder.as_deref(), effective)?,
-            leads: Vec::new(),
-            folder,
+            was_searched: spec.is_some() == effective.is_some()
+                && find::had_choice(context, folder.as_deref(), effective)?,
+            is_share: share.is_some(),
+            lack: None,
+            leads: choice.notes.clone(),
+            folder: folder.clone(),
             spec,
             variables,
             uses: output.uses,
             secrets: Arc::clone(context.secrets),
         };
-        if let Some(recursion) = &context.request.recursion {
-            self.children =
-                children::of(context, &rendered, effective, recursion).map(|Children { found, skipped }| {
-                    rendered.warnings.extend(skipped);
-                    found
-                });
-        } else if let (Some(folder), None) = (&rendered.folder, effective) {
-            rendered.leads = find::leads(context, folder)?;
+        if context.request.may_have_placeholders() {
+            rendered.lack = partial::lack_of(&rendered);
+        }
+        if let (Some(lack), Goal::Apply) = (&rendered.lack, context.request.goal) {
+            let error = lack.clone().while_doing("a partial render can never be applied");
+            return Err(error.help("leave out `--no-decrypt`").into());
+        }
+        if let (Some(folder), None, None) = (folder, effective, &context.request.recursion) {
+            rendered.leads.extend(find::leads(context, folder)?);
         }
         Ok(rendered)
     }
 
-    fn start(&mut self, context: &Context) -> Attempt<Start> {
-        match &context.request.input {
-            Input::Folder(path) => {
-                let folder = context.real_folder(path)?;
-                let effective = self.spec.find(context, &folder)?;
-                let built = self.build.folder(context, &folder, effective.as_ref())?;
-                Ok(Start { folder: Some(folder), effective, built })
-            }
-            Input::Stream(file) => {
-                let effective = self.spec.find(context, &context.loader.locate(Path::new("."))?.real)?;
-                Ok(Start { folder: None, effective, built: self.build.stream(context, file)? })
-            }
-        }
+    fn variables(
+        &mut self,
+        context: &Context,
+        effective: Option<&Effective>,
+        folder: Option<&Path>,
+        built: &Built,
+    ) -> Attempt<Variables> {
+        let mut find = |wanted: &WantedSource| {
+            let (Some(effective), Some(folder)) = (effective, folder) else { return Ok(None) };
+            let kept = self.definitions.entry(wanted.query()).or_default();
+            Ok(context.run_stage(kept, || catch(survey::definition(context, effective, folder, wanted)))??)
+        };
+        let with_spec = effective.filter(|effective| effective.known_spec().is_some());
+        let user = with_spec.map(|effective| User { spec: &effective.spec, secrets: &effective.secrets });
+        variables::gather(context, user, &built.objects, &mut find)
     }
 }
 
@@ -167,6 +223,8 @@ fn warnings(context: &Context, effective: Option<&Effective>, built: &Built) -> 
     let is_inherited = |warning| effective.is_some_and(|effective| effective.has_inherited(warning));
     warnings.extend(built.warnings.iter().filter(|warning| !is_inherited(warning)).cloned());
     warnings.extend(context.take_warnings());
+    let allowed_by_spec = effective.map_or("", |effective| &effective.spec.allowed_codes);
+    warnings.retain(|warning| !warning.is_allowed_by_annotation() && !warning.code.is_among(allowed_by_spec));
     let mut seen = FxHashSet::default();
     warnings.retain(|warning| seen.insert(warning.identity()));
     warnings

@@ -4,15 +4,18 @@
 //! runs. Nothing ever waits for the thread, so the process can end while a render hangs.
 
 use std::panic::resume_unwind;
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 
 use tokio::sync::oneshot;
 
+use super::children::Child;
 use super::effective::Effective;
 use super::query::{Answer, Answers, Query, Stop};
 use super::rendered::Rendered;
 use super::request::Request;
+use super::survey::Plan;
 use super::workspace::{UnitId, Workspace};
 use crate::diagnostic::{Result, problem};
 use crate::kustomize::Retention;
@@ -27,14 +30,16 @@ pub struct Worker {
     calls: mpsc::Sender<Call>,
     thread: JoinHandle<()>,
     record: Arc<Record>,
+    scanned: Arc<Record>,
 }
 
 impl Worker {
     pub fn start(record: Arc<Record>, retention: Retention, secrets: Arc<Secrets>) -> Result<Self> {
         let (calls, queue) = mpsc::channel::<Call>();
-        let shared_record = Arc::clone(&record);
+        let scanned = record.sibling();
+        let (shared_record, shared_scanned) = (Arc::clone(&record), Arc::clone(&scanned));
         let work = move || {
-            let mut workspace = Workspace::new(shared_record, retention, secrets);
+            let mut workspace = Workspace::new(shared_record, shared_scanned, retention, secrets);
             for call in queue {
                 call(&mut workspace);
             }
@@ -43,7 +48,7 @@ impl Worker {
         };
         let spawned = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(work);
         let thread = spawned.map_err(|error| problem!("cannot start: {error}"))?;
-        Ok(Self { calls, thread, record })
+        Ok(Self { calls, thread, record, scanned })
     }
 
     /// What the renders have read. It may be asked and refreshed at any time.
@@ -51,19 +56,32 @@ impl Worker {
         &self.record
     }
 
+    /// What the scans of repositories have read. Its changes are for [`rescan`](Self::rescan).
+    pub fn scanned(&self) -> &Arc<Record> {
+        &self.scanned
+    }
+
+    pub async fn rescan(&self, changed: Vec<PathBuf>) -> Vec<PathBuf> {
+        self.call(move |workspace| workspace.rescan(&changed)).await
+    }
+
+    pub async fn plan(&self, request: Request, folder: PathBuf) -> Result<Plan, Stop> {
+        self.call(move |workspace| workspace.plan(&request, &folder)).await
+    }
+
     pub async fn add(&self, request: Request) -> UnitId {
         self.call(|workspace| workspace.add(request)).await
     }
 
-    pub(super) async fn add_child(&self, parent: UnitId, child: Effective) -> UnitId {
-        self.call(move |workspace| workspace.add_child(parent, child)).await
+    pub(super) async fn add_child(&self, request: Request, child: Effective) -> UnitId {
+        self.call(move |workspace| workspace.add_child(request, child)).await
     }
 
     pub async fn render(&self, unit: UnitId) -> Result<Arc<Rendered>, Stop> {
         self.call(move |workspace| workspace.render(unit)).await
     }
 
-    pub(super) async fn children(&self, unit: UnitId) -> Result<Vec<Effective>> {
+    pub(super) async fn children(&self, unit: UnitId) -> Vec<Child> {
         self.call(move |workspace| workspace.children(unit)).await
     }
 

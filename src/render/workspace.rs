@@ -1,17 +1,20 @@
 //! Many units at once, and what they share: the files that have been read, the scanned
 //! repositories, decrypted texts, and the cluster's answers.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::context::Shared;
+use super::children::Child;
+use super::context::{Context, Shared};
 use super::effective::Effective;
-use super::query::{Answer, Answers, Attempt, Query};
+use super::query::{Answer, Answers, Attempt, Query, Stop};
 use super::rendered::Rendered;
 use super::request::Request;
+use super::survey::{Plan, with_survey};
 use super::unit::Unit;
 use crate::diagnostic::Result;
 use crate::flux::Index;
-use crate::flux::sops::Sops;
+use crate::flux::sops::{Keys, Sops};
 use crate::kustomize::Retention;
 use crate::secrets::Secrets;
 use crate::source::{Loader, Record, Tracker};
@@ -25,12 +28,19 @@ pub struct Workspace {
 pub struct UnitId(usize);
 
 impl Workspace {
-    /// Refreshing `record` is what makes a later render differ. The renders add to `secrets`.
-    pub fn new(record: Arc<Record>, retention: Retention, secrets: Arc<Secrets>) -> Self {
-        let loader = Loader::new(Tracker::new(record));
-        let index = Index::beside(&loader.tracker);
-        let sops = Arc::new(Sops::new(Arc::clone(&secrets)));
-        let shared = Shared { loader, secrets, sops, index, answers: Answers::new(), retention };
+    /// Refreshing `record` is what makes a later render differ. `scanned` is for the scans of
+    /// repositories. The renders add to `secrets`.
+    pub fn new(record: Arc<Record>, scanned: Arc<Record>, retention: Retention, secrets: Arc<Secrets>) -> Self {
+        let shared = Shared {
+            loader: Loader::new(Tracker::new(record)),
+            sops: Arc::new(Sops::new(Keys::OfUser, Arc::clone(&secrets))),
+            sops_without_keys: Arc::new(Sops::new(Keys::None, Arc::clone(&secrets))),
+            secrets,
+            index: Index::new(scanned),
+            survey: Default::default(),
+            answers: Answers::new(),
+            retention,
+        };
         Self { shared, units: Vec::new() }
     }
 
@@ -38,9 +48,31 @@ impl Workspace {
         self.insert(Unit::new(request, self.shared.retention))
     }
 
-    /// `child` is one of the [`children`](Self::children) of `parent`.
-    pub fn add_child(&mut self, parent: UnitId, child: Effective) -> UnitId {
-        self.insert(self.units[parent.0].child(child, &self.shared))
+    pub fn add_child(&mut self, request: Request, child: Effective) -> UnitId {
+        self.insert(Unit::given(request, child, self.shared.retention))
+    }
+
+    /// What there is to check in a folder. The request must be one that asks no cluster.
+    pub fn plan(&self, request: &Request, folder: &Path) -> Attempt<Plan> {
+        let context = Context::new(&self.shared, request);
+        let folder = context.real_folder(folder)?;
+        with_survey(&context, &context.root_of(&folder)?, |survey| survey.plan(&context, &folder))
+    }
+
+    /// Takes in paths that have changed in the record of the scans. Gives the files among them that
+    /// change what some unit renders.
+    pub fn rescan(&mut self, changed: &[PathBuf]) -> Vec<PathBuf> {
+        let news = self.shared.index.rescan(changed);
+        if news.is_empty() {
+            return news;
+        }
+        self.shared.survey.take();
+        let mut has_effect = false;
+        for id in (0..self.units.len()).map(UnitId) {
+            let before = self.units[id.0].forget_searches();
+            has_effect |= !is_same_outcome(before.as_ref(), &self.render(id));
+        }
+        if has_effect { news } else { Vec::new() }
     }
 
     fn insert(&mut self, unit: Unit) -> UnitId {
@@ -65,7 +97,7 @@ impl Workspace {
     }
 
     /// The Flux Kustomizations among the objects of a recursive unit's last render.
-    pub fn children(&self, id: UnitId) -> Result<Vec<Effective>> {
+    pub fn children(&self, id: UnitId) -> Vec<Child> {
         self.units[id.0].children()
     }
 
@@ -91,5 +123,13 @@ impl Workspace {
     fn is_asked(&self, query: &Query) -> bool {
         // The newest unit is the likeliest to be asking.
         self.units.iter().rev().any(|unit| unit.queries().contains(query))
+    }
+}
+
+fn is_same_outcome(before: Option<&Result<Arc<Rendered>>>, now: &Attempt<Arc<Rendered>>) -> bool {
+    match (before, now) {
+        (Some(Ok(before)), Ok(now)) => before.is_like(now),
+        (Some(Err(before)), Err(Stop::Failed(now))) => before.identity() == now.identity(),
+        _ => false,
     }
 }

@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::check;
 use super::sanitizer::Sanitizer;
 use super::screen::Screen;
 use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Mark, shown};
 use crate::event::{Basis, Cause, Change, Counts, Event, Outcome, Rollout, Start, Trigger};
+use crate::flux::Name;
+use crate::review::{Checked, Row, Totals};
 
 pub struct JsonPrinter {
     screen: Rc<Screen>,
@@ -55,6 +58,26 @@ impl JsonPrinter {
         }
     }
 
+    pub fn cluster(&self, checked: &Checked) {
+        let cluster = shown(&checked.entry);
+        for Row { name, state, objects, message, .. } in &checked.rows {
+            let fields = json!({"cluster": cluster, "state": state, "objects": objects, "message": message});
+            match name {
+                Some(Name { namespace, name }) => {
+                    self.line("kustomization", merged(json!({"namespace": namespace, "name": name}), fields))
+                }
+                None => self.line("root", fields),
+            }
+        }
+        if let Some(message) = check::not_expanded(checked) {
+            self.line("notice", json!({"cluster": cluster, "message": message}));
+        }
+    }
+
+    pub fn totals(&self, totals: &Totals) {
+        self.line("checked", json!(totals));
+    }
+
     fn line(&self, name: &str, fields: Value) {
         let mut event = merged(json!({"event": name, "time": jiff::Timestamp::now().to_string()}), fields);
         self.sanitizer.json(&mut event);
@@ -97,6 +120,7 @@ fn origin(mark: Option<&Mark>) -> Value {
 
 fn diagnostic_fields(diagnostic: &Diagnostic) -> Value {
     json!({
+        "code": diagnostic.code.name(),
         "message": diagnostic.message,
         "origin": origin(diagnostic.mark.as_ref()),
         "object": diagnostic.subject_and_field(),

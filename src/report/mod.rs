@@ -1,6 +1,8 @@
 //! All printing. Results go to stdout; warnings, errors and progress go to stderr.
 
+mod check;
 mod diff;
+mod github;
 mod json;
 mod panics;
 mod paths;
@@ -15,6 +17,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use github::GithubPrinter;
 use json::JsonPrinter;
 pub use panics::report_panics_safely;
 pub use paths::Paths;
@@ -24,10 +27,11 @@ pub use sanitizer::escape_controls;
 use screen::Screen;
 use text::TextPrinter;
 pub use text::Verbosity;
+pub use variables::Listing;
 
 use crate::change::{Difference, Key};
 use crate::event::{Event, Events};
-use crate::render::Rendered;
+use crate::review::{Checked, Finding, Severity, Totals};
 use crate::secrets::Secrets;
 
 #[derive(Clone, Copy)]
@@ -35,6 +39,8 @@ pub enum Format {
     Text(Verbosity),
     /// One JSON event a line, and nothing else.
     Json,
+    /// The annotations of GitHub Actions.
+    Github,
 }
 
 pub struct Report {
@@ -47,6 +53,7 @@ pub struct Report {
 enum Printer {
     Text(TextPrinter),
     Json(JsonPrinter),
+    Github(GithubPrinter),
 }
 
 impl Report {
@@ -56,6 +63,7 @@ impl Report {
         let printer = match format {
             Format::Text(verbosity) => Printer::Text(TextPrinter::new(screen.clone(), sanitizer.clone(), verbosity)),
             Format::Json => Printer::Json(JsonPrinter::new(screen.clone(), sanitizer.clone())),
+            Format::Github => Printer::Github(GithubPrinter::new(screen.clone(), sanitizer.clone())),
         };
         Rc::new(Self { screen, sanitizer, printer: printer.into(), repeats: RefCell::default() })
     }
@@ -74,9 +82,46 @@ impl Report {
     pub fn emit(&self, event: Event) {
         let Some(event) = self.sanitizer.event(event) else { return };
         let Some(event) = self.repeats.borrow_mut().news_in(event) else { return };
+        self.print(&event);
+    }
+
+    fn print(&self, event: &Event) {
         match &mut *self.printer.borrow_mut() {
-            Printer::Text(printer) => printer.print(&event),
-            Printer::Json(printer) => printer.print(&event),
+            Printer::Text(printer) => printer.print(event),
+            Printer::Json(printer) => printer.print(event),
+            Printer::Github(printer) => printer.print(event),
+        }
+    }
+
+    /// Writes the result of `check` for one cluster.
+    pub fn checked(&self, checked: &Checked) {
+        match &*self.printer.borrow() {
+            Printer::Text(_) => {
+                let not_expanded = check::not_expanded(checked).map(|line| self.sanitizer.names_for_terminal(&line));
+                let lines: Vec<String> =
+                    check::tree(checked, &self.sanitizer).into_iter().chain(not_expanded).collect();
+                self.screen.result(&format!("{}\n\n", lines.join("\n")));
+            }
+            Printer::Json(printer) => printer.cluster(checked),
+            Printer::Github(printer) => printer.cluster(checked),
+        }
+    }
+
+    pub fn finding(&self, Finding { severity, diagnostic }: Finding) {
+        if let Printer::Text(printer) = &*self.printer.borrow() {
+            return printer.finding(&diagnostic, severity);
+        }
+        self.print(&match severity {
+            Severity::Error => Event::Error(diagnostic),
+            Severity::Warning => Event::Warning(diagnostic),
+        });
+    }
+
+    pub fn totals(&self, totals: &Totals) {
+        match &*self.printer.borrow() {
+            Printer::Text(_) => self.screen.line(&check::summary(totals)),
+            Printer::Json(printer) => printer.totals(totals),
+            Printer::Github(printer) => printer.notice(&check::summary(totals)),
         }
     }
 
@@ -102,12 +147,12 @@ impl Report {
         self.screen.result(&diff::unified(differences, pruned, &self.sanitizer));
     }
 
-    pub fn variables_as_table(&self, rendered: &Rendered) {
-        self.screen.result(&variables::as_table(rendered, &self.sanitizer));
+    pub fn variables_as_table(&self, listing: Listing<'_>) {
+        self.screen.result(&variables::as_table(listing, &self.sanitizer));
     }
 
-    pub fn variables_as_json(&self, rendered: &Rendered) {
-        self.screen.result(&format!("{:#}\n", variables::as_json(rendered, &self.sanitizer)));
+    pub fn variables_as_json(&self, listing: Listing<'_>) {
+        self.screen.result(&format!("{:#}\n", variables::as_json(listing, &self.sanitizer)));
     }
 
     /// Asks on the terminal, and gives the answer in lower case.

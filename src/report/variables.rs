@@ -1,19 +1,29 @@
 //! The output of `vars`.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use console::{Alignment, measure_text_width, pad_str, truncate_str};
 use serde_json::{Value, json};
 
 use super::sanitizer::Sanitizer;
-use super::words::some_of;
-use crate::flux::Variable;
+use crate::diagnostic::some_of;
+use crate::flux::{Variable, placeholder};
 use crate::render::Rendered;
 use crate::secrets::MASK;
 
 const WIDEST_VALUE: usize = 40;
 
+/// The renders whose variables are listed.
+#[derive(Clone, Copy)]
+pub enum Listing<'a> {
+    Folder(&'a Rendered),
+    /// Each row then names its Kustomization.
+    Tree(&'a [Arc<Rendered>]),
+}
+
 struct Row<'a> {
+    kustomization: Option<String>,
     name: &'a str,
     state: State,
     /// `None` for a Secret's, and for a variable that is not set.
@@ -31,24 +41,42 @@ enum State {
     Unset,
     /// Not set, and every use has a default.
     Default,
+    /// Its value is encrypted, or may come from a source that is only in the cluster.
+    Unresolved,
 }
 
-fn rows(rendered: &Rendered) -> impl Iterator<Item = Row<'_>> {
+fn rows(listing: Listing<'_>) -> Vec<Row<'_>> {
+    let renders = match listing {
+        Listing::Folder(rendered) => return rows_of(rendered).collect(),
+        Listing::Tree(renders) => renders,
+    };
+    let mut rows = Vec::new();
+    for rendered in renders {
+        let kustomization = rendered.spec.as_ref().map(|spec| spec.id().to_string());
+        rows.extend(rows_of(rendered).map(|row| Row { kustomization: kustomization.clone(), ..row }));
+    }
+    rows
+}
+
+fn rows_of(rendered: &Rendered) -> impl Iterator<Item = Row<'_>> {
     let names: BTreeSet<_> = rendered.variables.iter().map(|(name, _)| name).chain(rendered.uses.keys()).collect();
     names.into_iter().map(|name| {
         let variable = rendered.variables.get(name);
         let used = rendered.uses.get(name);
         let state = match (variable, used) {
+            _ if rendered.variables.is_unresolved(name) => State::Unresolved,
             (Some(_), Some(_)) => State::Set,
             (Some(_), None) => State::Unused,
             (None, Some(used)) if used.is_required => State::Unset,
             (None, _) => State::Default,
         };
         let users = used.iter().flat_map(|used| &used.users);
+        let is_shown = |variable: &&Variable| !variable.is_secret() && !placeholder::is_in(&variable.value);
         Row {
+            kustomization: None,
             name,
             state,
-            value: variable.filter(|variable| !variable.is_secret()).map(|variable| variable.value.as_str()),
+            value: variable.filter(is_shown).map(|variable| variable.value.as_str()),
             is_secret: variable.is_some_and(Variable::is_secret),
             source: variable.map(|variable| &*variable.source),
             users: users.map(|user| rendered.resources[*user].object.id.to_string()).collect(),
@@ -56,46 +84,58 @@ fn rows(rendered: &Rendered) -> impl Iterator<Item = Row<'_>> {
     })
 }
 
-pub fn as_json(rendered: &Rendered, sanitizer: &Sanitizer) -> Value {
+pub fn as_json(listing: Listing<'_>, sanitizer: &Sanitizer) -> Value {
     let fields = |row: Row<'_>| {
-        json!({
+        let mut fields = json!({
             "name": row.name,
             "state": row.state,
             "value": row.value,
             "secret": row.is_secret,
             "source": row.source,
             "users": row.users,
-        })
+        });
+        if let Listing::Tree(_) = listing {
+            fields["kustomization"] = json!(row.kustomization);
+        }
+        fields
     };
-    let mut list = rows(rendered).map(fields).collect();
+    let mut list = rows(listing).into_iter().map(fields).collect();
     sanitizer.json(&mut list);
     list
 }
 
-pub fn as_table(rendered: &Rendered, sanitizer: &Sanitizer) -> String {
-    let mut table = vec![["NAME", "VALUE", "SOURCE", "USED BY"].map(str::to_owned)];
-    table.extend(rows(rendered).map(|row| cells(&row, sanitizer)));
-    let widths = [0, 1, 2, 3].map(|column| table.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
+pub fn as_table(listing: Listing<'_>, sanitizer: &Sanitizer) -> String {
+    let mut table = vec![["KUSTOMIZATION", "NAME", "VALUE", "SOURCE", "USED BY"].map(str::to_owned)];
+    table.extend(rows(listing).iter().map(|row| cells(row, sanitizer)));
+    let widths =
+        [0, 1, 2, 3, 4].map(|column| table.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
+    let first_column = if let Listing::Tree(_) = listing { 0 } else { 1 };
     let mut text = String::new();
     for row in &table {
-        let padded: Vec<_> =
-            row.iter().zip(widths).map(|(cell, width)| pad_str(cell, width, Alignment::Left, None)).collect();
+        let padded: Vec<_> = row
+            .iter()
+            .zip(widths)
+            .skip(first_column)
+            .map(|(cell, width)| pad_str(cell, width, Alignment::Left, None))
+            .collect();
         text += padded.join("  ").trim_end();
         text.push('\n');
     }
     text
 }
 
-fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; 4] {
+fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; 5] {
     let value = match (row.value, row.state) {
         (Some(""), _) => "\"\"".to_owned(),
         (Some(value), _) => truncate_str(&sanitizer.for_terminal(value), WIDEST_VALUE, "…").into_owned(),
+        (None, State::Unresolved) => "(not known)".to_owned(),
         (None, State::Unset) => "(unset)".to_owned(),
         (None, State::Default) => "(unset, has a default)".to_owned(),
         (None, State::Set | State::Unused) => MASK.to_owned(),
     };
     let users = if row.users.is_empty() { "(unused)".to_owned() } else { some_of(&row.users, 3) };
     [
+        sanitizer.names_for_terminal(row.kustomization.as_deref().unwrap_or("-")),
         sanitizer.names_for_terminal(row.name),
         value,
         sanitizer.names_for_terminal(row.source.unwrap_or("-")),

@@ -9,11 +9,3 @@ pub fn duration(time: Duration) -> String {
         _ => format!("{} min {} s", time.as_secs() / 60, time.as_secs() % 60),
     }
 }
-
-/// The first few of `names`, and how many more there are.
-pub fn some_of(names: &[String], most: usize) -> String {
-    match names.len().saturating_sub(most) {
-        0 => names.join(", "),
-        more => format!("{} and {more} more", names[..most].join(", ")),
-    }
-}

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::future::try_join_all;
 
 use crate::cluster::{self, Cluster, Failure, Result};
-use crate::diagnostic::problem;
+use crate::diagnostic::{Diagnostic, problem};
 use crate::event::Event;
 use crate::render::{Rendered, Stop, UnitId, Worker};
 
@@ -40,8 +40,12 @@ pub async fn render(
 impl Warnings {
     /// Shows a render's warnings, and fails for them if that was asked for.
     pub fn report(self, rendered: &Rendered, events: &dyn Fn(Event)) -> Result<()> {
-        events(Event::RenderWarnings(rendered.warnings.clone()));
-        let how_many = match (self, rendered.warnings.len()) {
+        self.report_list(&rendered.warnings, events)
+    }
+
+    pub fn report_list(self, warnings: &[Diagnostic], events: &dyn Fn(Event)) -> Result<()> {
+        events(Event::RenderWarnings(warnings.to_vec()));
+        let how_many = match (self, warnings.len()) {
             (Self::Show, _) | (Self::Fail, 0) => return Ok(()),
             (Self::Fail, 1) => "there is a warning".to_owned(),
             (Self::Fail, count) => format!("there are {count} warnings"),

@@ -79,6 +79,7 @@ impl<'a> Located<'a> {
         let search = Search {
             target,
             kustomization: kustomization.as_ref(),
+            is_share: self.rendered.is_share,
             keys: &self.keys,
             namespaces: &self.namespaces,
             default_namespace: &cluster.destination().namespace,

@@ -34,6 +34,7 @@ impl Case {
             object,
             uses: Vec::new(),
             is_encrypted: false,
+            has_placeholders: false,
             has_variable_namespace: false,
             overrides_secret: false,
             secret_values: Vec::new(),

@@ -20,7 +20,7 @@ use crate::cluster::client::Cluster;
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::json::text;
 use crate::cluster::owner::Owner;
-use crate::diagnostic::problem;
+use crate::diagnostic::{Code, problem};
 use crate::event::Event;
 use crate::yaml::Text;
 
@@ -29,6 +29,8 @@ use crate::yaml::Text;
 pub struct Search<'a> {
     pub target: &'a Target,
     pub kustomization: Option<&'a Owner>,
+    /// Whether the objects are only the folder's share of that Kustomization's.
+    pub is_share: bool,
     /// The objects of the render.
     pub keys: &'a [&'a Key],
     pub namespaces: &'a Namespaces,
@@ -80,12 +82,16 @@ impl Search<'_> {
         let Matches { mut ours, others } = self.matches(cluster).await?;
         let is_new = ours.is_empty();
         let (mut taken_over, mut named_location) = (None, None);
-        if let Some(unnamed) = self.unnamed_inventory(cluster, is_new).await? {
-            taken_over = Some(unnamed.location().clone());
+        let mut earlier = self.unnamed_inventory(cluster, is_new).await?;
+        if is_new && earlier.is_none() {
+            earlier = self.inventory_from_before_spec(cluster).await?;
+        }
+        if let Some(earlier) = earlier {
+            taken_over = Some(earlier.location().clone());
             if is_new {
-                named_location = Some(self.new_location(unnamed.namespace(), &others));
+                named_location = Some(self.new_location(earlier.namespace(), &others));
             }
-            ours.push(unnamed);
+            ours.push(earlier);
         }
         if ours.is_empty() {
             self.mention(&others, cluster);
@@ -219,7 +225,8 @@ impl Search<'_> {
         let target = match self.target.unnamed.as_deref() {
             Some(Ok(target)) => target,
             Some(Err(error)) if is_name_new => {
-                let warning = problem!("an inventory that this folder has had is not taken over: {}", error.message);
+                let warning = problem!("an inventory that this folder has had is not taken over: {}", error.message)
+                    .code(Code::NotPruned);
                 cluster.emit(Event::Warning(warning));
                 return Ok(None);
             }
@@ -242,6 +249,19 @@ impl Search<'_> {
             )));
         }
         Ok(None)
+    }
+
+    /// The inventory that the folder had as plain kustomize, if it has the same objects and the user did
+    /// not choose to go without a spec then. Its first variable makes a folder a share of its includer's,
+    /// and the release that wrote no `choices` did not find every spec.
+    async fn inventory_from_before_spec(&self, cluster: &Cluster) -> Result<Option<Inventory>> {
+        if self.kustomization.is_none() {
+            return Ok(None);
+        }
+        let plain = Search { kustomization: None, spec_file: None, ..*self }.matches(cluster).await?.ours;
+        let is_continued =
+            |found: &Inventory| (self.is_share || found.header().choices.is_none()) && self.count_rendered(found) > 0;
+        Ok(plain.into_iter().next().filter(is_continued))
     }
 
     /// How many of its objects are in the render. A generated one may have had an edit since.

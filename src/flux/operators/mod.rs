@@ -1,8 +1,7 @@
 //! What each form of `${…}` does to a value.
 
-mod glob;
-
 use super::expression::{Case, End, Extent, Occurrence, Operator};
+use super::glob;
 use crate::limits;
 
 /// `Err` says why Flux could not compute it either. It never holds a part of the value.

@@ -3,33 +3,34 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::root::search_root;
 use super::scan::Repository;
-use crate::source::Tracker;
+use crate::source::{Loader, Record, Tracker};
 
 pub struct Index {
-    /// Where the top is, and where paths lead. That is apart from the scans, because it is cheap
-    /// enough to look at again for every search.
-    layout: Rc<Tracker>,
-    /// In the order of their scans.
+    /// What the scans have read.
+    record: Arc<Record>,
+    /// For the folders above a repository, which are not to be watched.
+    above: Tracker,
     repositories: RefCell<Vec<Rc<Repository>>>,
 }
 
 impl Index {
-    /// An index of the files that `tracker` reads. It adds nothing to that tracker's record.
-    pub fn beside(tracker: &Tracker) -> Self {
-        Self { layout: Rc::new(tracker.separate()), repositories: RefCell::default() }
+    /// `record` is for the index alone.
+    pub fn new(record: Arc<Record>) -> Self {
+        Self { above: Tracker::lasting(Arc::clone(&record)).separate(), record, repositories: RefCell::default() }
     }
 
     /// The top of the repository that a real folder is in.
     pub fn root_of(&self, folder: &Path) -> PathBuf {
-        search_root(&self.layout, folder)
+        search_root(&self.above, folder)
     }
 
     /// The real place of a path from the command line, if something is there.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        self.layout.real_path(path)
+        self.above.real_path(path)
     }
 
     /// The repository at `root`, which is scanned only the first time.
@@ -38,22 +39,32 @@ impl Index {
         if let Some(known) = repositories.iter().find(|known| known.root == root) {
             return Rc::clone(known);
         }
-        let scanned = Rc::new(Repository::scan(root, Rc::clone(&self.layout)));
+        let scanned = Rc::new(Repository::scan(root, self.loader()));
         repositories.push(Rc::clone(&scanned));
         scanned
     }
 
-    /// The repository that was scanned first, if any has been.
-    pub fn first(&self) -> Option<Rc<Repository>> {
-        self.repositories.borrow().first().cloned()
+    /// Scans again the paths that a refresh of the record has found `changed`. Gives the files that
+    /// may matter to a search.
+    pub fn rescan(&self, changed: &[PathBuf]) -> Vec<PathBuf> {
+        let mut news = Vec::new();
+        for repository in self.repositories.borrow_mut().iter_mut() {
+            let now = repository.rescan(self.loader(), changed);
+            news.extend(now.news_since(repository));
+            *repository = Rc::new(now);
+        }
+        news
     }
 
-    /// Sees the folders and links that have come or gone, without a scan.
-    pub fn refresh_layout(&self) {
-        self.layout.record().refresh_where(|_| true);
+    /// Catches up with all changes, without waiting to be told of them.
+    pub fn refresh(&self) {
+        let changed = self.record.refresh_where(|_| true);
+        if !changed.is_empty() {
+            self.rescan(&changed);
+        }
     }
 
-    pub fn forget_scans(&self) {
-        self.repositories.borrow_mut().clear();
+    fn loader(&self) -> Loader {
+        Loader::new(Tracker::lasting(Arc::clone(&self.record)))
     }
 }

@@ -1,13 +1,18 @@
 //! What a repository holds for Flux, found by one pass over its files.
 //!
-//! All of it is read into records of its own, which are not watched: a save must not cost a scan,
-//! and an unrelated file must not cause a render. A render reads again whatever turns out to matter.
+//! All of it is read into a record of its own, apart from the renders': a save must not wait for a
+//! scan, and an unrelated file must not cause a render. A render reads again whatever turns out to matter.
 
-mod artifacts;
+mod ignore_file;
+mod includes;
 mod index;
 mod root;
 mod scan;
+mod scanned;
+mod sync;
 mod walk;
 
 pub use index::Index;
-pub use scan::{Placement, Repository};
+pub use scan::Repository;
+pub use sync::SyncSettings;
+pub use walk::files_where;

@@ -1,203 +1,179 @@
-//! One repository: the Flux Kustomizations that it declares, and where they lead.
+//! One repository: the files that speak of Flux, and which kustomizations include them.
 
-use std::cell::RefCell;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::artifacts::{Artifact, is_generator};
-use super::walk::yaml_files;
+use super::includes::Includes;
+use super::scanned::{SECRET_MAKER, Scanned};
+use super::sync::SyncSettings;
+use super::walk::{files_where, is_yaml};
 use crate::diagnostic::{Diagnostic, SourceFile};
-use crate::flux::layering::own_or_scanned;
-use crate::flux::spec::{GROUP, SourceKind, Spec, is_kustomization};
-use crate::kustomize::{FILE_NAMES, Kustomization};
-use crate::source::{Folder, Kind, Loader, Reach, Resolved, Tracker, clean, shared_depth};
-use crate::yaml::{self, Dialect, Node};
+use crate::flux::source::Placement;
+use crate::flux::spec::Spec;
+use crate::source::{Folder, Loader, Reach};
+use crate::yaml;
 
 /// Larger files are bundles of CRDs or data, and hold no Kustomization that people edit.
 const LARGEST_FILE: u64 = 4 << 20;
 
-/// How a JSON patch names a Kustomization's `path`.
-const PATH_POINTER: &str = "/spec/path";
+/// Each YAML file, and what it has to say.
+type ScannedFiles = BTreeMap<PathBuf, Option<Rc<Scanned>>>;
 
 pub struct Repository {
     pub root: PathBuf,
-    /// The Kustomizations as their own files have them, before any parent's changes.
+    /// The Kustomizations as their own files have them, before any parent's changes. Some are patches.
     pub declared: Vec<Spec>,
-    pub broken: Vec<BrokenFile>,
-    artifacts: Vec<Artifact>,
-    files: Vec<PathBuf>,
-    patches_paths: bool,
-    loader: Loader,
-    layout: Rc<Tracker>,
-    /// By folder, the files that its build reads as manifests or kustomizations.
-    included: RefCell<FxHashMap<PathBuf, Rc<FxHashSet<PathBuf>>>>,
+    files: ScannedFiles,
+    includes: Includes,
+    graph: OnceCell<Graph>,
 }
 
-/// A file that speaks of Flux and cannot be read.
-pub struct BrokenFile {
-    pub file: Arc<SourceFile>,
-    pub error: Diagnostic,
-}
-
-/// Where a Kustomization's `path` leads.
-#[derive(Clone, PartialEq)]
-pub struct Placement {
-    pub folder: PathBuf,
-    pub source_root: PathBuf,
+/// All kustomizations of the repository, from what is listed to who lists it.
+#[derive(Default)]
+struct Graph {
+    /// By the path of a file or a folder.
+    listers: FxHashMap<PathBuf, Vec<PathBuf>>,
+    components: FxHashSet<PathBuf>,
+    patches: FxHashSet<PathBuf>,
 }
 
 impl Repository {
-    pub(super) fn scan(root: &Path, layout: Rc<Tracker>) -> Self {
-        let loader = Loader::new(layout.separate());
-        let mut repository = Self {
-            root: root.to_owned(),
-            declared: Vec::new(),
-            broken: Vec::new(),
-            artifacts: Vec::new(),
-            files: yaml_files(&loader.tracker, root),
-            patches_paths: false,
-            loader,
-            layout,
-            included: RefCell::default(),
-        };
-        let words = [&format!("{GROUP}/v1"), "ArtifactGenerator", PATH_POINTER];
-        let about_flux: Vec<_> = repository.files_with(&words).collect();
-        for file in about_flux {
-            repository.take_in(file);
-        }
-        repository
+    pub(super) fn scan(root: &Path, loader: Loader) -> Self {
+        Self::scan_except(root, loader, &ScannedFiles::new())
     }
 
-    fn take_in(&mut self, file: Arc<SourceFile>) {
-        let documents = yaml::parse(&file, Dialect::Manifest).unwrap_or_else(|error| {
-            self.broken.push(BrokenFile { file: Arc::clone(&file), error });
-            Vec::new()
-        });
-        let mut kustomizations = 0;
-        for document in &documents {
-            if is_generator(document) {
-                self.artifacts.extend(Artifact::all_of(&self.loader.tracker, document, file.path(), &self.root));
-            } else if is_kustomization(document) && document.at(&["spec", "sourceRef"]).is_some() {
-                self.declared.push(Spec::outline(document));
-                kustomizations += 1;
+    /// The repository as it is now, after `changed` files and folders have been refreshed in its record.
+    pub(super) fn rescan(&self, loader: Loader, changed: &[PathBuf]) -> Self {
+        let mut known = self.files.clone();
+        for path in changed {
+            known.remove(path);
+        }
+        Self::scan_except(&self.root, loader, &known)
+    }
+
+    fn scan_except(root: &Path, loader: Loader, known: &ScannedFiles) -> Self {
+        let read = |path: &Path| {
+            let text = yaml::to_text(path, &loader.tracker.skim(path, LARGEST_FILE)?).ok()?;
+            Scanned::new(SourceFile::new(path, text)).map(Rc::new)
+        };
+        let mut files = ScannedFiles::new();
+        for path in files_where(&loader.tracker, root, is_yaml) {
+            let scanned = known.get(&path).cloned().unwrap_or_else(|| read(&path));
+            files.insert(path, scanned);
+        }
+        let declared =
+            files.values().flatten().flat_map(|scanned| scanned.kustomizations()).map(Spec::outline).collect();
+        Self { root: root.to_owned(), declared, files, includes: Includes::new(loader), graph: OnceCell::new() }
+    }
+
+    /// The files for which a search might get other answers from `earlier`.
+    pub(super) fn news_since(&self, earlier: &Self) -> Vec<PathBuf> {
+        let is_news = |path: &&PathBuf| match (self.file(path), earlier.file(path)) {
+            (Some(now), Some(then)) => !Rc::ptr_eq(now, then) && !now.says_same_as(then),
+            (None, None) => false,
+            _ => true,
+        };
+        let paths: BTreeSet<&PathBuf> = self.files.keys().chain(earlier.files.keys()).filter(is_news).collect();
+        paths.into_iter().cloned().collect()
+    }
+
+    fn file(&self, path: &Path) -> Option<&Rc<Scanned>> {
+        self.files.get(path)?.as_ref()
+    }
+
+    fn scanned(&self) -> impl Iterator<Item = &Scanned> {
+        self.files.values().flatten().map(Rc::as_ref)
+    }
+
+    /// For a look at the files that is not one of a render's inputs.
+    pub fn loader(&self) -> &Loader {
+        &self.includes.loader
+    }
+
+    /// The files that speak of Flux Kustomizations and cannot be read.
+    pub fn broken(&self) -> impl Iterator<Item = (&SourceFile, &Diagnostic)> {
+        let declaring = self.scanned().filter(|scanned| scanned.may_declare());
+        declaring.filter_map(|scanned| Some((&*scanned.file, scanned.documents().as_ref().err()?)))
+    }
+
+    /// Bootstrap's sync files.
+    pub fn sync_files(&self) -> impl Iterator<Item = &Path> {
+        self.scanned().filter(|scanned| scanned.is_sync_file()).map(|scanned| scanned.file.path())
+    }
+
+    pub fn sync_settings(&self) -> Vec<SyncSettings> {
+        self.scanned().flat_map(Scanned::syncs).collect()
+    }
+
+    /// The files that define or generate an object that may come to have this name, through a prefix, a
+    /// suffix or a variable. With an empty name, those of all objects of the kind.
+    pub fn files_defining(&self, kind: &str, name: &str) -> Vec<PathBuf> {
+        let defines_it =
+            |scanned: &&Scanned| scanned.defines(kind, name, |written| name.is_empty() || may_become(written, name));
+        self.scanned().filter(defines_it).map(|scanned| scanned.file.path().to_owned()).collect()
+    }
+
+    /// Whether there is an object from which a controller makes a Secret of this name.
+    pub fn makes_secret(&self, name: &str) -> bool {
+        self.scanned().any(|scanned| scanned.defines(SECRET_MAKER, name, |written| written == name))
+    }
+
+    /// The real paths of the manifests and kustomizations that a spec includes at `placement`.
+    pub fn included_by(&self, spec: &Spec, placement: &Placement) -> FxHashSet<PathBuf> {
+        self.includes.of_spec(spec, placement)
+    }
+
+    /// Whether it is used as a patch, and never as a manifest.
+    pub fn is_patch(&self, file: &Path) -> bool {
+        self.graph().patches.contains(file) && !self.graph().listers.contains_key(file)
+    }
+
+    /// The folders of the outermost kustomizations that include a file; `None` if none lists it.
+    pub fn outermost_including(&self, file: &Path) -> Option<BTreeSet<PathBuf>> {
+        let graph = self.graph();
+        let mut waiting: Vec<&PathBuf> = graph.listers.get(file)?.iter().collect();
+        let mut seen = FxHashSet::default();
+        let mut outermost = BTreeSet::new();
+        while let Some(folder) = waiting.pop() {
+            if !seen.insert(folder) {
+                continue;
+            }
+            match graph.listers.get(folder) {
+                Some(listers) => waiting.extend(listers),
+                None if graph.components.contains(folder) => {}
+                None => drop(outermost.insert(folder.clone())),
             }
         }
-        // A `path` that is no Kustomization's own may be in a patch for one.
-        let paths = file.text().lines().filter(|line| line.trim_start().starts_with("path:")).count();
-        self.patches_paths |= file.text().contains(PATH_POINTER) || paths > kustomizations;
+        Some(outermost)
     }
 
-    /// Whether some patch might give a Kustomization another `path` than its own file does.
-    pub fn patches_paths(&self) -> bool {
-        self.patches_paths && !self.declared.is_empty()
-    }
-
-    /// The YAML files that have any of `words` in them.
-    fn files_with<'a>(&'a self, words: &'a [&str]) -> impl Iterator<Item = Arc<SourceFile>> + 'a {
-        self.files.iter().filter_map(move |path| {
-            let bytes = self.loader.tracker.skim(path, LARGEST_FILE)?;
-            let text = yaml::to_text(path, &bytes).ok()?;
-            words.iter().any(|word| text.contains(word)).then(|| SourceFile::new(path, text))
-        })
-    }
-
-    /// The files that define or generate a ConfigMap or a Secret of this name, or are broken and seem to.
-    pub fn files_defining(&self, kind: SourceKind, name: &str) -> Vec<PathBuf> {
-        let generators = match kind {
-            SourceKind::ConfigMap => "configMapGenerator",
-            SourceKind::Secret => "secretGenerator",
-        };
-        let kind = kind.name();
-        let is_it = |node: &Node| node.text_at(&["kind"]) == kind && node.text_at(&["metadata", "name"]) == name;
-        let generates_it = |node: &Node| {
-            let entries = node.items_at(&[generators]);
-            entries.iter().any(|entry| entry.text_at(&["name"]) == name)
-        };
-        let defines_it = |file: &Arc<SourceFile>| match yaml::parse(file, Dialect::Manifest) {
-            Ok(documents) => documents.iter().any(|document| is_it(document) || generates_it(document)),
-            Err(_) => file.text().contains(&format!("kind: {kind}")) && file.text().contains(&format!("name: {name}")),
-        };
-        self.files_with(&[name]).filter(defines_it).map(|file| file.path().to_owned()).collect()
-    }
-
-    /// The folder that a spec builds, if it is in this repository. `near` is the file of the spec
-    /// or of its topmost parent, which tells one cluster's artifacts from another's.
-    pub fn place(&self, spec: &Spec, near: &Path) -> Option<Placement> {
-        let path = spec.relative_path();
-        if spec.is_from_artifact() {
-            let named = self.artifacts.iter().filter(|artifact| artifact.name == spec.source_name);
-            if let Some(artifact) = named.max_by_key(|artifact| shared_depth(&artifact.file, near)) {
-                return artifact.folders_at(&path).find_map(|folder| self.placement(&self.root, &folder));
-            }
-        }
-        if path.as_os_str().is_empty() {
-            // Every repository has a top, so this says nothing about which one is meant.
-            let is_ours = spec.source_name == "flux-system"
-                || self.declared.iter().all(|other| other.source_name == spec.source_name);
-            if !is_ours || spec.source_kind != "GitRepository" {
-                return None;
-            }
-            return self.placement(&self.root, &path);
-        }
-        // A source may be a part of the repository, as an OCI artifact pushed from a folder is.
-        let inner_roots = spec
-            .file()
-            .into_iter()
-            .flat_map(|file| file.ancestors().skip(1))
-            .take_while(|up| up.starts_with(&self.root));
-        std::iter::once(&*self.root).chain(inner_roots).find_map(|root| self.placement(root, &path))
-    }
-
-    fn placement(&self, source_root: &Path, path: &Path) -> Option<Placement> {
-        let Resolved { real, kind: Kind::Folder } = self.layout.resolve(source_root, path) else { return None };
-        Some(Placement { folder: real, source_root: source_root.to_owned() })
-    }
-
-    /// Whether a spec, built at `folder`, would read any of `files` as a manifest or a kustomization.
-    pub fn reaches(&self, spec: &Spec, folder: &Path, files: &[PathBuf]) -> bool {
-        let components = spec.components.iter().map(|component| clean(&folder.join(&component.text)));
-        components.chain([folder.to_owned()]).any(|folder| {
-            let included = self.included_by(&folder);
-            files.iter().any(|file| included.contains(file))
-        })
-    }
-
-    fn included_by(&self, folder: &Path) -> Rc<FxHashSet<PathBuf>> {
-        if let Some(known) = self.included.borrow().get(folder) {
-            return Rc::clone(known);
-        }
-        // This entry ends a cycle.
-        self.included.borrow_mut().insert(folder.to_owned(), Rc::default());
-        let mut files: FxHashSet<PathBuf> = FILE_NAMES.iter().map(|name| folder.join(name)).collect();
-        let reach = Reach::Source(self.root.as_path().into());
-        match own_or_scanned(&self.loader, &Folder { path: folder.into(), reach }) {
-            Ok(Kustomization { resources, components, .. }) => {
-                for entry in resources.iter().chain(&components) {
-                    let Resolved { real, kind } = self.loader.tracker.resolve(folder, Path::new(&entry.text));
-                    if kind == Kind::File {
-                        files.insert(real);
-                    } else if kind == Kind::Folder {
-                        files.extend(self.included_by(&real).iter().cloned());
-                    }
+    fn graph(&self) -> &Graph {
+        self.graph.get_or_init(|| {
+            let mut graph = Graph::default();
+            let files = self.scanned().filter(|scanned| scanned.is_kustomization_file());
+            for folder in files.filter_map(|scanned| scanned.file.path().parent()) {
+                let reach = Reach::Source(self.root.as_path().into());
+                let listed = self.includes.listed_by(&Folder { path: folder.into(), reach });
+                let inner_folders = listed.folders.iter().map(|inner| inner.path.to_path_buf());
+                for path in listed.files.iter().cloned().chain(inner_folders) {
+                    graph.listers.entry(path).or_default().push(folder.to_owned());
+                }
+                graph.patches.extend(listed.patches.iter().cloned());
+                if listed.is_component {
+                    graph.components.insert(folder.to_owned());
                 }
             }
-            // A kustomization that cannot be read probably lists what is below it.
-            Err(_) => files.extend(self.files.iter().filter(|file| file.starts_with(folder)).cloned()),
-        }
-        let files = Rc::new(files);
-        self.included.borrow_mut().insert(folder.to_owned(), Rc::clone(&files));
-        files
+            graph
+        })
     }
+}
 
-    /// The outermost folder above `file` whose own kustomization includes it.
-    pub fn enclosing_kustomization(&self, file: &Path) -> Option<PathBuf> {
-        let above = file.ancestors().skip(1).take_while(|up| up.starts_with(&self.root));
-        above
-            .filter(|up| Kustomization::exists_in(&self.loader, up) && self.included_by(up).contains(file))
-            .last()
-            .map(Path::to_owned)
-    }
+/// Whether a name that is `written` may be `name` once it has been built and substituted.
+fn may_become(written: &str, name: &str) -> bool {
+    let Some((start, _)) = written.split_once("${") else { return !written.is_empty() && name.contains(written) };
+    name.contains(start) && name.contains(written.rsplit('}').next().unwrap_or_default())
 }

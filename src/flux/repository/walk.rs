@@ -1,10 +1,10 @@
-//! The YAML files of a repository, less those that Git ignores. Links are not followed.
+//! The files of a repository, less those that Git ignores. Links are not followed.
 
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
 
-use crate::flux::ignore_file::read_rules;
+use super::ignore_file::read_rules;
 use crate::source::{FileType, Kind, Listed, Tracker};
 
 /// A walk stops here, in case it was started in something that is not a repository.
@@ -13,13 +13,15 @@ const MOST_ENTRIES: usize = 200_000;
 /// A folder with one of these is the top of a work tree.
 const VERSION_CONTROL: [&str; 2] = [".git", ".jj"];
 
-/// The files below the real folder `root`, sorted.
-pub fn yaml_files(tracker: &Tracker, root: &Path) -> Vec<PathBuf> {
-    let is_top = |up: &Path| VERSION_CONTROL.iter().any(|name| tracker.resolve(up, Path::new(name)).kind.exists());
+/// The files below the real folder `root` that `is_wanted` accepts, sorted.
+pub fn files_where(tracker: &Tracker, root: &Path, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+    // The folders above the root are not to be watched.
+    let above = tracker.separate();
+    let is_top = |up: &Path| VERSION_CONTROL.iter().any(|name| above.resolve(up, Path::new(name)).kind.exists());
     // The rules of the folders above `root` do not count.
     let no_rules = Rules { own: None, outer: None };
     let in_work_tree = root.ancestors().any(is_top);
-    let mut walk = Walk { tracker, entries: 0, files: Vec::new() };
+    let mut walk = Walk { tracker, is_wanted, entries: 0, files: Vec::new() };
     walk.folder(root, in_work_tree.then_some(&no_rules));
     walk.files
 }
@@ -44,6 +46,7 @@ impl Rules<'_> {
 
 struct Walk<'a> {
     tracker: &'a Tracker,
+    is_wanted: fn(&Path) -> bool,
     entries: usize,
     files: Vec<PathBuf>,
 }
@@ -72,14 +75,14 @@ impl Walk<'_> {
             self.entries += 1;
             match file_type {
                 FileType::Folder => self.folder(&path, rules.as_ref()),
-                FileType::File if is_yaml(&path) => self.files.push(path),
+                FileType::File if (self.is_wanted)(&path) => self.files.push(path),
                 FileType::File | FileType::Other => {}
             }
         }
     }
 }
 
-fn is_yaml(path: &Path) -> bool {
+pub fn is_yaml(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") || path.ends_with("Kustomization")
 }
 
@@ -150,7 +153,7 @@ mod tests {
                 walk.flatten().map(ignore::DirEntry::into_path).filter(|path| is_yaml(path)).collect();
             expected.sort();
             assert!(!expected.is_empty());
-            assert_eq!(yaml_files(&Tracker::new(Record::of_disk()), &root), expected);
+            assert_eq!(files_where(&Tracker::new(Record::of_disk()), &root, is_yaml), expected);
         }
     }
 }

@@ -11,7 +11,7 @@ use super::Run;
 use super::expand::Expansion;
 use super::explain::locate;
 use super::template::Template;
-use crate::diagnostic::{Diagnostic, problem};
+use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::flux::string_fields::wants_string;
 use crate::yaml::{Map, Node, Scalar, Tag, Text};
 
@@ -86,6 +86,7 @@ impl<'a> Walk<'a, '_> {
         if old.text.starts_with('\u{FEFF}') && old.text.contains("${") {
             let key = self.path.last().unwrap_or(&"a value");
             let warning = problem!("nothing is substituted in {key}, because it starts with a byte order mark")
+                .code(Code::NotSubstituted)
                 .help("Flux escapes every character of such a text; save the file without the mark");
             self.run.warnings.push(locate(self.run.object, warning, old, "${"));
         }
@@ -96,7 +97,8 @@ impl<'a> Walk<'a, '_> {
         let Node::Scalar(new) = new else { return };
         if let Some(text) = rounded(new) {
             new.text = text.into();
-            let warning = problem!("Flux rounds this number, because it has more than 53 bits");
+            let warning =
+                problem!("Flux rounds this number, because it has more than 53 bits").code(Code::AlteredValue);
             self.run.warnings.push(self.run.object.blame(warning.at(&old.mark)));
         }
         new.mark = old.mark.clone();
@@ -111,6 +113,7 @@ impl<'a> Walk<'a, '_> {
         if !is_string && wants_string(&self.run.object.id.gvk.kind, &self.path) {
             let names = names_of(expansions);
             let warning = problem!("{names} is kept as a string here, but Flux would send {}", new.describe())
+                .code(Code::AlteredValue)
                 .help("to make Flux keep it, define a variable q as one double quote and write ${q}${NAME}${q}");
             self.warn(warning, old, expansions[0]);
             *new = Node::string(intended.text);
@@ -127,6 +130,7 @@ impl<'a> Walk<'a, '_> {
             let names = names_of(&[folded]);
             let warning =
                 problem!("the expression with {names} gives another result, because Flux folds the line inside it")
+                    .code(Code::AlteredValue)
                     .help("keep spaces out of it, or shorten the line");
             self.warn(warning, old, folded);
             return;
@@ -134,7 +138,7 @@ impl<'a> Walk<'a, '_> {
         let altered: Vec<&Expansion> =
             expansions.iter().copied().filter(|expansion| !new.contains(&expansion.value)).collect();
         let culprits = if altered.is_empty() { expansions } else { &altered };
-        let warning = problem!("the value of {} does not arrive as it is: Flux reads it as YAML", names_of(culprits))
+        let warning = problem!("the value of {} does not arrive as it is: Flux reads it as YAML", names_of(culprits)).code(Code::AlteredValue)
             .help("a space before #, spaces at the ends, quotes and backslashes are at risk; a block scalar of several lines keeps them");
         self.warn(warning, old, culprits[0]);
     }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Options, Use};
+use super::{Options, Unset, Use};
 use crate::flux::expression::{self, Expression, Operator, Piece};
-use crate::flux::operators;
 use crate::flux::variables::{Defect, Variable, Variables};
+use crate::flux::{operators, placeholder};
 use crate::limits;
 use crate::yaml::Text;
 
@@ -14,12 +14,15 @@ pub struct Expander<'a> {
     pub variables: &'a Variables,
     /// The variables that have been asked for so far.
     pub uses: Vec<Use>,
-    allow_unset: bool,
+    unset: Unset,
+    reported: Vec<Failure>,
 }
 
 pub struct Expanded {
     pub text: String,
     pub expansions: Vec<Expansion>,
+    /// Under [`Unset::Report`], the variables that are not set.
+    pub unset: Vec<Failure>,
 }
 
 /// One outermost expression: where it stood, and what took its place.
@@ -51,7 +54,7 @@ impl Failure {
 
 impl<'a> Expander<'a> {
     pub fn new(variables: &'a Variables, options: Options) -> Self {
-        Self { variables, uses: Vec::new(), allow_unset: options.allow_unset }
+        Self { variables, uses: Vec::new(), unset: options.unset, reported: Vec::new() }
     }
 
     /// The text with every expression replaced and every `$$` made `$`.
@@ -74,7 +77,7 @@ impl<'a> Expander<'a> {
                 }
             }
         }
-        Ok(Expanded { text, expansions })
+        Ok(Expanded { text, expansions, unset: std::mem::take(&mut self.reported) })
     }
 
     /// The expression's value. Its variables are added to `names`.
@@ -89,9 +92,9 @@ impl<'a> Expander<'a> {
                 let cause = Cause::Encrypted { name, source: Arc::clone(source) };
                 return Err(Failure { range: expression.range.clone(), cause });
             }
-            Some(variable) => variable.value.as_str(),
-            None if has_default || self.allow_unset => "",
-            None => return Err(Failure { range: expression.range.clone(), cause: Cause::Unset { name } }),
+            Some(variable) => variable.value.clone(),
+            None if has_default => Text::default(),
+            None => self.in_place_of_unset(expression)?,
         };
         names.push(name.clone());
         let used = Use { name, has_default };
@@ -103,7 +106,20 @@ impl<'a> Expander<'a> {
         for pieces in &expression.arguments {
             arguments.push(self.argument(pieces, names)?);
         }
-        operators::apply(expression.operator, value, &arguments).map_err(|why| Failure::impossible(expression, why))
+        operators::apply(expression.operator, &value, &arguments).map_err(|why| Failure::impossible(expression, why))
+    }
+
+    fn in_place_of_unset(&mut self, expression: &Expression<'_>) -> Result<Text, Failure> {
+        if self.variables.unknown_sources().is_empty() {
+            let failure =
+                Failure { range: expression.range.clone(), cause: Cause::Unset { name: expression.name.into() } };
+            match self.unset {
+                Unset::Fail => return Err(failure),
+                Unset::Empty => return Ok(Text::default()),
+                Unset::Report => self.reported.push(failure),
+            }
+        }
+        Ok(placeholder::for_variable(expression.name))
     }
 
     fn argument(&mut self, pieces: &[Piece<'_>], names: &mut Vec<Text>) -> Result<String, Failure> {

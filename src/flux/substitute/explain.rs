@@ -5,7 +5,7 @@ use std::ptr;
 
 use super::expand::{Cause, Expansion, Failure};
 use super::template::{Template, read_back};
-use crate::diagnostic::{Diagnostic, problem, suggestion};
+use crate::diagnostic::{Code, Diagnostic, problem, suggestion};
 use crate::flux::GROUP;
 use crate::flux::expression::is_name_character;
 use crate::flux::variables::Variables;
@@ -31,11 +31,18 @@ pub fn failure(object: &Object, variables: &Variables, failure: &Failure, text: 
         Cause::Impossible { name, why } => problem!("cannot substitute {name}: {why}"),
         Cause::Encrypted { name, source } => {
             problem!("cannot substitute {name}: its value in {source} is still encrypted")
+                .code(Code::StillEncrypted)
                 .help("the Flux Kustomization that applies that object needs `spec.decryption`, and sops needs its key")
         }
         Cause::Unset { name } => {
             let names = variables.iter().map(|(name, _)| name.as_str());
-            problem!("variable {name} is not set").help_if(suggestion(name, names)).help(keep)
+            problem!("variable {name} is not set")
+                .code(Code::UnsetVariable)
+                .help_if(suggestion(name, names))
+                .help(format!(
+                    "define it under `postBuild` in the Flux Kustomization, or for this run with `--set {name}=VALUE`"
+                ))
+                .help(keep)
         }
     };
     locate(object, error, scalar, expression)

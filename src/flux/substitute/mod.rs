@@ -12,23 +12,33 @@ mod trace;
 
 use std::collections::BTreeSet;
 
-use self::expand::Expander;
+use self::expand::{Expander, Failure};
 use self::template::{Template, read_back};
 use super::GROUP;
 use super::expression::{self, Piece, is_name_character};
 use super::variables::{Variables, decode_base64};
-use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Result, problem};
 use crate::kustomize::{Object, wrapped_base64};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Options {
-    /// Take an unset variable as empty, as Flux did before 2.9.
-    pub allow_unset: bool,
+    pub unset: Unset,
     /// Also substitute in the content of generated Secrets, which Flux cannot see.
     pub in_secrets: bool,
     /// Go through the objects even when no variable is defined, to learn which they ask for.
     pub lists_variables: bool,
+}
+
+/// What comes of a variable that is not set, and has no default.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Unset {
+    #[default]
+    Fail,
+    /// As in Flux before 2.9.
+    Empty,
+    /// It gets a placeholder, and its error is among the warnings, so that all of them are found.
+    Report,
 }
 
 #[derive(Clone)]
@@ -69,6 +79,11 @@ fn first_with<'a>(node: &'a Node, text: &str) -> Option<&'a Scalar> {
     }
 }
 
+/// Whether a variable would go into the object.
+pub fn wants_variables(object: &Node) -> bool {
+    first_with(object, "${").is_some() && !is_disabled(object) && !variable_names(object).is_empty()
+}
+
 /// The warning for an object that has expressions, in a render with no variable at all.
 pub fn left_as_written(object: &Object) -> Option<Diagnostic> {
     let scalar = first_with(&object.node, "${")?;
@@ -80,7 +95,8 @@ pub fn left_as_written(object: &Object) -> Option<Diagnostic> {
         return None;
     }
     let names = Vec::from_iter(names).join(", ");
-    let warning = problem!("no variable is defined, so Flux substitutes nothing, not even defaults: {names}");
+    let warning = problem!("no variable is defined, so Flux substitutes nothing, not even defaults: {names}")
+        .code(Code::NotSubstituted);
     let warning = object.blame(explain::point_at(warning, scalar, "${"));
     Some(warning.help("define any variable, or set postBuild.substituteStrategy: Always"))
 }
@@ -99,6 +115,13 @@ fn variable_names(node: &Node) -> BTreeSet<String> {
 }
 
 pub fn substitute(object: &Object, variables: &Variables, options: Options) -> Result<Substituted> {
+    run(object, variables, options).map_err(|error| error.code(Code::SubstitutionFailed))
+}
+
+fn run(object: &Object, variables: &Variables, mut options: Options) -> Result<Substituted> {
+    if options.unset == Unset::Report && Code::UnsetVariable.is_among(object.allowed_codes()) {
+        options.unset = Unset::Empty;
+    }
     let mut run = Run {
         object,
         expander: Expander::new(variables, options),
@@ -143,10 +166,12 @@ impl Run<'_> {
     fn as_flux_does(&mut self) -> Result<Node> {
         let object = self.object;
         let template = Template::of(&object.node);
-        let expanded = self.expander.expand(&template.text).map_err(|failure| {
-            let scalar = template.scalar_at(failure.range.start);
-            explain::failure(object, self.expander.variables, &failure, &template.text, scalar)
-        })?;
+        let variables = self.expander.variables;
+        let explain = |failure: &Failure| {
+            explain::failure(object, variables, failure, &template.text, template.scalar_at(failure.range.start))
+        };
+        let expanded = self.expander.expand(&template.text).map_err(|failure| explain(&failure))?;
+        self.warnings.extend(expanded.unset.iter().map(explain));
         let Some(mut node) = read_back(&expanded.text) else {
             return Err(explain::broken_yaml(object, &template, &expanded.expansions));
         };
@@ -161,8 +186,10 @@ impl Run<'_> {
     fn warn_of_joined_lines(&mut self) {
         for Use { name, .. } in &self.expander.uses {
             if self.expander.variables.get(name).is_some_and(|variable| variable.was_multiline) {
-                self.warnings
-                    .push(problem!("the value of {name} has several lines, and Flux joins them with nothing between"));
+                self.warnings.push(
+                    problem!("the value of {name} has several lines, and Flux joins them with nothing between")
+                        .code(Code::AlteredValue),
+                );
             }
         }
     }
@@ -181,6 +208,9 @@ impl Run<'_> {
                 let expanded = self.expander.expand(&plain.text).map_err(|failure| {
                     explain::failure(self.object, self.expander.variables, &failure, &plain.text, &plain)
                 })?;
+                let explain =
+                    |failure| explain::failure(self.object, self.expander.variables, failure, &plain.text, &plain);
+                self.warnings.extend(expanded.unset.iter().map(explain));
                 let encoded = Scalar::string(wrapped_base64(expanded.text.as_bytes())).at(value.mark());
                 node.make_map_at(&["data"]).insert(&key.text, encoded);
             } else {
@@ -200,6 +230,7 @@ impl Run<'_> {
             self.expander.uses.push(Use { name: name.into(), has_default: true });
             let warning =
                 problem!("{name} is not substituted in {key}: a secretGenerator's content is base64 when Flux sees it")
+                    .code(Code::NotSubstituted)
                     .help("write the Secret with stringData; or pass --substitute-secrets, which Flux cannot do");
             self.warnings.push(explain::locate(self.object, warning, plain, &format!("${{{name}")));
         }

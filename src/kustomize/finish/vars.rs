@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::{Diagnostic, Mark, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem};
 use crate::kustomize::field::config::{Config, Section};
 use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::field::spec::Create;
@@ -100,7 +100,7 @@ pub fn expand(vars: &[Var], set: &mut ObjectSet, config: &Config, warnings: &mut
     for var in vars {
         let is_used = values.get(&var.name).is_some_and(|value| value.used);
         if !is_used {
-            warnings.push(problem!("the var {} replaces nothing", var.name).at(&var.mark));
+            warnings.push(problem!("the var {} replaces nothing", var.name).code(Code::UnusedVar).at(&var.mark));
         }
     }
     Ok(())

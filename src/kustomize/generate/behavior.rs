@@ -62,6 +62,9 @@ fn nothing_to_continue(set: &ObjectSet, new: &Object) -> Diagnostic {
 /// Gives `old` the content of `new`. It keeps its name, labels and annotations, and in a merge its
 /// keys too.
 fn continue_with(old: &mut Object, new: &Object, behavior: Behavior) {
+    if new.is_in_share {
+        old.add_to_share();
+    }
     let history = old.history_mut();
     history.wants_hash &= new.history.wants_hash;
     let takes_origin = behavior == Behavior::Replace || history.origin.is_none();

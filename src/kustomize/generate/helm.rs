@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::diagnostic::{Mark, Result, problem, shown};
+use crate::diagnostic::{Code, Mark, Result, problem, shown};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::object::order::or_if_empty;
@@ -164,7 +164,8 @@ impl Chart {
             given => given.into(),
         };
         let helm = Helm { program, home };
-        let chart = self.locate(site, globals, &helm)?;
+        let local = self.local_path(globals);
+        let chart = self.locate(site, &local, &helm)?;
         site.loader.watch_tree(&chart);
 
         let mut command = helm.command();
@@ -182,17 +183,22 @@ impl Chart {
         } else {
             command.args(["--", &self.release]);
         }
-        let output = program::run(command.arg(&chart), &self.values(site, &chart)?, None)?;
+        let output = program::run(command.arg(&chart), &self.values(site, &local, &chart)?, None)?;
         read_manifests(&File::new(format!("<output of helm for {}>", self.name), output).text()?, Dialect::Manifest)
     }
 
-    /// The chart's folder: under `chartHome` if it is there, else in the cache.
-    fn locate(&self, site: &Site<'_>, globals: &HelmGlobals, helm: &Helm) -> Result<PathBuf> {
-        let mut path = PathBuf::from(or_if_empty(&globals.chart_home, "charts"));
-        if !self.version.is_empty() && !self.repository.is_empty() {
-            path.push(format!("{}-{}", self.name, self.version));
+    /// Where the chart is looked for first, from the kustomization's folder.
+    fn local_path(&self, globals: &HelmGlobals) -> String {
+        let home = or_if_empty(&globals.chart_home, "charts");
+        if self.version.is_empty() || self.repository.is_empty() {
+            return format!("{home}/{}", self.name);
         }
-        let local = site.loader.tracker.resolve(&site.folder.path, &path.join(&self.name));
+        format!("{home}/{name}-{}/{name}", self.version, name = self.name)
+    }
+
+    /// The chart's folder: the local one if it is there, else in the cache.
+    fn locate(&self, site: &Site<'_>, local: &str, helm: &Helm) -> Result<PathBuf> {
+        let local = site.loader.tracker.resolve(&site.folder.path, Path::new(local));
         if local.kind == Kind::Folder {
             return Ok(local.real);
         }
@@ -206,7 +212,9 @@ impl Chart {
             return Ok(pulled);
         }
         if site.loader.network() == Network::Offline {
-            return Err(problem!("the chart {} is not in the cache", self.name).help("run once without --offline"));
+            return Err(problem!("the chart {} is not in the cache", self.name)
+                .code(Code::NotCached)
+                .help("run once without --offline"));
         }
         let cannot_store = |error| problem!("cannot store the chart in {}: {error}", shown(&cache));
         let work = tempfile::tempdir_in(&cache).map_err(cannot_store)?;
@@ -238,8 +246,13 @@ impl Chart {
     }
 
     /// The values file with `valuesInline` merged in.
-    fn values(&self, site: &Site<'_>, chart: &Path) -> Result<Vec<u8>> {
+    fn values(&self, site: &Site<'_>, local: &str, chart: &Path) -> Result<Vec<u8>> {
         let file = || match self.values_file.text.as_str() {
+            // This read is what makes kustomize refuse a chart that is out of the kustomization's reach.
+            "" if site.loader.kind(site.folder, local) == Kind::Folder => {
+                let values = site.loader.file(site.folder, &format!("{local}/values.yaml"));
+                values.map_err(|error| error.while_doing(format!("cannot use the chart {}", self.name)))
+            }
             "" => site.loader.open_file(&chart.join("values.yaml")),
             path => site.loader.file(site.folder, path).map_err(|error| error.at(&self.values_file.mark)),
         };

@@ -2,7 +2,7 @@
 //! ways to go on.
 
 use super::Object;
-use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Result, problem};
 use crate::yaml::{self, Dialect, Node};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Duplicates {
 }
 
 pub fn defined_twice(first: &Object, second: &Object) -> Diagnostic {
-    problem!("{} is defined twice", second.id).at(&second.mark).also("first", &first.mark)
+    problem!("{} is defined twice", second.id).code(Code::DuplicateObject).at(&second.mark).also("first", &first.mark)
 }
 
 /// The object in a form where quoting and the order of keys do not count.

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use self::id::{Gvk, Id};
 pub use self::metadata::{flatten_labels_and_annotations, flatten_metadata, quoted_string, restore_field};
 use self::origin::Origin;
-use crate::diagnostic::{Diagnostic, Mark, Result, problem};
+use crate::diagnostic::{ALLOW_ANNOTATION, Diagnostic, Mark, Result, problem};
 use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::patch::schema::Schema;
 use crate::yaml::{Links, Node, Scalar, Text};
@@ -32,6 +32,8 @@ pub struct Parts {
     pub history: History,
     /// The `vars` that take their value from this object.
     pub var_names: Vec<Text>,
+    /// Whether it has come through the folder that [`Options::share`](crate::kustomize::Options::share) names.
+    pub is_in_share: bool,
     /// How many groups [`Object::new_group`] has given out.
     label_groups: u32,
 }
@@ -115,7 +117,8 @@ impl Object {
     pub fn new(node: Node, schema: &Schema) -> Self {
         let id = identify(&node, schema);
         let mark = node.mark().cloned();
-        Self(Arc::new(Parts { node, id, mark, history: History::default(), var_names: Vec::new(), label_groups: 0 }))
+        let history = History::default();
+        Self(Arc::new(Parts { node, id, mark, history, var_names: Vec::new(), is_in_share: false, label_groups: 0 }))
     }
 
     /// The address of the parts: equal for two objects only while they are shared.
@@ -161,6 +164,12 @@ impl Object {
         &mut Arc::make_mut(&mut self.0).history
     }
 
+    pub fn add_to_share(&mut self) {
+        if !self.is_in_share {
+            Arc::make_mut(&mut self.0).is_in_share = true;
+        }
+    }
+
     pub fn var_names_mut(&mut self) -> &mut Vec<Text> {
         &mut Arc::make_mut(&mut self.0).var_names
     }
@@ -201,7 +210,11 @@ impl Object {
 
     /// Says that an error is about this object.
     pub fn blame(&self, error: Diagnostic) -> Diagnostic {
-        error.at(&self.mark).about(&self.id).secret(self.is_secret())
+        error.at(&self.mark).about(&self.id).secret(self.is_secret()).allowing(self.allowed_codes())
+    }
+
+    pub fn allowed_codes(&self) -> &str {
+        self.annotation(ALLOW_ANNOTATION).unwrap_or_default()
     }
 
     pub fn is_secret(&self) -> bool {

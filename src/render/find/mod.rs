@@ -1,12 +1,11 @@
-//! What a render finds out from the rest of the repository: its Flux Kustomization (`spec`), and the
-//! `definition` of a source of its variables. Both are a `search` through the Kustomizations.
+//! Which Flux Kustomization a folder is rendered with: from a file, the repository or the cluster.
 
-mod definition;
+mod choice;
+mod in_cluster;
+mod in_repository;
 mod leads;
-mod provenance;
-mod search;
 mod spec;
 
-pub use definition::definition;
+pub use choice::Choice;
 pub use leads::{had_choice, leads};
 pub use spec::SpecFinder;

@@ -5,7 +5,7 @@
 use std::rc::Rc;
 
 use super::uses::{Reference, Targets};
-use crate::diagnostic::{Diagnostic, problem};
+use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::kustomize::Object;
 
 /// In the order of their warnings.
@@ -36,7 +36,8 @@ fn dangling_references(finished: &Finished) -> Vec<Diagnostic> {
                 reference.kind.name(),
                 reference.name.text,
                 target.id
-            );
+            )
+            .code(Code::DanglingReference);
             warnings.push(user.blame(warning.at(&reference.name.mark)).help(why_dangling(user, reference, target)));
         }
     }

@@ -21,7 +21,7 @@ use uses::{Reference, Targets};
 use super::context::Context;
 use super::rendered::{Resource, VariableUse};
 use crate::diagnostic::Result;
-use crate::flux::{Spec, Variables};
+use crate::flux::{GROUP, Spec, Variables};
 use crate::kustomize::{Built, Config, Memo, Object, Retention};
 use crate::yaml::{self, Node, Text};
 
@@ -76,7 +76,7 @@ impl PostBuild {
         } else {
             changes.iter().map(|change| change.now.clone()).collect()
         };
-        let mut references = self.finish_all(&mut objects, spec, &built.config)?;
+        let mut references = self.finish_all(context, &mut objects, spec, &built.config)?;
 
         let copies = duplicates::find(&mut objects, context.request.kustomize.duplicates)?;
         let mut by_link = FxHashMap::default();
@@ -108,6 +108,7 @@ impl PostBuild {
                 uses,
                 has_variable_namespace: prepared.change.built.id.namespace != object.id.namespace,
                 is_encrypted: prepared.is_encrypted,
+                has_placeholders: prepared.has_placeholders,
                 overrides_secret: prepared.overrides_secret(),
                 secret_values: prepared.secret_values.clone(),
             });
@@ -156,6 +157,7 @@ impl PostBuild {
     /// Adds `commonMetadata`, which Flux does last of all, and gives each object's references.
     fn finish_all(
         &mut self,
+        context: &Context,
         objects: &mut [Object],
         spec: Option<&Spec>,
         config: &Config,
@@ -165,6 +167,9 @@ impl PostBuild {
             references.push(self.finished.edit(object, |object| {
                 if let Some(spec) = spec {
                     add_common_metadata(object, spec);
+                    if context.request.owner_labels {
+                        add_owner_labels(object, spec);
+                    }
                 }
                 Ok(uses::references(object, config).into())
             })?);
@@ -187,6 +192,14 @@ fn add_common_metadata(object: &mut Object, spec: &Spec) {
         }
         object.set_node(yaml::sorted(&node));
     }
+}
+
+fn add_owner_labels(object: &mut Object, spec: &Spec) {
+    let mut node = object.node.clone();
+    let labels = node.make_map_at(&["metadata", "labels"]);
+    labels.insert(&format!("{GROUP}/name"), Node::string(spec.name.clone()));
+    labels.insert(&format!("{GROUP}/namespace"), Node::string(spec.namespace.clone()));
+    object.set_node(yaml::sorted(&node));
 }
 
 fn variable_uses(objects: &[Rc<Prepared>]) -> BTreeMap<Text, VariableUse> {

@@ -1,9 +1,9 @@
 //! What Flux does to each built object by itself: decryption, and then substitution.
 
 use super::rehash::Change;
-use crate::diagnostic::{Diagnostic, Mark, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem};
 use crate::flux::substitute::{self, Use};
-use crate::flux::{GROUP, Secrecy, Spec, Variable, Variables, sops};
+use crate::flux::{GROUP, Secrecy, Spec, Variable, Variables, placeholder, sops};
 use crate::kustomize::Object;
 use crate::render::context::Context;
 use crate::render::secrecy;
@@ -13,6 +13,7 @@ pub struct Prepared {
     pub change: Change,
     pub warnings: Vec<Diagnostic>,
     pub is_encrypted: bool,
+    pub has_placeholders: bool,
     pub secret_values: Vec<Text>,
     /// What decryption and substitution have brought to light.
     secrets: Vec<Text>,
@@ -51,22 +52,27 @@ impl Prepared {
 pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables: &Variables) -> Result<Prepared> {
     let mut object = built.clone();
     if spec.is_some() && object.id.gvk.version.is_empty() {
-        return Err(object.blame(problem!("the object has no apiVersion")));
+        return Err(object.blame(problem!("the object has no apiVersion").code(Code::BuildFailed)));
     }
-    let decrypts = context.request.decrypt || spec.is_some_and(|spec| spec.decrypts);
+    let decrypts = context.request.decrypts(spec);
     let mut secrets = Vec::new();
     if decrypts {
         secrets = values_from_decrypted_files(context, &object);
         secrets.extend(context.sops.decrypt_object(&mut object)?);
     }
+    let has_placeholders = context.request.may_have_placeholders() && placeholder::is_in_object(&object.node);
     let mut warnings = Vec::new();
     let is_encrypted = sops::is_refused(&object.node);
     if is_encrypted && spec.is_some() {
-        let warning = object.blame(problem!("the object is encrypted, and the Flux Kustomization has no decryption"));
+        let warning = object.blame(
+            problem!("the object is encrypted, and the Flux Kustomization has no decryption")
+                .code(Code::StillEncrypted),
+        );
         warnings.push(warning.help("add spec.decryption, or pass --decrypt"));
     }
     if !is_encrypted && let Some(ciphertext) = sops::first_ciphertext(&object.node) {
-        let warning = problem!("the object has a value that sops encrypted, and is applied with the ciphertext");
+        let warning = problem!("the object has a value that sops encrypted, and is applied with the ciphertext")
+            .code(Code::StillEncrypted);
         let help = if decrypts {
             "Flux decrypts whole objects, patches and the files of a secretGenerator, but not those of a configMapGenerator"
         } else {
@@ -97,7 +103,7 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         warnings.push(warning);
     }
     let change = Change::new(built, object)?;
-    Ok(Prepared { change, warnings, is_encrypted, secret_values, secrets, variables: used_variables })
+    Ok(Prepared { change, warnings, is_encrypted, has_placeholders, secret_values, secrets, variables: used_variables })
 }
 
 /// What an encrypted patch has put in an object. The patch's other values are as public as its file.

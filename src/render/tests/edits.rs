@@ -142,7 +142,7 @@ fn make(root: &Path, edit: &Edit) -> Vec<PathBuf> {
 }
 
 fn workspace_of(root: &Path, record: Arc<Record>, retention: Retention) -> (Workspace, UnitId) {
-    let mut workspace = Workspace::new(record, retention, Arc::default());
+    let mut workspace = Workspace::new(Arc::clone(&record), record.sibling(), retention, Arc::default());
     let unit = workspace.add(Request {
         spec: SpecChoice::File(root.join("flux.yaml")),
         variables: VariableFlags { env_files: vec![root.join("vars.env")], ..VariableFlags::default() },

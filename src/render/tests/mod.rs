@@ -5,7 +5,7 @@ mod workspace;
 
 use std::path::PathBuf;
 
-use super::request::{Goal, Input, Request, SearchScope, SpecChoice, VariableFlags};
+use super::request::{Decryption, Goal, Input, OutsideSources, Request, SearchScope, SpecChoice, VariableFlags};
 use crate::flux::layering::Layering;
 use crate::kustomize;
 use crate::source::Network;
@@ -25,7 +25,9 @@ fn request(folder: PathBuf) -> Request {
         substitution: Default::default(),
         layering: Layering::InPlace,
         build_metadata: Vec::new(),
-        decrypt: false,
+        decryption: Decryption::AsInSpec,
+        outside_sources: OutsideSources::Missing,
+        owner_labels: false,
         rehash: true,
         recursion: None,
         roll_unhashed: false,

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use super::request;
 use crate::diagnostic::SourceFile;
 use crate::render::workspace::Workspace;
-use crate::render::{Answer, Query, Recursion, Rendered, Request, Retention, Stop, UnitId, UnitTree, Worker};
-use crate::source::{Memory, Network, Record};
+use crate::render::{
+    Answer, OutsideSources, Query, Recursion, Rendered, Request, Retention, Stop, Tree, UnitId, Worker,
+};
+use crate::source::{Memory, Record};
 use crate::yaml::{self, Dialect};
 
 fn kustomization(name: &str, path: &str, more: &str) -> String {
@@ -63,12 +65,12 @@ struct TwoUnits {
 }
 
 impl TwoUnits {
-    fn new(network: Network) -> Self {
+    fn new(outside_sources: OutsideSources) -> Self {
         let memory = repository();
         let record = Record::new(memory.clone());
-        let mut workspace = Workspace::new(Arc::clone(&record), Retention::Keep, Arc::default());
-        let db = workspace.add(Request { network, ..request(Memory::path("db")) });
-        let web = workspace.add(Request { network, ..request(Memory::path("web")) });
+        let mut workspace = Workspace::new(Arc::clone(&record), record.sibling(), Retention::Keep, Arc::default());
+        let db = workspace.add(Request { outside_sources, ..request(Memory::path("db")) });
+        let web = workspace.add(Request { outside_sources, ..request(Memory::path("web")) });
         Self { memory, record, workspace, db, web }
     }
 
@@ -87,7 +89,7 @@ impl TwoUnits {
 
 #[test]
 fn only_the_unit_whose_file_was_edited_is_rendered_again() {
-    let mut units = TwoUnits::new(Network::Offline);
+    let mut units = TwoUnits::new(OutsideSources::Missing);
     let db = units.render(units.db);
     assert_eq!(values(&units.render(units.web)), ["shop-base=one", "shop-web=web-eu"]);
 
@@ -102,7 +104,7 @@ fn only_the_unit_whose_file_was_edited_is_rendered_again() {
 
 #[test]
 fn a_file_is_watched_until_no_unit_reads_it() {
-    let mut units = TwoUnits::new(Network::Offline);
+    let mut units = TwoUnits::new(OutsideSources::Missing);
     units.render(units.db);
     units.render(units.web);
     assert!(!units.knows("old/web.yaml") && !units.knows(".gitignore"), "the scan is not watched");
@@ -132,7 +134,7 @@ fn only_query(workspace: &mut Workspace, unit: UnitId) -> Query {
 
 #[test]
 fn an_answer_is_shared_until_no_unit_asks_for_it() {
-    let mut units = TwoUnits::new(Network::Online);
+    let mut units = TwoUnits::new(OutsideSources::FromCluster);
     let query = only_query(&mut units.workspace, units.db);
     units.workspace.answer(query.clone(), settings("us"));
     assert_eq!(values(&units.render(units.web))[1], "shop-web=web-us");
@@ -156,9 +158,9 @@ async fn a_tree_is_rendered_from_memory_each_after_its_parent() {
     assert!(!Memory::path("").exists());
     let worker = Worker::start(Record::new(repository()), Retention::Discard, Arc::default()).unwrap();
     let root = Request { recursion: Some(Recursion::default()), ..request(Memory::path("cluster")) };
-    let mut tree = UnitTree::new(&worker, root);
+    let visits = Tree::new(&worker, &root).of_folder(async |unit| Ok(Ok(worker.render(unit).await.unwrap()))).await;
     let mut lines = Vec::new();
-    while let Some(rendered) = tree.render_next(async |unit| Ok(worker.render(unit).await.unwrap())).await.unwrap() {
+    for rendered in visits.unwrap().into_iter().map(|visit| visit.outcome.unwrap()) {
         assert!(rendered.warnings.is_empty(), "{:?}", rendered.warnings);
         lines.push(format!("{}: {}", rendered.spec.as_ref().unwrap().name, values(&rendered).join(" ")));
     }

@@ -1,50 +1,49 @@
 //! Where one entry of `substituteFrom` is taken from: a `--vars-file`, the render's own objects, the
 //! cluster, or the repository. The first that has it wins.
 
-use std::collections::BTreeMap;
-
 use super::files::variables_of;
-use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Result, problem};
 use crate::flux::{SourceRef, Variables};
 use crate::kustomize::Object;
-use crate::render::context::{Context, Stage};
-use crate::render::effective::Effective;
+use crate::render::context::Context;
 use crate::render::query::{Attempt, Query, catch};
+use crate::render::request::{Goal, OutsideSources};
 use crate::render::secrecy;
-use crate::source::Network;
 use crate::yaml::{Node, Text};
 
 /// Finds a source in the repository. That takes the variables of other Kustomizations, so it is
 /// built on this module and handed in.
-pub type FindDefinition = fn(&Context, &WantedSource) -> Attempt<Option<Node>>;
+pub type FindDefinition<'f> = &'f mut dyn FnMut(&WantedSource) -> Attempt<Option<Definition>>;
 
-/// What stands for a source that is neither at hand nor in the cluster.
-#[derive(Clone, Copy)]
-pub enum Fallback {
-    /// Its definition there. One that has none is an error, unless it is optional.
-    Repository(FindDefinition),
-    Empty,
+/// What the repository says about a source of variables.
+#[derive(Clone)]
+pub enum Definition {
+    Written {
+        object: Node,
+        /// Whether it has been decrypted, or a secret has been substituted in it.
+        has_secrets: bool,
+        /// Whether the user's own cluster renders it.
+        is_in_tree: bool,
+    },
+    /// A controller makes it, from an object such as an ExternalSecret.
+    MadeInCluster,
 }
 
-/// A source of variables, and the Kustomization that names it.
 pub struct WantedSource<'a> {
     pub source: &'a SourceRef,
-    pub user: Option<&'a Effective>,
+    /// Flux looks in that of the Kustomization. With none, it is the context's.
+    pub namespace: Option<Text>,
 }
 
 impl WantedSource<'_> {
-    /// Flux looks for a source in the namespace of the Kustomization.
-    fn namespace(&self) -> Option<&Text> {
-        self.user.map(|user| &user.spec.namespace)
-    }
-
     pub fn query(&self) -> Query {
-        Query::Source { kind: self.source.kind, namespace: self.namespace().cloned(), name: self.source.name.clone() }
+        Query::Source { kind: self.source.kind, namespace: self.namespace.clone(), name: self.source.name.clone() }
     }
 
-    pub fn is(&self, object: &Node) -> bool {
+    fn is(&self, object: &Node) -> bool {
         let written = object.text_at(&["metadata", "namespace"]);
-        let may_be_in_namespace = written.is_empty() || self.namespace().is_none_or(|namespace| namespace == written);
+        let may_be_in_namespace =
+            written.is_empty() || self.namespace.as_ref().is_none_or(|namespace| namespace == written);
         has_kind_and_name(object, self.source) && may_be_in_namespace
     }
 }
@@ -53,78 +52,81 @@ pub fn has_kind_and_name(object: &Node, source: &SourceRef) -> bool {
     object.text_at(&["kind"]) == source.kind.name() && object.text_at(&["metadata", "name"]) == source.name
 }
 
-/// What the repository says each source is. Searching is slow, so even a failure is kept.
-pub struct Definitions {
-    fallback: Fallback,
-    found: BTreeMap<Query, Stage<Result<Option<Node>>>>,
-}
-
-impl Definitions {
-    pub fn new(fallback: Fallback) -> Self {
-        Self { fallback, found: BTreeMap::new() }
-    }
-
-    fn get(&mut self, context: &Context, wanted: &WantedSource) -> Attempt<Result<Option<Node>>> {
-        let Fallback::Repository(find) = self.fallback else { return Ok(Ok(None)) };
-        context.run_stage(self.found.entry(wanted.query()).or_default(), || catch(find(context, wanted)))
-    }
-}
-
 pub struct Lookup<'a> {
     pub context: &'a Context<'a>,
-    pub effective: Option<&'a Effective>,
+    pub namespace: Option<Text>,
     /// The objects of this very render, which is about to apply them.
     pub own: &'a [Object],
     /// The objects of `--vars-file`.
     pub stand_ins: &'a [Node],
-    pub definitions: &'a mut Definitions,
 }
 
 impl<'a> Lookup<'a> {
-    /// Stops unless the cluster has answered for all of `sources` that it will be asked for.
+    fn wanted<'s>(&self, source: &'s SourceRef) -> WantedSource<'s> {
+        WantedSource { source, namespace: self.namespace.clone() }
+    }
+
+    /// A whole tree brings its own sources, whatever the cluster has for now.
+    fn is_tree_first(&self) -> bool {
+        self.context.request.recursion.is_some()
+    }
+
+    /// Stops unless the cluster has answered for all of `sources` that it is certain to be asked for.
     pub fn require(&self, sources: impl Iterator<Item = &'a SourceRef>) -> Attempt<()> {
-        if !self.uses_cluster() {
+        if !self.context.request.asks_cluster() || self.is_tree_first() {
             return Ok(());
         }
-        let wanted = sources.map(|source| WantedSource { source, user: self.effective });
+        let wanted = sources.map(|source| self.wanted(source));
         self.context.require(wanted.filter(|wanted| self.at_hand(wanted).is_none()).map(|wanted| wanted.query()))
     }
 
-    pub fn variables(&mut self, source: &SourceRef) -> Attempt<Variables> {
+    pub fn variables(&self, source: &SourceRef, find: FindDefinition<'_>) -> Attempt<Variables> {
         let context = self.context;
-        let wanted = WantedSource { source, user: self.effective };
+        let wanted = self.wanted(source);
         if let Some(object) = self.at_hand(&wanted) {
             return Ok(variables_of(context, object)?);
         }
         let query = wanted.query();
-        let live = if self.uses_cluster() { context.ask(&query)?.first().cloned() } else { None };
-        if let Some(live) = &live {
-            secrecy::note_content(context, live);
+        let definition = catch(find(&wanted))?;
+        if let Ok(Some(Definition::Written { object, has_secrets, is_in_tree: true })) = &definition
+            && self.is_tree_first()
+        {
+            return Ok(self.written(object, *has_secrets)?);
         }
-        let definition = self.definitions.get(context, &wanted)?;
-        if let Some(live) = live {
-            let variables = Variables::of_object(&live, &format!("{query} in the cluster"))?;
+        let asks_cluster = context.request.asks_cluster();
+        if asks_cluster && let Some(live) = context.ask(&query)?.first() {
+            secrecy::note_content(context, live);
+            let variables = Variables::of_object(live, &format!("{query} in the cluster"))?;
             // The cluster's is used, so a definition that cannot be found or read is no obstacle.
-            if let Ok(Some(definition)) = definition {
-                self.warn_of_differences(&query, &variables, &definition);
+            if let Ok(Some(Definition::Written { object, .. })) = definition {
+                self.warn_of_differences(&query, &variables, &object);
             }
             return Ok(variables);
         }
-        let Some(definition) = definition? else {
-            if source.optional || matches!(self.definitions.fallback, Fallback::Empty) {
-                return Ok(Variables::default());
+        let has_placeholders = context.request.outside_sources == OutsideSources::Placeholders;
+        match definition? {
+            Some(Definition::Written { object, has_secrets, .. }) => {
+                if asks_cluster {
+                    let warning = problem!("{query} is not in the cluster, so the repository's is used");
+                    context.warn(warning.code(Code::VariablesDiffer).also("defined", object.mark()));
+                }
+                Ok(self.written(&object, has_secrets)?)
             }
-            return Err(self.missing(source, &query).into());
-        };
-        if self.uses_cluster() {
-            let warning = problem!("{query} is not in the cluster, so the repository's is used");
-            context.warn(warning.also("defined", definition.mark()));
+            // Nothing says that an optional one exists at all.
+            None if source.optional => Ok(Variables::default()),
+            _ if has_placeholders => Ok(Variables::of_unknown_source(query.to_string())),
+            _ if source.optional => Ok(Variables::default()),
+            _ => Err(self.missing(source, &query).into()),
         }
-        Ok(variables_of(context, &definition)?)
     }
 
-    fn uses_cluster(&self) -> bool {
-        self.context.request.network == Network::Online
+    fn written(&self, object: &Node, has_secrets: bool) -> Result<Variables> {
+        let mut variables = variables_of(self.context, object)?;
+        if has_secrets {
+            variables = variables.all_secret();
+            secrecy::note_variables(self.context, &variables);
+        }
+        Ok(variables)
     }
 
     fn at_hand(&self, wanted: &WantedSource) -> Option<&'a Node> {
@@ -142,16 +144,24 @@ impl<'a> Lookup<'a> {
             return;
         }
         let warning =
-            problem!("{query} in the cluster differs from the repository's in {names}; the cluster's is used");
+            problem!("{query} in the cluster differs from the repository's in {names}; the cluster's is used")
+                .code(Code::VariablesDiffer);
         self.context.warn(warning.also("defined", definition.mark()).help("--vars-file uses a file in its place"));
     }
 
     fn missing(&self, source: &SourceRef, query: &Query) -> Diagnostic {
-        let error = if self.uses_cluster() {
+        let error = if self.context.request.asks_cluster() {
             problem!("{query} is neither in the cluster nor in the repository")
         } else {
             problem!("{query} is not in the repository, and --offline keeps the cluster from being asked")
         };
-        error.at(&source.mark).help("create it, or give its manifest with --vars-file")
+        let error = error
+            .at(&source.mark)
+            .code(Code::MissingVariables)
+            .help("create it, or give its manifest with --vars-file");
+        error.help_if(
+            (self.context.request.goal == Goal::Print)
+                .then_some("`--no-decrypt` renders with placeholders in its place"),
+        )
     }
 }

@@ -4,9 +4,8 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::shown;
+use crate::diagnostic::{shown, some_of};
 use crate::event::{Cause, ChangedObject, Trigger};
-use crate::report::words::some_of;
 
 /// As wide as the time that starts a heading.
 const INDENT: &str = "         ";

@@ -5,35 +5,21 @@
 
 use console::{measure_text_width, style};
 
-use crate::diagnostic::{Diagnostic, Mark, shown};
+use crate::diagnostic::{Code, Diagnostic, Mark, shown};
 use crate::report::sanitizer::{Sanitizer, escape_controls};
+use crate::review::Severity;
 
 /// The characters of a long line that are shown before and after the position.
 const SHOWN_BEFORE: usize = 48;
 const SHOWN_AFTER: usize = 24;
 const LONGEST_UNDERLINE: usize = 48;
 
-#[derive(Clone, Copy)]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-impl Severity {
-    fn word(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-
-    fn paint(self, text: &str) -> String {
-        let coloured = match self {
-            Self::Error => style(text).red(),
-            Self::Warning => style(text).yellow(),
-        };
-        coloured.bold().for_stderr().to_string()
-    }
+fn paint(severity: Severity, text: &str) -> String {
+    let coloured = match severity {
+        Severity::Error => style(text).red(),
+        Severity::Warning => style(text).yellow(),
+    };
+    coloured.bold().for_stderr().to_string()
 }
 
 /// The part of a line that is shown, in three pieces.
@@ -44,11 +30,14 @@ struct Excerpt {
     after: String,
 }
 
-pub fn format(diagnostic: &Diagnostic, severity: Severity, sanitizer: &Sanitizer) -> String {
+pub fn format(diagnostic: &Diagnostic, severity: Severity, code: Option<Code>, sanitizer: &Sanitizer) -> String {
     let excerpt = Excerpt::of(diagnostic, sanitizer);
     let gutter = " ".repeat(excerpt.as_ref().map_or(1, |excerpt| excerpt.line.to_string().len()));
-    let mut lines =
-        vec![format!("{}: {}", severity.paint(severity.word()), sanitizer.for_terminal(&diagnostic.message))];
+    let mut label = if severity == Severity::Error { "error" } else { "warning" }.to_owned();
+    if let Some(code) = code {
+        label += &format!("[{}]", code.name());
+    }
+    let mut lines = vec![format!("{}: {}", paint(severity, &label), sanitizer.for_terminal(&diagnostic.message))];
     if let Some(location) = location(diagnostic) {
         lines.push(format!("{gutter} {} {}", frame("┌─"), sanitizer.names_for_terminal(&location)));
     }
@@ -56,7 +45,7 @@ pub fn format(diagnostic: &Diagnostic, severity: Severity, sanitizer: &Sanitizer
         let offset = " ".repeat(measure_text_width(&before));
         let underline = "^".repeat(measure_text_width(&marked).max(1));
         lines.push(format!("{} {before}{marked}{after}", frame(&format!("{line} │"))));
-        lines.push(format!("{gutter} {} {offset}{}", frame("│"), severity.paint(&underline)));
+        lines.push(format!("{gutter} {} {offset}{}", frame("│"), paint(severity, &underline)));
     }
     for note in notes(diagnostic) {
         lines.push(format!("{gutter} {} {}", frame("="), sanitizer.for_terminal(&note)));

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use console::{StyledObject, style};
 use cycle::Cycle;
-use diagnostic::Severity;
 
 use super::diff;
 use super::sanitizer::Sanitizer;
@@ -20,6 +19,7 @@ use crate::change::Key;
 use crate::diagnostic::{Diagnostic, count, shown};
 use crate::event::{Change, Counts, Event, Keyboard, Mode, Outcome, Rollout, Start, Trigger};
 use crate::render::Query;
+use crate::review::Severity;
 
 /// A bar that comes and goes sooner than this is only a flicker.
 const PROGRESS_AFTER: Duration = Duration::from_millis(300);
@@ -109,7 +109,12 @@ impl TextPrinter {
 
     fn diagnostic(&mut self, diagnostic: &Diagnostic, severity: Severity) {
         self.heading();
-        self.screen.message(&diagnostic::format(diagnostic, severity, &self.sanitizer));
+        self.screen.message(&diagnostic::format(diagnostic, severity, None, &self.sanitizer));
+    }
+
+    /// One of `check`'s, with the code that allows it.
+    pub fn finding(&self, diagnostic: &Diagnostic, severity: Severity) {
+        self.screen.message(&(diagnostic::format(diagnostic, severity, Some(diagnostic.code), &self.sanitizer) + "\n"));
     }
 
     fn start(&self, start: &Start) {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::target::Target;
 use super::{Matched, Results};
-use crate::diagnostic::{Diagnostic, Mark, Result, SourceFile, problem};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, SourceFile, problem};
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::object::set::ObjectSet;
 use crate::kustomize::object::{Object, flatten_labels_and_annotations};
@@ -18,7 +18,7 @@ use crate::kustomize::patch::json::JsonPatch;
 use crate::kustomize::patch::schema::Schema;
 use crate::kustomize::select::Selector;
 use crate::kustomize::site::Site;
-use crate::yaml::decode::{Fields, decode_fields};
+use crate::yaml::decode::{Fields, decode, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar};
 
 /// An entry of `patches`.
@@ -57,7 +57,7 @@ impl PatchSource {
         Ok(Self {
             path: fields.get("path")?,
             text: fields.get("patch")?,
-            target: fields.get("target")?,
+            target: decode(&fields.get("target")?, fields.mode_for_embedded())?,
             allowed: fields.get("options")?,
             from_flux: false,
             mark: fields.mark(),
@@ -248,7 +248,8 @@ impl Patch {
     /// The warning for a patch whose target chose nothing. `set` is as the kustomization left it.
     pub fn no_match_warning(&self, set: &ObjectSet) -> Option<Diagnostic> {
         let Target { selector, matcher } = self.target.as_ref()?;
-        let warning = problem!("the patch's target {selector} matches no object").at(&selector.mark);
+        let warning =
+            problem!("the patch's target {selector} matches no object").code(Code::UnmatchedPatch).at(&selector.mark);
         let matching_now = matcher.select(set).ok()?;
         if let Some(&position) = matching_now.first() {
             let id = &set.objects()[position].id;

@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
+use super::context::Context;
+use super::query::{Attempt, Query, RepositoryKind};
 use crate::diagnostic::{Result, shown};
 use crate::flux::Spec;
-use crate::render::context::Context;
-use crate::render::query::{Attempt, Query, RepositoryKind};
 use crate::source::{Checkout, RemoteUrl, Spelling};
 
 /// A clone of a clone of a checkout on this machine is still that repository.
@@ -33,13 +33,13 @@ pub struct Remotes {
 
 /// What tells the provenance of a spec, if its kind of source says where its files are from.
 pub fn source_query(spec: &Spec) -> Option<Query> {
-    let kind = RepositoryKind::parse(&spec.source_kind)?;
-    Some(Query::Repository { kind, namespace: spec.source_namespace.clone(), name: spec.source_name.clone() })
+    let kind = RepositoryKind::parse(&spec.source.kind)?;
+    Some(Query::Repository { kind, namespace: spec.source.namespace.clone(), name: spec.source.name.clone() })
 }
 
 pub fn provenance(context: &Context, spec: &Spec, remotes: &Remotes) -> Attempt<Provenance> {
     let Some(query) = source_query(spec) else {
-        return Ok(Provenance::Unknown(format!("its source is a {}, which names no repository", spec.source_kind)));
+        return Ok(Provenance::Unknown(format!("its source is a {}, which names no repository", spec.source.kind)));
     };
     let answer = context.ask(&query)?;
     let Some(source) = answer.first() else {
@@ -86,7 +86,7 @@ impl Remotes {
         Ok(cloned_from)
     }
 
-    fn judge(&self, source: &RemoteUrl) -> Provenance {
+    pub fn judge(&self, source: &RemoteUrl) -> Provenance {
         if self.own.contains(source) {
             return Provenance::ThisRepository;
         }

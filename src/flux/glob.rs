@@ -1,10 +1,14 @@
-//! The patterns of `${NAME#pattern}` and its kin: `*`, `?`, classes such as `[^a-z]`, and `\`.
+//! Go's patterns, for names of files and for `${NAME#pattern}` and its kin: `*`, `?`, classes such as `[^a-z]`, and `\`.
 
 use std::iter::Peekable;
 use std::ops::RangeInclusive;
 use std::str::Chars;
 
 type Pattern<'a> = Peekable<Chars<'a>>;
+
+pub fn matches(name: &str, pattern: &str) -> bool {
+    matching_starts(name, pattern).last() == Some(&name.chars().count())
+}
 
 /// The lengths, in characters, of the starts of `value` that match `pattern`, from the shortest.
 /// The empty start is not among them, and a malformed pattern matches nothing.

@@ -1,0 +1,250 @@
+//! Finding an object that a cluster has: a source of variables, a Flux source or an ArtifactGenerator.
+//!
+//! The cluster's own tree comes first, then the trees that may be part of the same cluster, and last
+//! the files that no other cluster renders, which someone may apply by hand.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::walk::{Finished, build_partly};
+use super::{ClusterIndex, MemberIndex, Survey, with_survey};
+use crate::diagnostic::{Code, Result, problem};
+use crate::flux::sops;
+use crate::kustomize::hash::SUFFIX_LENGTH;
+use crate::kustomize::{Object, read_manifests};
+use crate::render::context::Context;
+use crate::render::effective::Effective;
+use crate::render::post_build::stem;
+use crate::render::query::{Attempt, catch};
+use crate::render::variables::{Definition, WantedSource};
+use crate::source::shared_depth;
+use crate::yaml::{Dialect, Node, Text};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Wanted {
+    pub kind: Text,
+    pub namespace: Text,
+    /// Empty for all of the kind.
+    pub name: Text,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub objects: Vec<Found>,
+    pub is_from_own_tree: bool,
+}
+
+pub struct Found {
+    pub node: Node,
+    pub has_secrets: bool,
+    /// That whose tree has it.
+    pub cluster: Option<ClusterIndex>,
+    /// The path that tells which cluster it belongs to.
+    near: PathBuf,
+}
+
+impl Wanted {
+    /// An object with no namespace may be given any when it is applied.
+    fn is(&self, object: &Node) -> bool {
+        let (namespace, name) = (object.text_at(&["metadata", "namespace"]), object.text_at(&["metadata", "name"]));
+        object.text_at(&["kind"]) == self.kind
+            && (namespace.is_empty() || namespace == self.namespace)
+            && (self.name.is_empty() || name == self.name)
+    }
+
+    /// A reference to a generated object has the suffix from after the rehash.
+    fn is_rehashed(&self, object: &Object) -> bool {
+        let has_stem = |stem: &str| self.name.starts_with(stem) && self.name.len() == stem.len() + 1 + SUFFIX_LENGTH;
+        stem(object).is_some_and(has_stem) && Self { name: Text::default(), ..self.clone() }.is(&object.node)
+    }
+
+    fn may_be(&self, object: &Object) -> bool {
+        let has_variable = object.id.name.contains('$') || object.id.namespace.contains('$');
+        object.id.gvk.kind == self.kind && (has_variable || self.is(&object.node) || self.is_rehashed(object))
+    }
+}
+
+/// What the repository says that a source of `user`'s variables is. `folder` is the one being rendered.
+pub fn definition(
+    context: &Context,
+    user: &Effective,
+    folder: &Path,
+    wanted: &WantedSource,
+) -> Attempt<Option<Definition>> {
+    let root = match &user.cluster {
+        Some(cluster) => cluster.root.clone(),
+        None => context.root_of(folder)?,
+    };
+    let near = user.files.first().map_or(Path::new(""), PathBuf::as_path);
+    with_survey(context, &root, |survey| {
+        let cluster = user.cluster.as_ref().and_then(|id| survey.clusters.iter().position(|cluster| cluster.id == *id));
+        survey.definition(context, cluster, wanted, near)
+    })
+}
+
+fn has_same_data(a: &Node, b: &Node) -> bool {
+    ["data", "stringData"].iter().all(|field| a.get(field) == b.get(field))
+}
+
+impl Survey {
+    pub(super) fn definition(
+        &mut self,
+        context: &Context,
+        cluster: Option<ClusterIndex>,
+        wanted: &WantedSource,
+        near: &Path,
+    ) -> Attempt<Option<Definition>> {
+        let Some(namespace) = wanted.namespace.clone() else { return Ok(None) };
+        let source = wanted.source;
+        let key = Wanted { kind: source.kind.name().into(), namespace, name: source.name.clone() };
+        let findings = match catch(self.find(context, cluster, &key))? {
+            Ok(findings) => findings,
+            Err(error) if source.optional && error.code == Code::InvalidYaml => Rc::default(),
+            Err(error) => return Err(error.into()),
+        };
+        // Of several clusters, ours is the one whose files are nearest.
+        let nearness = |found: &Found| shared_depth(&found.near, near);
+        let Some(first) = findings.objects.iter().max_by_key(|found| nearness(found)) else {
+            let is_made = source.kind.name() == "Secret" && self.repository.makes_secret(&source.name);
+            return Ok(is_made.then_some(Definition::MadeInCluster));
+        };
+        let nearest: Vec<&Found> = findings.objects.iter().filter(|found| nearness(found) == nearness(first)).collect();
+        if nearest.iter().any(|other| !has_same_data(&other.node, &first.node)) {
+            let mut error =
+                problem!("the repository has {} different definitions of {}", nearest.len(), wanted.query());
+            for found in nearest {
+                error = error.also("defined", found.node.mark());
+            }
+            return Err(error.at(&source.mark).code(Code::InvalidVariables).help("pick one with --vars-file").into());
+        }
+        let (object, has_secrets) = (first.node.clone(), first.has_secrets);
+        Ok(Some(Definition::Written { object, has_secrets, is_in_tree: findings.is_from_own_tree }))
+    }
+
+    pub(super) fn find(
+        &mut self,
+        context: &Context,
+        cluster: Option<ClusterIndex>,
+        wanted: &Wanted,
+    ) -> Attempt<Rc<Findings>> {
+        let key = (cluster, wanted.clone());
+        if let Some(known) = self.memos.objects.get(&key) {
+            return Ok(Rc::clone(known));
+        }
+        let findings = Rc::new(self.search(context, cluster, wanted)?);
+        self.memos.objects.insert(key, Rc::clone(&findings));
+        Ok(findings)
+    }
+
+    fn search(&mut self, context: &Context, cluster: Option<ClusterIndex>, wanted: &Wanted) -> Attempt<Findings> {
+        let mut files = self.repository.files_defining(&wanted.kind, &wanted.name);
+        let mut objects = Vec::new();
+        if let Some(own) = cluster {
+            let Some(&root) = self.clusters[own].members.first() else { return Ok(Findings::default()) };
+            for object in self.clusters[own].generated.iter().filter(|object| wanted.is(&object.node)) {
+                objects.push(Found {
+                    node: object.node.clone(),
+                    has_secrets: false,
+                    cluster,
+                    near: self.members[root].files[0].clone(),
+                });
+            }
+            for member in self.clusters[own].members.clone() {
+                objects.extend(self.rendered_by(context, member, wanted, &files)?);
+            }
+            if !objects.is_empty() {
+                return Ok(Findings { objects, is_from_own_tree: true });
+            }
+        }
+        let includes_file =
+            |member: &MemberIndex| files.iter().any(|file| self.members[*member].included.contains(file));
+        let providers =
+            self.all_members().filter(|member| Some(self.members[*member].cluster) != cluster).filter(includes_file);
+        let (kin, strangers): (Vec<MemberIndex>, Vec<MemberIndex>) =
+            providers.partition(|member| cluster.is_none_or(|own| self.are_kin(own, self.members[*member].cluster)));
+        for member in kin {
+            objects.extend(self.rendered_by(context, member, wanted, &files)?);
+        }
+        if objects.is_empty() {
+            files.retain(|file| !strangers.iter().any(|member| self.members[*member].included.contains(file)));
+            objects = as_written(context, &files, wanted)?;
+        }
+        Ok(Findings { objects, is_from_own_tree: false })
+    }
+
+    /// A member is built for this only if it includes one of `files`.
+    fn rendered_by(
+        &mut self,
+        context: &Context,
+        index: MemberIndex,
+        wanted: &Wanted,
+        files: &[PathBuf],
+    ) -> Attempt<Vec<Found>> {
+        let member = &self.members[index];
+        if member.built.is_none() && !files.iter().any(|file| member.included.contains(file)) {
+            return Ok(Vec::new());
+        }
+        let Ok(mut built) = catch(self.built(context, index))? else { return Ok(Vec::new()) };
+        let has_encrypted_input = |object: &Object| {
+            let may_decrypt_itself = object.node.get("sops").is_some();
+            wanted.may_be(object) && !may_decrypt_itself && sops::first_ciphertext(&object.node).is_some()
+        };
+        if built.objects.iter().any(has_encrypted_input) {
+            let Effective { spec, placement, .. } = self.effective(context, index)?;
+            if context.request.decrypts(Some(&spec)) {
+                built = Rc::new(build_partly(context, &spec, &placement, Some(Arc::clone(context.sops) as _))?);
+            }
+            if let Some(error) = built.skipped.iter().find(|error| error.code == Code::DecryptionFailed) {
+                return Err(error.clone().into());
+            }
+        }
+        let mut found = Vec::new();
+        for object in built.objects.iter().filter(|object| wanted.may_be(object)) {
+            let is_it_as_written = wanted.is(&object.node) || wanted.is_rehashed(object);
+            let Finished { node, secrets } = match catch(self.finish(context, index, object))? {
+                Ok(finished) => finished,
+                Err(error) if is_it_as_written => return Err(error.into()),
+                Err(_) => continue,
+            };
+            if is_it_as_written || wanted.is(&node) {
+                let member = &self.members[index];
+                found.push(Found {
+                    node,
+                    has_secrets: !secrets.is_empty(),
+                    cluster: Some(member.cluster),
+                    near: member.files[0].clone(),
+                });
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn as_written(context: &Context, files: &[PathBuf], wanted: &Wanted) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    let mut broken = None;
+    for file in files {
+        let read = || read_manifests(&context.loader.open_file(file)?.text()?, Dialect::Manifest);
+        match read() {
+            Ok(objects) => {
+                let matching = objects.into_iter().filter(|object| wanted.is(object));
+                found.extend(matching.map(|node| Found {
+                    node,
+                    has_secrets: false,
+                    cluster: None,
+                    near: file.clone(),
+                }));
+            }
+            // A kustomization that generates it is no manifest, and so fails in another way.
+            Err(error) if error.code == Code::InvalidYaml => broken = Some(error),
+            Err(_) => {}
+        }
+    }
+    match broken {
+        Some(error) if found.is_empty() && !wanted.name.is_empty() => {
+            Err(error.help(format!("this file seems to define {} {}/{}", wanted.kind, wanted.namespace, wanted.name)))
+        }
+        _ => Ok(found),
+    }
+}

@@ -1,0 +1,160 @@
+//! The survey of a repository: its clusters, and the Flux Kustomizations of each as Flux sees them.
+//!
+//! A cluster is walked from its root. A Kustomization is built only if it leads to others, or to an
+//! object that is looked for, and then quietly, offline and past what is broken. The survey says which
+//! Kustomizations build a folder, what a source is, and where variables come from. It gives no objects
+//! to apply: those come from the units.
+
+mod entries;
+mod kept;
+mod lookup;
+mod questions;
+mod revision;
+mod sources;
+mod walk;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub use kept::{KeptSurvey, with_survey};
+pub use lookup::definition;
+pub use questions::{ClusterPlan, Plan, Unplaced};
+use rustc_hash::{FxHashMap, FxHashSet};
+use sources::{Elsewhere, Resolved};
+
+use super::effective::{ClusterId, Effective};
+use super::provenance::Remotes;
+use crate::diagnostic::Result;
+use crate::flux::{Name, Placement, Repository, SourceName, Spec, Variables};
+use crate::kustomize::{Built, Object};
+
+pub struct Survey {
+    pub repository: Rc<Repository>,
+    /// The files that hold any Kustomization.
+    declaring_files: FxHashSet<PathBuf>,
+    clusters: Vec<Cluster>,
+    /// Each comes after its parent.
+    members: Vec<Member>,
+    memos: Memos,
+    /// The members and sources that are being worked out, so that a circle ends.
+    busy_members: Vec<MemberIndex>,
+    busy_sources: Vec<SourceName>,
+    remotes: Option<Rc<Remotes>>,
+}
+
+type ClusterIndex = usize;
+pub type MemberIndex = usize;
+
+struct Cluster {
+    id: ClusterId,
+    standing: Standing,
+    /// The source of its first Kustomizations, which is this repository whatever its URL says.
+    bootstrap: Option<SourceName>,
+    /// The real folder that the bootstrap source has at its top.
+    top: PathBuf,
+    /// The objects that the Flux Operator makes.
+    generated: Vec<Object>,
+    /// The first is its root.
+    members: Vec<MemberIndex>,
+    /// The name of each member, with the file that it is written in.
+    placed: BTreeSet<(Name, PathBuf)>,
+}
+
+/// How sure it is that a folder is a cluster.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Standing {
+    /// Bootstrap or the Flux Operator says so, or it renders itself.
+    Certain,
+    /// It holds Kustomizations that nothing else renders.
+    Likely,
+    /// Its Kustomizations seem to be switched off, or to be samples.
+    Unused,
+    /// It lies in another cluster's tree, and is none of its own.
+    Absorbed,
+}
+
+/// A Kustomization of a cluster, or the cluster's root.
+struct Member {
+    cluster: ClusterIndex,
+    origin: Origin,
+    /// For a child, before its parent's substitution, unless that decides who it is or where it leads.
+    outline: Spec,
+    /// As in [`Effective`].
+    files: Vec<PathBuf>,
+    /// `None` while its source or its path cannot be told.
+    placement: Option<Placement>,
+    /// The manifests and kustomizations that it includes.
+    included: FxHashSet<PathBuf>,
+    built: Option<Result<Rc<Built>>>,
+    /// Whether its children are members, or it is only a second sight of another member.
+    progress: Progress,
+}
+
+#[derive(Clone)]
+enum Origin {
+    /// `is_declared` if the cluster renders its root, which is then one of its Kustomizations.
+    Root {
+        is_declared: bool,
+    },
+    Child {
+        parent: MemberIndex,
+        object: Object,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Open,
+    Done,
+    Repeat,
+}
+
+/// Answers that hold until the survey has grown.
+#[derive(Default)]
+struct Memos {
+    effective: FxHashMap<MemberIndex, Result<Effective>>,
+    variables: FxHashMap<MemberIndex, Result<Rc<Variables>>>,
+    sources: FxHashMap<(ClusterIndex, SourceName), Result<Resolved, Elsewhere>>,
+    objects: FxHashMap<(Option<ClusterIndex>, lookup::Wanted), Rc<lookup::Findings>>,
+}
+
+impl Member {
+    fn parent(&self) -> Option<MemberIndex> {
+        match self.origin {
+            Origin::Root { .. } => None,
+            Origin::Child { parent, .. } => Some(parent),
+        }
+    }
+
+    /// Whether it is a Kustomization that the repository declares.
+    fn is_declared(&self) -> bool {
+        !matches!(self.origin, Origin::Root { is_declared: false }) && self.progress != Progress::Repeat
+    }
+}
+
+impl Survey {
+    /// The members of all clusters that count.
+    fn all_members(&self) -> impl Iterator<Item = MemberIndex> + '_ {
+        let clusters = self.clusters.iter().filter(|cluster| cluster.standing != Standing::Absorbed);
+        clusters.flat_map(|cluster| cluster.members.iter().copied())
+    }
+
+    /// Whether the spec of a cluster's root is known.
+    fn has_root(&self, cluster: ClusterIndex) -> bool {
+        !self.members[self.clusters[cluster].members[0]].outline.name.is_empty()
+    }
+
+    /// Whether two may be parts of one real cluster, such as two folders that are applied by hand.
+    fn are_kin(&self, a: ClusterIndex, b: ClusterIndex) -> bool {
+        let (a, b) = (&self.clusters[a], &self.clusters[b]);
+        match (a.standing, b.standing) {
+            (_, Standing::Absorbed) | (Standing::Certain, Standing::Certain) => false,
+            (Standing::Unused, _) => true,
+            _ => {
+                let names: FxHashSet<&Name> = a.placed.iter().map(|(name, _)| name).collect();
+                !b.placed.iter().any(|(name, _)| names.contains(name))
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Entries of `dependsOn` that Flux would wait on for ever.
+
+use std::collections::BTreeMap;
+
+use super::findings::{Findings, Scene, Severity};
+use crate::diagnostic::{Code, Diagnostic, Mark, problem, suggestion};
+use crate::flux::{Dependency, FLUX_NAMESPACE, Name, Spec, placeholder};
+use crate::kustomize::Object;
+use crate::render::{ClusterPlan, Visit};
+
+pub fn check(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object], findings: &mut Findings) {
+    let specs = visits.iter().enumerate().filter_map(|(position, visit)| Some((visit.spec.as_deref()?.id(), position)));
+    let positions: BTreeMap<Name, usize> = specs.collect();
+    // Bootstrap makes this one, whether or not its file is in the repository.
+    let root = Name { namespace: FLUX_NAMESPACE.into(), name: FLUX_NAMESPACE.into() };
+    let exists = |name: &Name| positions.contains_key(name) || plan.names.contains(name) || *name == root;
+    for spec in visits.iter().filter_map(|visit| visit.spec.as_deref()) {
+        let is_missing =
+            |dependency: &&Dependency| !exists(&dependency.name) && !placeholder::is_in(&dependency.name.to_string());
+        for dependency in spec.depends_on.iter().filter(is_missing) {
+            let known: Vec<&Name> = positions.keys().chain(&plan.names).collect();
+            let error = missing(spec, dependency, &known);
+            let scene = Scene { cluster: &plan.entry, spec: Some(spec) };
+            match unseen_maker(spec, &dependency.name, visits, resource_sets) {
+                Some(maker) => findings.add(Severity::Warning, &error.help(format!("{maker} may make it")), scene),
+                None => findings.add(Severity::Error, &error, scene),
+            }
+        }
+    }
+    for Circle { members, mark } in circles(&waits(visits, &positions)) {
+        let names: Vec<String> = members
+            .iter()
+            .chain(members.first())
+            .filter_map(|member| Some(visits[*member].spec.as_ref()?.id().to_string()))
+            .collect();
+        let mut error = problem!("Kustomizations wait for each other: {}", names.join(" → "))
+            .code(Code::CircularDependency)
+            .at(mark);
+        for spec in members.iter().filter_map(|member| visits[*member].spec.as_deref()) {
+            error = error.allowing(&spec.allowed_codes);
+        }
+        let has_parent_in_it =
+            members.iter().any(|member| visits[*member].parent.is_some_and(|parent| members.contains(&parent)));
+        let error = error
+            .help_if(has_parent_in_it.then_some("a Kustomization does not exist until its parent has been applied"));
+        findings.add(Severity::Error, &error, Scene { cluster: &plan.entry, spec: None });
+    }
+}
+
+fn missing(spec: &Spec, Dependency { name, mark }: &Dependency, known: &[&Name]) -> Diagnostic {
+    let hint = match known.iter().find(|known| known.name == name.name) {
+        Some(namesake) => Some(format!("there is {namesake}: give the entry `namespace: {}`", namesake.namespace)),
+        None => suggestion(&name.name, known.iter().map(|known| known.name.as_str())),
+    };
+    problem!("{} depends on {name}, which is not in the cluster's tree", spec.id())
+        .code(Code::MissingDependency)
+        .at(mark)
+        .help_if(hint)
+}
+
+/// What could make a Kustomization of this name, out of our sight.
+fn unseen_maker(user: &Spec, name: &Name, visits: &[Visit], resource_sets: &[&Object]) -> Option<String> {
+    let has = |set: &Object, text: &str| set.node.any_value(&mut |scalar| scalar.text.contains(text));
+    let may_make_it =
+        |set: &&&Object| has(set, "kustomize.toolkit.fluxcd.io/") && (has(set, &name.name) || has(set, "<<"));
+    if let Some(set) = resource_sets.iter().find(may_make_it) {
+        return Some(format!("{}, which is not expanded,", set.id));
+    }
+    // Within the user's own namespace, a wrong name is far likelier.
+    let is_at_work_there = |spec: &&Spec| {
+        name.namespace != user.namespace && [&spec.namespace, &spec.target_namespace.text].contains(&&name.namespace)
+    };
+    let skipped =
+        visits.iter().filter(|visit| visit.reason_to_skip().is_some()).filter_map(|visit| visit.spec.as_deref());
+    skipped.filter(is_at_work_there).map(|spec| format!("{}, which is skipped,", spec.id())).next()
+}
+
+/// One Kustomization cannot be ready before another.
+struct Wait<'a> {
+    on: usize,
+    mark: Option<&'a Mark>,
+}
+
+struct Circle<'a> {
+    members: Vec<usize>,
+    mark: Option<&'a Mark>,
+}
+
+/// What each visit waits for.
+fn waits<'a>(visits: &'a [Visit], positions: &BTreeMap<Name, usize>) -> Vec<Vec<Wait<'a>>> {
+    let of_visit = |visit: &'a Visit| {
+        let dependencies = visit.spec.iter().flat_map(|spec| &spec.depends_on);
+        let written =
+            dependencies.filter_map(|entry| Some(Wait { on: *positions.get(&entry.name)?, mark: entry.mark.as_ref() }));
+        written.chain(visit.parent.map(|parent| Wait { on: parent, mark: None })).collect()
+    };
+    visits.iter().map(of_visit).collect()
+}
+
+/// One circle for each wait that closes one, in a depth-first search.
+fn circles<'a>(waits: &[Vec<Wait<'a>>]) -> Vec<Circle<'a>> {
+    let mut circles = Vec::new();
+    let mut is_entered = vec![false; waits.len()];
+    for start in 0..waits.len() {
+        // Each step of the path, with how many of its waits have been followed.
+        let mut path = vec![(start, 0)];
+        if std::mem::replace(&mut is_entered[start], true) {
+            continue;
+        }
+        while let Some((node, followed)) = path.last_mut() {
+            let Some(wait) = waits[*node].get(*followed) else {
+                path.pop();
+                continue;
+            };
+            *followed += 1;
+            if !std::mem::replace(&mut is_entered[wait.on], true) {
+                path.push((wait.on, 0));
+            } else if let Some(first) = path.iter().position(|(node, _)| *node == wait.on) {
+                let mark = path[first..].iter().find_map(|(node, followed)| waits[*node][followed - 1].mark);
+                circles.push(Circle { members: path[first..].iter().map(|(node, _)| *node).collect(), mark });
+            }
+        }
+    }
+    circles
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_circle_is_found_once_and_a_diamond_is_none() {
+        for (graph, expected) in [
+            (vec![vec![1, 2], vec![3], vec![3], vec![]], vec![]),
+            (vec![vec![0]], vec![vec![0]]),
+            (vec![vec![1], vec![2], vec![1]], vec![vec![1, 2]]),
+            (vec![vec![1], vec![0], vec![3], vec![2, 0]], vec![vec![0, 1], vec![2, 3]]),
+        ] {
+            let waits: Vec<Vec<Wait>> =
+                graph.iter().map(|edges| edges.iter().map(|on| Wait { on: *on, mark: None }).collect()).collect();
+            let found: Vec<Vec<usize>> = circles(&waits).into_iter().map(|circle| circle.members).collect();
+            assert_eq!(found, expected, "{graph:?}");
+        }
+    }
+}
