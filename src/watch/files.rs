@@ -87,6 +87,10 @@ impl FileWatcher {
         files
     }
 
+    pub fn polling_at_most_every(self, interval: Duration) -> Self {
+        Self { interval: self.interval.max(interval), ..self }
+    }
+
     /// Watches the folders of what has been read. Gives what changed before they were watched.
     pub fn follow(&mut self, record: &Record) -> Vec<PathBuf> {
         // This is read first, so that a path that a render adds meanwhile is followed the next time.

@@ -5,12 +5,14 @@
 mod files;
 mod jobs;
 mod objects;
+mod repository;
 mod state;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::time::Duration;
@@ -22,7 +24,8 @@ use jobs::Jobs;
 use objects::Objects;
 pub use state::Command;
 use state::{Effect, Input, Job, State, step};
-use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::Notify;
+use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
 use crate::cluster::Cluster;
 use crate::diagnostic::Result;
@@ -58,7 +61,11 @@ pub async fn run(
 ) -> Result<()> {
     let unit = worker.add(request).await;
     let jobs = Jobs::new(worker, unit, Rc::clone(&cluster), options.warnings, keys.keyboard);
+    let (news_sender, repository_news) = unbounded_channel();
+    let rendered = Notify::new();
     let mut watch = Watch {
+        repository_news,
+        rendered: &rendered,
         state: State::new(options.consent, keys.keyboard),
         queue: VecDeque::from([Input::Start]),
         files: FileWatcher::new(options.poll),
@@ -71,6 +78,7 @@ pub async fn run(
     tokio::select! {
         result = watch.run(reconciler) => result,
         () = rollouts.follow() => Ok(()),
+        () = repository::follow(&jobs.worker, options.poll, &rendered, news_sender) => Ok(()),
     }
 }
 
@@ -79,6 +87,9 @@ struct Watch<'a> {
     /// Inputs that have arrived and have not been stepped through.
     queue: VecDeque<Input>,
     files: FileWatcher,
+    /// Files that no render has read, and that change its result.
+    repository_news: UnboundedReceiver<Vec<PathBuf>>,
+    rendered: &'a Notify,
     objects: Objects,
     commands: UnboundedReceiver<Command>,
     jobs: &'a Jobs,
@@ -113,6 +124,7 @@ impl Watch<'_> {
             biased;
             Some(command) = self.commands.recv() => Input::Key(command),
             files = self.files.changed(record) => Input::FilesChanged(files),
+            Some(files) = self.repository_news.recv() => Input::FilesChanged(files),
             object = self.objects.changed() => Input::ObjectChanged(object),
             result = job => result,
         };
@@ -149,6 +161,7 @@ impl Watch<'_> {
         if !missed.is_empty() {
             self.queue.push_back(Input::FilesChanged(missed));
         }
+        self.rendered.notify_one();
         if let Some(reason) = self.files.fallback.take() {
             let notice = format!("cannot watch files ({reason}), so they are polled every {POLL_INTERVAL:?}");
             self.cluster.emit(Event::Notice(notice));
