@@ -14,5 +14,6 @@ mod engine;
 mod flux;
 mod plugin;
 mod released;
+mod repository;
 mod screens;
 mod support;

@@ -1,0 +1,206 @@
+//! Finding clusters, and walking each from its root.
+
+use super::{Verdict, demo, git_repository, of_source, printed, repository, settings};
+use crate::flux::kustomization;
+use crate::support::Tree;
+
+const FROM_VARS: &str = "postBuild: {substituteFrom: [{kind: ConfigMap, name: vars}]}";
+
+/// Two clusters share a base. Each points `seed` at a folder with its own variables.
+fn two_sites() -> Tree {
+    let tree = repository(&format!(
+        "-- sites/base/all.yaml\n{}{}-- sites/base/kustomization.yaml\nresources: [all.yaml]\n-- kiosk/cm.yaml\n{}",
+        kustomization("seed", "./sites/SITE/seed", ""),
+        kustomization("kiosk", "./kiosk", &format!("dependsOn: [{{name: seed}}], {FROM_VARS}")),
+        demo("kiosk", "in-${k}"),
+    ));
+    for site in ["north", "south"] {
+        tree.write(format!("sites/{site}/seed/vars.yaml"), settings("flux-system", "vars", site));
+        let patch = format!("- {{op: replace, path: /spec/path, value: ./sites/{site}/seed}}");
+        tree.write(
+            format!("sites/{site}/kustomization.yaml"),
+            format!("resources: [../base]\npatches: [{{target: {{name: seed}}, patch: '{patch}'}}]"),
+        );
+    }
+    tree
+}
+
+#[test]
+fn each_cluster_has_the_variables_of_its_own_tree() {
+    let tree = two_sites();
+    for site in ["north", "south"] {
+        assert_eq!(printed(tree.ours(&format!("build --offline -r sites/{site}"))), [format!("kiosk=in-{site}")]);
+        assert_eq!(
+            printed(tree.ours(&format!("build --offline kiosk --kustomization kiosk@sites/{site}"))),
+            [format!("kiosk=in-{site}")]
+        );
+    }
+    tree.ours("build --offline kiosk").exits(1).stderr_has("flux-system/kiosk@sites/north").stderr_has("@sites/south");
+    let states = ["north kiosk", "north seed", "south kiosk", "south seed"];
+    assert_eq!(Verdict::of(&tree, "").states(), states.map(|state| format!("sites/{state} rendered")));
+}
+
+#[test]
+fn a_cluster_never_borrows_the_variables_of_another() {
+    let tree = two_sites();
+    tree.write("sites/south/seed/vars.yaml", demo("other", "v"));
+    tree.ours("build --offline -r sites/south")
+        .exits(1)
+        .stderr_has("ConfigMap flux-system/vars is not in the repository");
+}
+
+#[test]
+fn a_tree_asks_no_cluster_for_what_it_renders_itself() {
+    assert_eq!(printed(two_sites().ours("build -r sites/north")), ["kiosk=in-north"]);
+}
+
+#[test]
+fn a_root_fills_in_the_paths_of_its_children() {
+    let tree = repository(&format!(
+        "-- common/root.yaml\n{}-- common/kustomization.yaml\nresources: [root.yaml]\n-- kiosk/sync.yaml\n{}-- kiosk/north/cm.yaml\n{}\
+         -- sites/north/root-patch.yaml\n{}-- sites/north/kustomization.yaml\n\
+         resources: [../../common, ../../kiosk/sync.yaml]\npatches: [{{path: root-patch.yaml}}]",
+        kustomization("root", "./sites/${SITE}", ""),
+        kustomization("kiosk", "./kiosk/${SITE}", "postBuild: {substitute: {COLOUR: teal}}"),
+        demo("kiosk", "${COLOUR}"),
+        kustomization("root", "./sites/north", "postBuild: {substitute: {SITE: north}}"),
+    ));
+    assert_eq!(printed(tree.ours("build --offline -r sites/north")), ["kiosk=teal"]);
+    assert_eq!(printed(tree.ours("build --offline kiosk/north")), ["kiosk=teal"]);
+    let verdict = Verdict::of(&tree, "");
+    assert_eq!(verdict.states(), ["sites/north root rendered", "sites/north kiosk rendered"]);
+    assert!(verdict.events("notice").is_empty(), "the patch is no Kustomization");
+}
+
+#[test]
+fn a_path_waits_for_the_variable_that_a_later_sibling_renders() {
+    let tree = repository(&format!(
+        "-- site/all.yaml\n{}{}-- apps/ks.yaml\n{}-- seed/vars.yaml\n{}-- web/blue/a.yaml\n{}",
+        kustomization("apps", "./apps", FROM_VARS),
+        kustomization("seed", "./seed", "postBuild: {substitute: {COLOUR: blue}}"),
+        kustomization("web", "./web/${k}", "namePrefix: p-"),
+        settings("flux-system", "vars", "${COLOUR}"),
+        demo("a", "v"),
+    ));
+    assert_eq!(printed(tree.ours("build --offline web/blue")), ["p-a=v"]);
+}
+
+#[test]
+fn the_flux_operator_gives_a_root_and_the_top_of_an_oci_artifact() {
+    let patch =
+        "{target: {kind: Kustomization}, patch: '- {op: add, path: /spec/postBuild, value: {substitute: {APP: web}}}'}";
+    let instance = format!(
+        "{{sync: {{kind: OCIRepository, url: 'oci://example.test/all', path: ./clusters/one}}, kustomize: {{patches: [{patch}]}}}}"
+    );
+    for settings in [
+        format!(
+            "apiVersion: fluxcd.controlplane.io/v1\nkind: FluxInstance\nmetadata: {{name: flux}}\nspec: {instance}"
+        ),
+        format!("instance: {instance}").replace("{sync: ", "{sync: \n  "),
+    ] {
+        let tree = repository(&format!(
+            "-- k8s/setup/flux.yaml\n{settings}\n-- k8s/clusters/one/web.yaml\n{}-- k8s/web/a.yaml\n{}-- web/a.yaml\n{}",
+            of_source("OCIRepository/flux-system", "web", "./${APP}", ""),
+            demo("a", "inner"),
+            demo("a", "outer"),
+        ));
+        assert_eq!(Verdict::of(&tree, "").states(), ["k8s/clusters/one web rendered"]);
+        assert_eq!(printed(tree.ours("build --offline -r k8s/clusters/one")), ["a=inner"]);
+    }
+}
+
+fn bootstrapped() -> Tree {
+    repository(&format!(
+        "-- clusters/prod/flux-system/gotk-sync.yaml\n{}{}-- clusters/prod/flux-system/kustomization.yaml\nresources: [gotk-sync.yaml]\n\
+         -- clusters/prod/apps.yaml\n{}-- apps/kustomization.yaml\nresources: [web/ks.yaml]\n-- apps/web/ks.yaml\n{}-- apps/web/app/a.yaml\n{}",
+        git_repository("platform", "ssh://git@example.test/OWNER/NAME", ""),
+        of_source("GitRepository/platform", "flux-system", "./clusters/prod", ""),
+        of_source("GitRepository/platform", "apps", "./apps", ""),
+        of_source("GitRepository/platform", "web", "./apps/web/app", ""),
+        demo("a", "v"),
+    ))
+}
+
+#[test]
+fn kustomizations_that_are_switched_off_are_named_and_fail_nothing() {
+    let tree = bootstrapped();
+    tree.write(
+        "apps/old/ks.yaml",
+        of_source("GitRepository/platform", "old", "./apps/old/app", "namePrefix: p-, dependsOn: [{name: gone}]"),
+    );
+    tree.write("apps/old/app/a.yaml", demo("a", "v"));
+    tree.write(".archive/web.yaml", of_source("GitRepository/platform", "web", "./apps/web/app", "namePrefix: p-"));
+    let verdict = Verdict::of(&tree, "");
+    assert_eq!(verdict.states(), ["flux-system", "apps", "web"].map(|name| format!("clusters/prod {name} rendered")));
+    verdict.output.ok().stdout_has(".archive").stdout_has("apps/old");
+
+    assert_eq!(Verdict::of(&tree, "apps/old").codes("error"), ["missing-dependency"]);
+    assert_eq!(printed(tree.ours("build --offline apps/old/app")), ["p-a=v"]);
+    assert_eq!(printed(tree.ours("build --offline apps/web/app")), ["a=v"]);
+}
+
+#[test]
+fn a_cluster_with_no_sync_file_is_found_beside_the_others() {
+    let tree = bootstrapped();
+    tree.write("clusters/edge/web.yaml", kustomization("web", "./apps/web/app", ""));
+    tree.add("-- clusters/new/flux-system/gotk-sync.yaml\n# filled in by bootstrap");
+    tree.write("clusters/new/deep/web.yaml", kustomization("web", "./apps/web/app", ""));
+    assert_eq!(Verdict::of(&tree, "").states()[..2], ["clusters/edge web rendered", "clusters/new web rendered"]);
+    assert_eq!(Verdict::of(&tree, "apps/web/app").states().len(), 3, "a part of a cluster is checked in each");
+}
+
+#[test]
+fn a_broken_parent_stops_the_render_of_the_child_that_it_hides() {
+    let tree = bootstrapped();
+    tree.write("apps/kustomization.yaml", "resources: [web/ks.yaml]\npatches: [{path: gone.yaml}]");
+    tree.ours("build --offline apps/web/app").exits(1).stderr_has("gone.yaml").stderr_has("in a parent");
+}
+
+#[test]
+fn a_suspended_parent_creates_no_children() {
+    let tree = bootstrapped();
+    tree.edit("clusters/prod/apps.yaml", "prune: true", "prune: true, suspend: true");
+    assert_eq!(Verdict::of(&tree, "").states()[1..], ["clusters/prod apps rendered", "clusters/prod web skipped"]);
+}
+
+#[test]
+fn a_folder_that_builds_itself_under_new_names_ends() {
+    let tree = repository(&format!(
+        "-- site/all.yaml\n{}{}",
+        kustomization("a", "./site", "namePrefix: x"),
+        kustomization("b", "./site", "namePrefix: w")
+    ));
+    assert!(Verdict::of(&tree, "").states().len() < 10);
+}
+
+#[test]
+fn one_run_names_every_failure_and_prints_the_rest_only_if_asked() {
+    let tree = repository(&format!(
+        "-- site/all.yaml\n{}{}{}{}-- alder/cm.yaml\n{}-- birch/cm.yaml\n{}-- cedar/kustomization.yaml\nresources: [absent.yaml, ks.yaml]\n-- cedar/ks.yaml\n{}",
+        kustomization("alder", "./alder", ""),
+        kustomization("birch", "./birch", FROM_VARS),
+        kustomization("cedar", "./cedar", ""),
+        of_source("GitRepository/other", "other", "./deploy", ""),
+        demo("alder", "v"),
+        demo("birch", "${k}"),
+        kustomization("elm", "./adler", ""),
+    ));
+    let failed =
+        tree.ours("build --offline -r site").exits(1).stderr_has("flux-system/birch").stderr_has("flux-system/vars");
+    assert_eq!(
+        failed
+            .stderr_has("absent.yaml")
+            .stderr_has("./adler does not exist")
+            .stderr_has("did you mean ./alder?")
+            .stdout,
+        ""
+    );
+    tree.ours("build --offline -r --keep-going site").exits(1).stdout_has("k: v");
+}
+
+#[test]
+fn vars_covers_the_tree() {
+    let listed = two_sites().ours("vars --offline -r -o json sites/south").ok();
+    let rows: serde_json::Value = serde_json::from_str(&listed.stdout).unwrap();
+    assert_eq!([&rows[0]["kustomization"], &rows[0]["name"], &rows[0]["value"]], ["flux-system/kiosk", "k", "south"]);
+}
