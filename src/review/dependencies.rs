@@ -27,23 +27,28 @@ pub fn check(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object], fi
             }
         }
     }
-    for Circle { members, mark } in circles(&waits(visits, &positions)) {
-        let names: Vec<String> = members
-            .iter()
-            .chain(members.first())
-            .filter_map(|member| Some(visits[*member].spec.as_ref()?.id().to_string()))
-            .collect();
-        let mut error = problem!("Kustomizations wait for each other: {}", names.join(" → "))
-            .code(Code::CircularDependency)
-            .at(mark);
-        for spec in members.iter().filter_map(|member| visits[*member].spec.as_deref()) {
-            error = error.allowing(&spec.allowed_codes);
-        }
-        let has_parent_in_it =
-            members.iter().any(|member| visits[*member].parent.is_some_and(|parent| members.contains(&parent)));
-        let error = error
-            .help_if(has_parent_in_it.then_some("a Kustomization does not exist until its parent has been applied"));
-        findings.add(Severity::Error, &error, Scene { cluster: &plan.entry, spec: None });
+    let mut waits = dependencies(visits, &positions);
+    let scene = Scene { cluster: &plan.entry, spec: None };
+    let written = circles(&waits);
+    for circle in &written {
+        findings.add(Severity::Error, &circle.describe("Kustomizations wait for each other", visits), scene);
+    }
+    if !written.is_empty() {
+        return;
+    }
+    // A child that a cluster has already does not wait for its parent, so such a circle shows only in a new one.
+    for (waits, visit) in waits.iter_mut().zip(visits) {
+        waits.extend(visit.parent.map(|parent| Wait { on: parent, mark: None }));
+    }
+    let mut circles = circles(&waits);
+    circles.dedup_by_key(|circle| circle.members[0]);
+    for circle in circles {
+        let warning = circle.describe("in a new cluster, Kustomizations would wait for each other", visits);
+        findings.add(
+            Severity::Warning,
+            &warning.help("a Kustomization does not exist until its parent has been applied"),
+            scene,
+        );
     }
 }
 
@@ -86,14 +91,20 @@ struct Circle<'a> {
     mark: Option<&'a Mark>,
 }
 
-/// What each visit waits for.
-fn waits<'a>(visits: &'a [Visit], positions: &BTreeMap<Name, usize>) -> Vec<Vec<Wait<'a>>> {
-    let of_visit = |visit: &'a Visit| {
-        let dependencies = visit.spec.iter().flat_map(|spec| &spec.depends_on);
-        let written =
-            dependencies.filter_map(|entry| Some(Wait { on: *positions.get(&entry.name)?, mark: entry.mark.as_ref() }));
-        written.chain(visit.parent.map(|parent| Wait { on: parent, mark: None })).collect()
-    };
+impl Circle<'_> {
+    fn describe(&self, words: &str, visits: &[Visit]) -> Diagnostic {
+        let round = self.members.iter().chain(self.members.first());
+        let specs: Vec<&Spec> = round.filter_map(|member| visits[*member].spec.as_deref()).collect();
+        let names: Vec<String> = specs.iter().map(|spec| spec.id().to_string()).collect();
+        let diagnostic = problem!("{words}: {}", names.join(" → ")).code(Code::CircularDependency).at(self.mark);
+        specs.iter().fold(diagnostic, |diagnostic, spec| diagnostic.allowing(&spec.allowed_codes))
+    }
+}
+
+/// What each visit depends on.
+fn dependencies<'a>(visits: &'a [Visit], positions: &BTreeMap<Name, usize>) -> Vec<Vec<Wait<'a>>> {
+    let wait = |entry: &'a Dependency| Some(Wait { on: *positions.get(&entry.name)?, mark: entry.mark.as_ref() });
+    let of_visit = |visit: &'a Visit| visit.spec.iter().flat_map(|spec| &spec.depends_on).filter_map(wait).collect();
     visits.iter().map(of_visit).collect()
 }
 

@@ -108,7 +108,12 @@ impl Survey {
     fn entries_of_sync_file(&self, file: &Path) -> Vec<Entry> {
         let Some(own_folder) = file.parent() else { return Vec::new() };
         let is_empty = !self.declaring_files.contains(file);
-        let outermost = self.repository.outermost_including(file).unwrap_or_else(|| [own_folder.to_owned()].into());
+        let outermost = match self.repository.outermost_including(file) {
+            Some(outermost) => outermost,
+            // It is left over from before, since the kustomization beside it does not list it.
+            None if !is_empty && self.has_kustomization(own_folder) => return Vec::new(),
+            None => [own_folder.to_owned()].into(),
+        };
         let entry = |folder: &PathBuf| match folder.parent() {
             Some(above) if is_empty && folder == own_folder && above.starts_with(&self.repository.root) => {
                 Entry::whole(above)
@@ -170,11 +175,14 @@ impl Survey {
             let top = self.tops_above(folder).into_iter().find(|top| self.is_folder(top, &path));
             !spec.source.is_artifact() && top.is_some_and(|top| top.join(&path).starts_with(folder))
         };
-        let has_kustomization = Kustomization::exists_in(self.repository.loader(), &self.plain_folder(folder));
-        if folder == self.repository.root || has_kustomization || specs.iter().any(leads_inside) {
+        if folder == self.repository.root || self.has_kustomization(folder) || specs.iter().any(leads_inside) {
             return vec![only(&files)];
         }
         vec![(Entry::whole(folder), files)]
+    }
+
+    fn has_kustomization(&self, folder: &Path) -> bool {
+        Kustomization::exists_in(self.repository.loader(), &self.plain_folder(folder))
     }
 
     fn plain_folder(&self, folder: &Path) -> Folder {
@@ -367,7 +375,7 @@ impl Survey {
         let folder_of = |index: &usize| self.members[*index].placement.as_ref().map(|placement| &placement.folder);
         let others = self
             .all_members()
-            .filter(|other| self.members[*other].cluster != index && self.members[*other].is_declared());
+            .filter(|other| self.members[*other].cluster != index && !self.outline(*other).name.is_empty());
         let is_in_built_folder = others
             .filter_map(|other| folder_of(&other))
             .any(|built| folder.starts_with(built) && *built != self.repository.root);

@@ -58,10 +58,14 @@ fn a_field_in_the_wrong_case_is_not_honoured() {
 }
 
 #[test]
-fn a_parent_that_waits_for_its_child_is_a_circle() {
+fn a_parent_that_waits_for_its_child_is_a_warning() {
     let tree = site("dependsOn: [{name: child}]");
     tree.write("web/child.yaml", kustomization("child", "./db", "namePrefix: c-"));
-    Verdict::of(&tree, "").output.exits(1).stdout_has("flux-system/web → flux-system/child → flux-system/web");
+    Verdict::of(&tree, "")
+        .output
+        .ok()
+        .stdout_has("in a new cluster")
+        .stdout_has("flux-system/web → flux-system/child → flux-system/web");
 }
 
 #[test]

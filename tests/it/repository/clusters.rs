@@ -204,3 +204,11 @@ fn vars_covers_the_tree() {
     let rows: serde_json::Value = serde_json::from_str(&listed.stdout).unwrap();
     assert_eq!([&rows[0]["kustomization"], &rows[0]["name"], &rows[0]["value"]], ["flux-system/kiosk", "k", "south"]);
 }
+
+#[test]
+fn a_sync_file_that_is_no_longer_listed_makes_no_cluster() {
+    let tree = bootstrapped();
+    tree.write("clusters/prod/flux-system/sync.yaml", tree.read("clusters/prod/flux-system/gotk-sync.yaml"));
+    tree.edit("clusters/prod/flux-system/kustomization.yaml", "gotk-sync", "sync");
+    assert_eq!(Verdict::of(&tree, "").events("checked")[0]["clusters"], 1);
+}
