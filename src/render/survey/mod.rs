@@ -6,11 +6,14 @@
 //! to apply: those come from the units.
 
 mod entries;
+mod evidence;
 mod kept;
 mod lookup;
 mod questions;
 mod revision;
+mod roots;
 mod sources;
+mod standing;
 mod walk;
 
 use std::collections::BTreeSet;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::entries::{Entry, Evidence};
+use super::entries::Entry;
+use super::roots::Evidence;
 use super::sources::{Elsewhere, NoSource};
 use super::{ClusterIndex, Member, MemberIndex, Origin, Standing, Survey};
 use crate::diagnostic::{Code, Diagnostic};

@@ -1,27 +1,21 @@
-//! What a `sourceRef` stands for, and whether its files are this repository's.
-//!
-//! A path that exists here proves nothing: every team has an `./apps`. The cluster's bootstrap source is
-//! this repository, and so is another with its URL and its branch.
+//! What a `sourceRef` stands for: a view of local files, or a source that is not at hand.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::evidence::is_usual;
 use super::lookup::Wanted;
-use super::revision::Revision;
-use super::{ClusterIndex, Standing, Survey};
-use crate::diagnostic::{Code, Diagnostic, problem, shown};
+use super::{ClusterIndex, Survey};
+use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::flux::source::{FETCHED_KINDS, Fetched, Generator, Include, Source, inner_path, is_generator};
-use crate::flux::{FLUX_NAMESPACE, Placement, SourceName, Spec, placeholder};
+use crate::flux::{Placement, SourceName, Spec, placeholder};
 use crate::render::context::Context;
 use crate::render::effective::Effective;
-use crate::render::provenance::{Provenance, Remotes};
 use crate::render::query::{Attempt, Stop};
-use crate::source::{Checkout, RemoteUrl};
 use crate::yaml::Node;
 
-const GIT: &str = "GitRepository";
-const UNDEFINED: &str = "is not defined in this repository";
+pub const UNDEFINED: &str = "is not defined in this repository";
 
 /// A source whose files are at hand.
 #[derive(Clone)]
@@ -59,13 +53,9 @@ impl From<Diagnostic> for NoSource {
     }
 }
 
-type Outcome<T> = Result<T, NoSource>;
+pub type Outcome<T> = Result<T, NoSource>;
 
-fn another(name: &SourceName, reason: String) -> NoSource {
-    NoSource::Elsewhere(Elsewhere { name: name.clone(), reason, is_certain: true })
-}
-
-fn unknown(name: &SourceName, reason: impl Into<String>) -> NoSource {
+pub fn unknown(name: &SourceName, reason: impl Into<String>) -> NoSource {
     NoSource::Elsewhere(Elsewhere { name: name.clone(), reason: reason.into(), is_certain: false })
 }
 
@@ -73,20 +63,6 @@ fn skipped(name: &SourceName, reason: &str) -> Diagnostic {
     problem!("its source {name} {reason}")
         .code(Code::OtherSource)
         .help(format!("to render it, give `--local-sources {}=DIR`", name.as_flag()))
-}
-
-fn url_of(source: &Node) -> RemoteUrl {
-    let address = match source.text_at(&["kind"]) {
-        "Bucket" => {
-            format!("bucket://{}/{}", source.text_at(&["spec", "endpoint"]), source.text_at(&["spec", "bucketName"]))
-        }
-        _ => source.text_at(&["spec", "url"]).to_owned(),
-    };
-    RemoteUrl::parse(&address, Path::new(""))
-}
-
-fn is_usual(name: &SourceName) -> bool {
-    name.name == FLUX_NAMESPACE && name.namespace == FLUX_NAMESPACE
 }
 
 impl Survey {
@@ -206,139 +182,14 @@ impl Survey {
         Ok(Resolved { source: Arc::new(Source::Fetched(fetched)), doubts })
     }
 
-    fn source_object(&mut self, context: &Context, cluster: ClusterIndex, name: &SourceName) -> Attempt<Option<Node>> {
+    pub(super) fn source_object(
+        &mut self,
+        context: &Context,
+        cluster: ClusterIndex,
+        name: &SourceName,
+    ) -> Attempt<Option<Node>> {
         let wanted = Wanted { kind: name.kind.clone(), namespace: name.namespace.clone(), name: name.name.clone() };
         Ok(self.find(context, Some(cluster), &wanted)?.objects.first().map(|found| found.node.clone()))
-    }
-
-    /// The cluster whose bootstrap source this is: its own, or one that it may be a part of.
-    fn bootstrapped_by(&self, cluster: ClusterIndex, is_it: impl Fn(&SourceName) -> bool) -> Option<ClusterIndex> {
-        let has_it = |index: &ClusterIndex| self.clusters[*index].bootstrap.as_ref().is_some_and(&is_it);
-        let kin = (0..self.clusters.len())
-            .filter(has_it)
-            .filter(|other| self.clusters[*other].standing == Standing::Certain && self.are_kin(cluster, *other));
-        [cluster].into_iter().filter(has_it).chain(kin).next()
-    }
-
-    fn top_if_ours(
-        &mut self,
-        context: &Context,
-        cluster: ClusterIndex,
-        name: &SourceName,
-        object: Option<&Node>,
-        doubts: &mut Vec<Diagnostic>,
-    ) -> Outcome<PathBuf> {
-        let own_top = self.clusters[cluster].top.clone();
-        if let Some(owner) = self.bootstrapped_by(cluster, |bootstrap| bootstrap == name) {
-            // Only its paths speak for the source of a cluster that has no root, so its URL may speak against it.
-            let has_root_for_it =
-                |index: ClusterIndex| self.has_root(index) && self.clusters[index].bootstrap.as_ref() == Some(name);
-            let is_guess = name.name != FLUX_NAMESPACE && !(0..self.clusters.len()).any(has_root_for_it);
-            if let Some(object) = object.filter(|_| is_guess && name.kind == GIT)
-                && self.remotes(context)?.judge(&url_of(object)) == Provenance::Another
-            {
-                return Err(another(name, format!("is {}", url_of(object))));
-            }
-            return Ok(self.clusters[owner].top.clone());
-        }
-        if is_usual(name) && (object.is_none() || !self.has_root(cluster)) {
-            return Ok(own_top);
-        }
-        if let Some(object) = object {
-            return self.top_by_address(context, cluster, name, object);
-        }
-        let is_namesake = |bootstrap: &SourceName| bootstrap.kind == name.kind && bootstrap.name == name.name;
-        let Some(owner) = self.bootstrapped_by(cluster, is_namesake) else {
-            return Err(unknown(name, UNDEFINED));
-        };
-        let doubt = problem!("the source {name} is not defined, and is taken for the bootstrap source of that name");
-        doubts.push(
-            doubt
-                .code(Code::InvalidSource)
-                .help("Flux looks in the Kustomization's own namespace, unless `sourceRef.namespace` is set"),
-        );
-        Ok(self.clusters[owner].top.clone())
-    }
-
-    /// By its URL and its revision, beside those of the bootstrap source or else of the checkout.
-    fn top_by_address(
-        &mut self,
-        context: &Context,
-        cluster: ClusterIndex,
-        name: &SourceName,
-        object: &Node,
-    ) -> Outcome<PathBuf> {
-        let written = object.text_at(&["spec", "url"]);
-        if written.contains('$') || placeholder::is_in(written) {
-            return Err(unknown(name, "has a URL that is not known"));
-        }
-        let owner = self.bootstrapped_by(cluster, |bootstrap| bootstrap.kind == name.kind);
-        let bootstrap = match owner.and_then(|owner| Some((owner, self.clusters[owner].bootstrap.clone()?))) {
-            Some((owner, bootstrap)) => self.source_object(context, owner, &bootstrap)?,
-            None => None,
-        };
-        let (url, revision) = (url_of(object), Revision::of(object));
-        if bootstrap.as_ref().is_none_or(|bootstrap| url_of(bootstrap) != url) {
-            let provenance =
-                if name.kind == GIT { self.remotes(context)?.judge(&url) } else { Provenance::Unknown(String::new()) };
-            let differs_from_bootstrap =
-                bootstrap.as_ref().is_some_and(|bootstrap| url_of(bootstrap).hosted_path() != url.hosted_path());
-            match provenance {
-                Provenance::ThisRepository => {}
-                Provenance::Unknown(_) if !differs_from_bootstrap => return Err(unknown(name, format!("is {url}"))),
-                Provenance::Unknown(_) | Provenance::Another => return Err(another(name, format!("is {url}"))),
-            }
-        }
-        let is_same_revision = match (&bootstrap, &revision) {
-            (Some(bootstrap), _) => Revision::of(bootstrap) == revision,
-            (None, Revision::Branch(branch)) => self.is_own_branch(branch)?,
-            (None, Revision::Pinned { .. }) => false,
-        };
-        if !is_same_revision {
-            // People do work on the files that another branch or a tag of theirs will have.
-            return Err(unknown(name, format!("follows the {revision} of this repository")));
-        }
-        Ok(owner.map_or(&self.repository.root, |owner| &self.clusters[owner].top).clone())
-    }
-
-    /// The branch that is checked out, and the one that it is going to be merged into.
-    fn is_own_branch(&self, branch: &str) -> Result<bool, Diagnostic> {
-        let Some(checkout) = Checkout::containing(&self.repository.root) else { return Ok(false) };
-        let is_default =
-            checkout.default_branch()?.map_or(["main", "master"].contains(&branch), |default| default == branch);
-        Ok(is_default || checkout.current_branch()?.as_deref() == Some(branch))
-    }
-
-    fn remotes(&mut self, context: &Context) -> Result<Rc<Remotes>, Diagnostic> {
-        if let Some(known) = &self.remotes {
-            return Ok(Rc::clone(known));
-        }
-        let remotes = Rc::new(Remotes::of(context, &self.repository.root)?);
-        Ok(Rc::clone(self.remotes.insert(remotes)))
-    }
-
-    /// A GitRepository has the whole repository. A folder can be its top only as a copy of another one.
-    fn checked_top(
-        &mut self,
-        context: &Context,
-        name: &SourceName,
-        object: Option<&Node>,
-        top: PathBuf,
-        doubts: &mut Vec<Diagnostic>,
-    ) -> Outcome<PathBuf> {
-        let root = self.repository.root.clone();
-        let is_checkout = Checkout::containing(&root).is_some_and(|checkout| checkout.root == root);
-        if name.kind != GIT || top == root || !is_checkout {
-            return Ok(top);
-        }
-        if let Some(object) = object
-            && self.remotes(context)?.judge(&url_of(object)) == Provenance::ThisRepository
-        {
-            return Ok(root);
-        }
-        let doubt = problem!("the paths of {name} exist only below {}, which is taken for its top", shown(&top));
-        doubts.push(doubt.code(Code::SourceTop).help("Flux takes them from the top of the Git repository"));
-        Ok(top)
     }
 
     fn with_rules(
