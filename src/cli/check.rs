@@ -16,40 +16,37 @@ const MOST_NAMED: usize = 10;
 
 pub async fn check(source: &RenderConfig, allowed: Vec<Code>, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, source)?;
-    let Plan { clusters, unused, broken } = match run.worker.plan(source.request.clone(), source.folder.clone()).await {
+    let Plan { clusters, unused, oddities } = match run.worker.plan(source.request.clone(), source.folder.clone()).await
+    {
         Ok(plan) => plan,
         Err(Stop::Failed(error)) => return Err(error),
         Err(Stop::Needs(queries)) => return Err(problem!("`check` has no cluster to ask for {}", queries[0])),
     };
     let mut findings = Findings::new(allowed);
     let mut totals = Totals::default();
+    let is_only_cluster = clusters.len() == 1;
     for mut plan in clusters {
         let tree = Tree::new(&run.worker, &source.request);
         let visits =
             tree.of_roots(std::mem::take(&mut plan.roots), async |unit| run.render_in_tree(unit).await).await?;
         let checked = Checked::new(&plan, &visits, &mut findings);
         if let [only] = &checked.rows[..]
+            && is_only_cluster
             && only.name.is_none()
             && (only.state, only.objects) == (State::Rendered, Some(0))
         {
-            findings.add_stray(
-                Severity::Error,
-                problem!("{} has nothing to check", shown(&plan.entry)).code(Code::MissingFile),
-            );
+            return Err(problem!("{} has nothing to check", shown(&plan.entry)).code(Code::MissingFile));
         }
         totals.add(&checked);
         report.checked(&checked);
     }
-    for error in broken {
-        findings.add_stray(
-            Severity::Warning,
-            error.help("this file seems to hold a Flux Kustomization, and no cluster is known to include it"),
-        );
+    for oddity in oddities {
+        findings.add_stray(if oddity.code == Code::MissingPath { Severity::Error } else { Severity::Warning }, oddity);
     }
     if !unused.is_empty() {
         let places: Vec<String> = unused.iter().map(|place| shown(place)).collect();
         report.notice(format!(
-            "no cluster renders the Kustomizations in {}; to check them all the same, give their folder",
+            "no cluster renders the Kustomizations in {}, so they are not checked",
             some_of(&places, MOST_NAMED)
         ));
     }

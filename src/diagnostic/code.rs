@@ -44,6 +44,8 @@ codes! {
     InvalidSource "invalid-source",
     OtherSource "other-source",
     SuspendedParent "suspended-parent",
+    MisplacedRoot "misplaced-root",
+    AssumedCluster "assumed-cluster",
     SourceTop "source-top",
     LeftOutOfSource "left-out-of-source",
     IgnoredLink "ignored-link",

@@ -67,6 +67,11 @@ impl Diagnostic {
         self
     }
 
+    /// The help that offers another spelling, if there is one.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.help.iter().map(String::as_str).find(|help| help.starts_with("did you mean"))
+    }
+
     pub fn is_allowed_by_annotation(&self) -> bool {
         self.code.is_among(&self.allowed_codes)
     }

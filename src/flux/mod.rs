@@ -19,5 +19,7 @@ mod variables;
 pub use repository::{Index, Repository, SyncSettings};
 pub use secret_content::{is_content_field, secret_content};
 pub use source::{Placement, SourceName};
-pub use spec::{Dependency, FLUX_NAMESPACE, GROUP, Name, SourceKind, SourceRef, Spec, is_kustomization};
+pub use spec::{
+    Dependency, FLUX_NAMESPACE, GROUP, Name, SourceKind, SourceRef, Spec, is_go_duration, is_kustomization,
+};
 pub use variables::{Secrecy, Variable, Variables, decode_base64};

@@ -27,6 +27,8 @@ pub struct Spec {
     pub source_mark: Option<Mark>,
     pub depends_on: Vec<Dependency>,
     pub suspend: bool,
+    /// Set by a `kubeConfig`, and equal for two that send their objects to the same other cluster.
+    pub destination: Option<Text>,
     /// Its [`ALLOW_ANNOTATION`].
     pub allowed_codes: Text,
     pub target_namespace: Scalar,
@@ -194,11 +196,14 @@ const ONLY_SPELT_HERE: [(&str, &[&str]); 8] = [
     ("deletionPolicy", &[]),
 ];
 
+const TOP_FIELDS: [&str; 6] = ["apiVersion", "kind", "metadata", "spec", "status", "sops"];
+
 fn unknown_field<'a>(parent: &str, key: &Scalar, known: impl IntoIterator<Item = &'a str>) -> Diagnostic {
-    problem!("{parent}.{} is not a field of Flux 2.9, and is ignored", key.text)
+    problem!("{parent}.{} is not a field of Flux 2.9", key.text)
         .code(Code::UnknownField)
         .at(&key.mark)
         .help_if(suggestion(&key.text, known))
+        .help("it is ignored here, and the API server refuses it")
 }
 
 fn unknown_fields(fields: &mut Fields<'_>) -> Vec<Diagnostic> {
@@ -226,7 +231,13 @@ impl Spec {
     fn read_spec(object: &Node, identity: Self) -> Result<Self> {
         let Some(written) = object.get("spec") else { return Err(problem!("the Kustomization has no spec")) };
         let node = yaml::normalize(written, Dialect::Manifest)?;
-        Self::from_fields(&mut Fields::of(&node, Mode::Exact)?, Self { node: node.clone(), ..identity })
+        let mut spec =
+            Self::from_fields(&mut Fields::of(&node, Mode::Exact)?, Self { node: node.clone(), ..identity })?;
+        for (key, _) in object.entries().iter().filter(|(key, _)| !TOP_FIELDS.contains(&key.text.as_str())) {
+            let warning = problem!("{} is not a field of a Flux Kustomization", key.text).code(Code::UnknownField);
+            spec.warnings.push(warning.at(&key.mark).help("if it belongs to `spec`, indent it"));
+        }
+        Ok(spec)
     }
 
     /// Only who it is and where it leads. That can be told even of one that [`read`](Self::read)
@@ -250,6 +261,9 @@ impl Spec {
                 .iter()
                 .map(|entry| Dependency::read(entry, namespace))
                 .collect(),
+            destination: object
+                .at(&["spec", "kubeConfig"])
+                .map(|config| format!("{namespace} {}", yaml::to_json(config)).into()),
             suspend: object.text_at(&["spec", "suspend"]) == "true",
             allowed_codes: text(&["metadata", "annotations", ALLOW_ANNOTATION]),
             components: object.items_at(&["spec", "components"]).iter().map(scalar).collect(),
@@ -346,6 +360,14 @@ fn read_timeout(timeout: &Scalar) -> Result<Option<Duration>> {
 fn default_timeout(interval: &str) -> Option<Duration> {
     const MARGIN: Duration = Duration::from_secs(30);
     Some(parse_duration(interval)?.saturating_sub(MARGIN))
+}
+
+/// Whether it has the form that Flux's schemas ask for, such as `1h30m`.
+pub fn is_go_duration(text: &str) -> bool {
+    let mut units = text.split(|c: char| c.is_ascii_digit() || c == '.').filter(|unit| !unit.is_empty());
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.ends_with(['s', 'm', 'h'])
+        && units.all(|unit| ["ms", "s", "m", "h"].contains(&unit))
 }
 
 fn parse_duration(text: &str) -> Option<Duration> {

@@ -41,7 +41,7 @@ pub enum Defect {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variables {
     known: BTreeMap<Text, Variable>,
-    /// The sources whose content is not at hand. Any variable may be in one.
+    /// For each source whose content is not at hand, why not. Any variable may be in one.
     unknown_sources: Vec<String>,
     /// The known variables that such a source would override.
     doubtful: BTreeSet<Text>,
@@ -75,8 +75,8 @@ impl Variables {
     }
 
     /// Those of a source that is only in a cluster.
-    pub fn of_unknown_source(source: String) -> Self {
-        Self { unknown_sources: vec![source], ..Self::default() }
+    pub fn of_unknown_source(reason: String) -> Self {
+        Self { unknown_sources: vec![reason], ..Self::default() }
     }
 
     pub fn unknown_sources(&self) -> &[String] {

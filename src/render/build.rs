@@ -99,7 +99,7 @@ impl Build {
             let built = built?;
             if let Some(effective) = effective {
                 for warning in self.left_out.among(&inputs, loader, &effective.placement.source) {
-                    context.warn(warning);
+                    context.warn(warning.at(&effective.spec.path.mark));
                 }
             }
             Ok(Rc::new(built))
@@ -125,7 +125,7 @@ fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> 
             let blame = |error: Diagnostic| error.code(Code::BuildFailed);
             let top = layering::own_or_scanned(loader, placement).map_err(blame)?;
             for warning in top.warnings {
-                context.warn(warning);
+                context.warn(warning.at(&spec.path.mark));
             }
             folder = match (&request.reach, &top.folder.reach) {
                 (Some(given), Reach::Source(_)) => Folder { reach: given.clone(), ..top.folder },

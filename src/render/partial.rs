@@ -14,11 +14,7 @@ pub fn lack_of(rendered: &Rendered) -> Option<Diagnostic> {
     let unresolved: Vec<Text> = rendered.uses.keys().filter(|name| variables.is_unresolved(name)).cloned().collect();
     if !unresolved.is_empty() {
         lacks.push(format!("{} left unresolved ({})", count(unresolved.len(), "variable"), some_of(&unresolved)));
-        let sources = variables.unknown_sources();
-        if !sources.is_empty() {
-            let verb = if sources.len() == 1 { "is" } else { "are" };
-            lacks.push(format!("{} {verb} only in the cluster", sources.join(" and ")));
-        }
+        lacks.extend_from_slice(variables.unknown_sources());
     }
     let encrypted = rendered.resources.iter().filter(|resource| resource.has_placeholders);
     let encrypted: Vec<Text> = encrypted

@@ -14,6 +14,7 @@ use super::worker::Worker;
 use super::workspace::UnitId;
 use crate::diagnostic::{Code, Diagnostic, Result, problem};
 use crate::flux::{Name, Spec};
+use crate::yaml::{self, Text};
 
 /// What became of one Kustomization, or of the folder at the top.
 pub struct Visit {
@@ -23,12 +24,19 @@ pub struct Visit {
     pub is_declared: bool,
     /// The position of the visit that led here.
     pub parent: Option<usize>,
+    /// The other cluster that an ancestor's `kubeConfig` has put it in.
+    pub home: Option<Text>,
     pub outcome: Result<Arc<Rendered>>,
     /// What has been assumed about its source.
     pub doubts: Vec<Diagnostic>,
 }
 
 impl Visit {
+    /// The other cluster that its objects go to, if they do.
+    pub fn destination(&self) -> Option<&Text> {
+        self.spec.as_ref().and_then(|spec| spec.destination.as_ref()).or(self.home.as_ref())
+    }
+
     /// Why it was passed over, if that is no fault of the repository's.
     pub fn reason_to_skip(&self) -> Option<&Diagnostic> {
         let error = self.outcome.as_ref().err()?;
@@ -46,8 +54,8 @@ pub struct Tree<'a> {
     folders: Vec<Option<PathBuf>>,
     /// The next one is last.
     waiting: Vec<(Option<usize>, Child)>,
-    /// In a cluster, a name is one object. A bootstrapped cluster's root is among its own.
-    met: BTreeSet<Name>,
+    /// Each Kustomization with its home, its name and its spec. Two parents may render the same one.
+    met: BTreeSet<(Option<Text>, Name, String)>,
 }
 
 /// Renders a unit. The outer error is one that would end all other renders too.
@@ -66,9 +74,8 @@ impl<'a> Tree<'a> {
         let outcome = render(unit).await?;
         let rendered = outcome.as_ref().ok();
         let spec = rendered.and_then(|rendered| rendered.spec.clone());
-        self.met.extend(spec.as_deref().map(Spec::id));
         self.folders.push(None);
-        self.visits.push(Visit { spec, is_declared: false, parent: None, outcome, doubts: Vec::new() });
+        self.visits.push(Visit { spec, is_declared: false, parent: None, home: None, outcome, doubts: Vec::new() });
         self.queue(Some(0), self.worker.children(unit).await);
         self.visit_all(render).await
     }
@@ -79,8 +86,22 @@ impl<'a> Tree<'a> {
         self.visit_all(render).await
     }
 
+    fn home_below(&self, parent: Option<usize>) -> Option<Text> {
+        self.visits[parent?].destination().cloned()
+    }
+
+    fn ancestors(&self, parent: Option<usize>) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(parent, |above| self.visits[*above].parent)
+    }
+
     fn queue(&mut self, parent: Option<usize>, mut children: Vec<Child>) {
-        children.retain(|child| self.met.insert(child.spec.id()));
+        let home = self.home_below(parent);
+        // A bootstrapped cluster's root is among its own objects.
+        let same_cluster = self.ancestors(parent).map(|above| &self.visits[above]).filter(|above| above.home == home);
+        let above: Vec<Name> = same_cluster.filter_map(|above| above.spec.as_deref()).map(Spec::id).collect();
+        children.retain(|Child { spec, .. }| {
+            !above.contains(&spec.id()) && self.met.insert((home.clone(), spec.id(), yaml::to_json(&spec.node)))
+        });
         self.waiting.extend(children.into_iter().rev().map(|child| (parent, child)));
     }
 
@@ -99,8 +120,7 @@ impl<'a> Tree<'a> {
                 Err(error) => Err(error),
             };
             // With a prefix, the children of a folder that builds itself again would go on for ever.
-            let mut ancestors = std::iter::successors(parent, |above| self.visits[*above].parent);
-            if folder.is_some() && ancestors.any(|above| self.folders[above] == folder) {
+            if folder.is_some() && self.ancestors(parent).any(|above| self.folders[above] == folder) {
                 children.clear();
             }
             if spec.suspend {
@@ -111,7 +131,7 @@ impl<'a> Tree<'a> {
             }
             self.folders.push(folder);
             let spec = (!spec.name.is_empty()).then_some(spec);
-            self.visits.push(Visit { spec, is_declared, parent, outcome, doubts });
+            self.visits.push(Visit { spec, is_declared, parent, home: self.home_below(parent), outcome, doubts });
             self.queue(Some(self.visits.len() - 1), children);
         }
         Ok(self.visits)

@@ -40,7 +40,7 @@ struct Pipeline {
     spec: SpecFinder,
     build: Build,
     /// What the repository says each source of variables is. Searching is slow, so even a failure is kept.
-    definitions: BTreeMap<Query, Stage<Result<Option<Definition>>>>,
+    definitions: BTreeMap<Query, Stage<Result<Definition>>>,
     post_build: PostBuild,
     children: Vec<Child>,
 }
@@ -206,7 +206,7 @@ impl Pipeline {
         built: &Built,
     ) -> Attempt<Variables> {
         let mut find = |wanted: &WantedSource| {
-            let (Some(effective), Some(folder)) = (effective, folder) else { return Ok(None) };
+            let (Some(effective), Some(folder)) = (effective, folder) else { return Ok(Definition::UNKNOWN) };
             let kept = self.definitions.entry(wanted.query()).or_default();
             Ok(context.run_stage(kept, || catch(survey::definition(context, effective, folder, wanted)))??)
         };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::findings::{Findings, Scene, Severity};
-use super::{dependencies, owners};
+use super::{dependencies, manifests, owners};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::flux::Name;
 use crate::kustomize::Object;
@@ -98,6 +98,10 @@ fn row(visit: &Visit, scene: Scene<'_>, findings: &mut Findings) -> Row {
         let severity = if warning.code == Code::UnknownField { Severity::Error } else { Severity::Warning };
         findings.add(severity, warning, scene);
     }
+    // A source that is all but one of ours is more likely a mistake than another repository.
+    if let Some(reason) = visit.reason_to_skip().filter(|reason| reason.suggestion().is_some()) {
+        findings.add(Severity::Warning, reason, scene);
+    }
     let (state, message) = match &visit.outcome {
         Ok(rendered) => state_of(rendered, scene, findings),
         Err(error) if visit.reason_to_skip().is_some() || error.code == Code::NotCached => {
@@ -121,6 +125,9 @@ fn row(visit: &Visit, scene: Scene<'_>, findings: &mut Findings) -> Row {
 }
 
 fn state_of(rendered: &Rendered, scene: Scene<'_>, findings: &mut Findings) -> (State, Option<String>) {
+    for resource in &rendered.resources {
+        manifests::check(&resource.object, scene, findings);
+    }
     let mut failure = None;
     let duplicates = rendered.resources.iter().filter_map(|resource| resource.object.history.duplicate.as_ref());
     for diagnostic in rendered.warnings.iter().chain(duplicates) {
@@ -138,7 +145,7 @@ fn state_of(rendered: &Rendered, scene: Scene<'_>, findings: &mut Findings) -> (
 }
 
 fn with_suggestion(error: &Diagnostic) -> String {
-    match error.help.iter().find(|help| help.starts_with("did you mean")) {
+    match error.suggestion() {
         Some(suggestion) => format!("{}; {suggestion}", error.message),
         None => error.message.clone(),
     }

@@ -1,33 +1,67 @@
 //! Entries of `dependsOn` that Flux would wait on for ever.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::{Findings, Scene, Severity};
-use crate::diagnostic::{Code, Diagnostic, Mark, problem, suggestion};
+use crate::diagnostic::{Code, Diagnostic, Mark, problem, shown, suggestion};
 use crate::flux::{Dependency, FLUX_NAMESPACE, Name, Spec, placeholder};
 use crate::kustomize::Object;
 use crate::render::{ClusterPlan, Visit};
+use crate::yaml::Text;
+
+/// The position of each visit, by the cluster that its Kustomization is in and by its name.
+type Positions<'a> = BTreeMap<(&'a Option<Text>, Name), usize>;
 
 pub fn check(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object], findings: &mut Findings) {
-    let specs = visits.iter().enumerate().filter_map(|(position, visit)| Some((visit.spec.as_deref()?.id(), position)));
-    let positions: BTreeMap<Name, usize> = specs.collect();
+    let mut positions = Positions::new();
+    for (position, visit) in visits.iter().enumerate() {
+        positions.extend(visit.spec.as_ref().map(|spec| ((&visit.home, spec.id()), position)));
+    }
+    check_missing(plan, visits, resource_sets, findings);
+    check_circles(plan, visits, &positions, findings);
+}
+
+fn check_missing(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object], findings: &mut Findings) {
+    let specs = || visits.iter().filter_map(|visit| visit.spec.as_deref());
+    let mut known: BTreeSet<Name> = specs().map(Spec::id).chain(plan.names.iter().cloned()).collect();
     // Bootstrap makes this one, whether or not its file is in the repository.
-    let root = Name { namespace: FLUX_NAMESPACE.into(), name: FLUX_NAMESPACE.into() };
-    let exists = |name: &Name| positions.contains_key(name) || plan.names.contains(name) || *name == root;
-    for spec in visits.iter().filter_map(|visit| visit.spec.as_deref()) {
+    known.insert(Name { namespace: FLUX_NAMESPACE.into(), name: FLUX_NAMESPACE.into() });
+    for spec in specs() {
+        let scene = Scene { cluster: &plan.entry, spec: Some(spec) };
         let is_missing =
-            |dependency: &&Dependency| !exists(&dependency.name) && !placeholder::is_in(&dependency.name.to_string());
+            |entry: &&Dependency| !known.contains(&entry.name) && !placeholder::is_in(&entry.name.to_string());
         for dependency in spec.depends_on.iter().filter(is_missing) {
-            let known: Vec<&Name> = positions.keys().chain(&plan.names).collect();
+            if let Some(folder) = plan.names_nearby.get(&dependency.name) {
+                let warning = problem!(
+                    "{} is taken from the tree of {}, as if that were the same cluster",
+                    dependency.name,
+                    shown(folder)
+                );
+                findings.add(Severity::Warning, &warning.code(Code::AssumedCluster).at(&dependency.mark), scene);
+                continue;
+            }
             let error = missing(spec, dependency, &known);
-            let scene = Scene { cluster: &plan.entry, spec: Some(spec) };
             match unseen_maker(spec, &dependency.name, visits, resource_sets) {
                 Some(maker) => findings.add(Severity::Warning, &error.help(format!("{maker} may make it")), scene),
-                None => findings.add(Severity::Error, &error, scene),
+                None => {
+                    let has_skipped = visits.iter().any(|visit| visit.reason_to_skip().is_some());
+                    let help = "if a skipped Kustomization makes it, give that one's files with `--local-sources`";
+                    findings.add(Severity::Error, &error.help_if(has_skipped.then_some(help)), scene);
+                }
             }
         }
     }
-    let mut waits = dependencies(visits, &positions);
+}
+
+fn check_circles<'a>(plan: &ClusterPlan, visits: &'a [Visit], positions: &Positions<'a>, findings: &mut Findings) {
+    let mut waits = dependencies(visits, positions);
+    // With `wait`, a parent is not ready until its children are.
+    for (position, visit) in visits.iter().enumerate() {
+        if let Some(parent) = visit.parent.filter(|parent| visits[*parent].spec.as_ref().is_some_and(|spec| spec.wait))
+        {
+            waits[parent].push(Wait { on: position, mark: None });
+        }
+    }
     let scene = Scene { cluster: &plan.entry, spec: None };
     let written = circles(&waits);
     for circle in &written {
@@ -37,6 +71,7 @@ pub fn check(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object], fi
         return;
     }
     // A child that a cluster has already does not wait for its parent, so such a circle shows only in a new one.
+    let mut waits = dependencies(visits, positions);
     for (waits, visit) in waits.iter_mut().zip(visits) {
         waits.extend(visit.parent.map(|parent| Wait { on: parent, mark: None }));
     }
@@ -52,7 +87,7 @@ pub fn check(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object], fi
     }
 }
 
-fn missing(spec: &Spec, Dependency { name, mark }: &Dependency, known: &[&Name]) -> Diagnostic {
+fn missing(spec: &Spec, Dependency { name, mark }: &Dependency, known: &BTreeSet<Name>) -> Diagnostic {
     let hint = match known.iter().find(|known| known.name == name.name) {
         Some(namesake) => Some(format!("there is {namesake}: give the entry `namespace: {}`", namesake.namespace)),
         None => suggestion(&name.name, known.iter().map(|known| known.name.as_str())),
@@ -70,6 +105,10 @@ fn unseen_maker(user: &Spec, name: &Name, visits: &[Visit], resource_sets: &[&Ob
         |set: &&&Object| has(set, "kustomize.toolkit.fluxcd.io/") && (has(set, &name.name) || has(set, "<<"));
     if let Some(set) = resource_sets.iter().find(may_make_it) {
         return Some(format!("{}, which is not expanded,", set.id));
+    }
+    let mut failures = visits.iter().filter_map(|visit| visit.outcome.as_ref().err());
+    if let Some(broken) = failures.find(|error| error.code == Code::InvalidYaml).and_then(|error| error.mark.as_ref()) {
+        return Some(format!("{}, which cannot be read,", shown(broken.path())));
     }
     // Within the user's own namespace, a wrong name is far likelier.
     let is_at_work_there = |spec: &&Spec| {
@@ -102,9 +141,13 @@ impl Circle<'_> {
 }
 
 /// What each visit depends on.
-fn dependencies<'a>(visits: &'a [Visit], positions: &BTreeMap<Name, usize>) -> Vec<Vec<Wait<'a>>> {
-    let wait = |entry: &'a Dependency| Some(Wait { on: *positions.get(&entry.name)?, mark: entry.mark.as_ref() });
-    let of_visit = |visit: &'a Visit| visit.spec.iter().flat_map(|spec| &spec.depends_on).filter_map(wait).collect();
+fn dependencies<'a>(visits: &'a [Visit], positions: &Positions<'a>) -> Vec<Vec<Wait<'a>>> {
+    let of_visit = |visit: &'a Visit| {
+        let wait = |entry: &'a Dependency| {
+            Some(Wait { on: *positions.get(&(&visit.home, entry.name.clone()))?, mark: entry.mark.as_ref() })
+        };
+        visit.spec.iter().flat_map(|spec| &spec.depends_on).filter_map(wait).collect()
+    };
     visits.iter().map(of_visit).collect()
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod dependencies;
 mod findings;
+mod manifests;
 mod owners;
 
 pub use check::{Checked, Row, State, Totals};

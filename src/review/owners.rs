@@ -11,7 +11,6 @@ use crate::diagnostic::{Code, problem, shown};
 use crate::flux::{Spec, placeholder};
 use crate::kustomize::Object;
 use crate::render::Visit;
-use crate::yaml;
 
 pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
     let mut owners: FxHashMap<_, (Option<&Spec>, &Object)> = FxHashMap::default();
@@ -20,9 +19,6 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
     };
     for visit in visits {
         let (Ok(rendered), spec) = (&visit.outcome, visit.spec.as_deref()) else { continue };
-        // With a `kubeConfig`, the objects go to another cluster.
-        let destination =
-            spec.and_then(|spec| Some((spec.namespace.clone(), yaml::to_json(spec.node.get("kubeConfig")?))));
         for object in rendered.resources.iter().map(|resource| &resource.object) {
             let id = &object.id;
             if placeholder::is_in(&id.name) || placeholder::is_in(&id.namespace) {
@@ -30,7 +26,7 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
             }
             let namespace = if id.cluster_scoped { "" } else { &id.namespace };
             let (first_spec, first) =
-                match owners.entry((destination.clone(), &id.gvk.group, &id.gvk.kind, namespace, &id.name)) {
+                match owners.entry((visit.destination(), &id.gvk.group, &id.gvk.kind, namespace, &id.name)) {
                     Entry::Occupied(first) => *first.get(),
                     Entry::Vacant(vacant) => {
                         vacant.insert((spec, object));

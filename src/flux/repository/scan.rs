@@ -100,6 +100,17 @@ impl Repository {
         declaring.filter_map(|scanned| Some((&*scanned.file, scanned.documents().as_ref().err()?)))
     }
 
+    /// Whether a path is outside the checkouts that lie in this one, such as submodules and worktrees.
+    pub fn is_own(&self, path: &Path) -> bool {
+        let mut folders = path.ancestors().take_while(|up| *up != self.root);
+        !folders.any(|folder| self.loader().tracker.kind(&folder.join(".git")).exists())
+    }
+
+    /// The names that are written for objects of a kind.
+    pub fn names_of(&self, kind: &str) -> BTreeSet<&str> {
+        self.scanned().flat_map(|scanned| scanned.names_of(kind)).collect()
+    }
+
     /// Bootstrap's sync files.
     pub fn sync_files(&self) -> impl Iterator<Item = &Path> {
         self.scanned().filter(|scanned| scanned.is_sync_file()).map(|scanned| scanned.file.path())

@@ -133,6 +133,13 @@ impl Scanned {
         }
     }
 
+    pub fn names_of(&self, kind: &str) -> Vec<&str> {
+        if !self.may_define(kind) {
+            return Vec::new();
+        }
+        self.defined().into_iter().filter(|defined| defined.kind == kind).map(|defined| defined.name).collect()
+    }
+
     /// Whether a search would get the same answers from both versions of a file.
     pub fn says_same_as(&self, other: &Self) -> bool {
         self.documents().is_ok() == other.documents().is_ok()

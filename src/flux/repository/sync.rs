@@ -43,6 +43,10 @@ impl SyncSettings {
         self.field("path", "./")
     }
 
+    pub fn url(&self) -> &str {
+        self.field("url", "")
+    }
+
     pub fn source_kind(&self) -> &str {
         self.field("kind", "GitRepository")
     }
@@ -54,7 +58,7 @@ impl SyncSettings {
         let reference = json!({if kind == "GitRepository" { "name" } else { "tag" }: self.field("ref", "")});
         let source = json!({
             "apiVersion": "source.toolkit.fluxcd.io/v1", "kind": kind, "metadata": metadata,
-            "spec": {"url": self.field("url", ""), "ref": reference},
+            "spec": {"url": self.url(), "ref": reference},
         });
         let kustomization = json!({
             "apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization", "metadata": metadata,

@@ -175,8 +175,13 @@ impl<'a> Archive<'a> {
         if let Some(link) = places.find(|place| matches!(self.loader.tracker.kind(place), Kind::Link(_))) {
             return Some(link_warning(&link));
         }
+        let real = clean(&top.join(path));
+        if is_empty && self.loader.tracker.list(&real).is_ok_and(|listing| listing.is_empty()) {
+            let warning = problem!("{} is empty, and Git keeps no empty folder", shown(&real)).code(Code::MissingPath);
+            return Some(warning.help("if it is a submodule, check that out"));
+        }
         let exclusion = self.exclusion(path, FileType::Folder)?;
-        is_empty.then(|| left_out_warning(&top.join(path), exclusion))
+        is_empty.then(|| left_out_warning(&real, exclusion))
     }
 }
 

@@ -8,12 +8,13 @@ use rustc_hash::FxHashSet;
 
 use super::roots::Evidence;
 use super::{Memos, Survey};
-use crate::flux::source::inner_path;
-use crate::flux::{Repository, Spec, SyncSettings};
+use crate::flux::source::{Source, inner_path};
+use crate::flux::{Placement, Repository, Spec, SyncSettings};
 use crate::kustomize::{FILE_NAMES, Kustomization};
 use crate::render::context::Context;
+use crate::render::provenance::Provenance;
 use crate::render::query::Attempt;
-use crate::source::{Folder, Kind, Reach};
+use crate::source::{Folder, Kind, Reach, RemoteUrl};
 
 /// A folder that may be a cluster's.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,23 +45,29 @@ impl Survey {
             repository: Rc::clone(&repository),
             clusters: Vec::new(),
             members: Vec::new(),
+            oddities: Vec::new(),
+            used_local_sources: FxHashSet::default(),
             memos: Memos::default(),
             busy_members: Vec::new(),
             busy_sources: Vec::new(),
             remotes: None,
         };
-        for file in repository.sync_files() {
+        for file in repository.sync_files().filter(|file| repository.is_own(file)) {
             for entry in survey.entries_of_sync_file(file) {
                 survey.open(context, entry, Evidence::SyncFile)?;
             }
         }
-        for settings in &repository.sync_settings() {
+        let is_own = |settings: &&SyncSettings| settings.mark().is_some_and(|mark| repository.is_own(mark.path()));
+        for settings in repository.sync_settings().iter().filter(is_own) {
             if let Some((top, folder)) = survey.place_sync(settings) {
                 survey.open(context, Entry::whole(&folder), Evidence::Operator { settings, top: &top })?;
+            } else {
+                survey.note_wrong_sync_path(context, settings);
             }
         }
         let named = survey.clusters.len();
         let mut candidates = Vec::from_iter(survey.candidates());
+        candidates.retain(|(entry, _)| repository.is_own(&entry.folder));
         candidates.sort_by_key(|(entry, _)| depth(&entry.folder));
         for (entry, files) in candidates {
             if !survey.members.iter().any(|member| files.iter().any(|file| member.included.contains(file))) {
@@ -114,6 +121,18 @@ impl Survey {
         let top =
             self.tops_above(settings.mark()?.path().parent()?).into_iter().find(|top| self.is_folder(top, &path))?;
         Some((top.to_owned(), self.repository.loader().tracker.resolve(top, &path).real))
+    }
+
+    /// The path may be one of another repository, so it counts as wrong only if something says that it is ours.
+    fn note_wrong_sync_path(&mut self, context: &Context, settings: &SyncSettings) {
+        let source = Source::folder(&self.repository.root);
+        let Err(error) = Placement::new(self.repository.loader(), source, inner_path(settings.path())) else { return };
+        let url = RemoteUrl::parse(settings.url(), Path::new(""));
+        let mut has_our_url =
+            || self.remotes(context).is_ok_and(|remotes| remotes.judge(&url) == Provenance::ThisRepository);
+        if !settings.path().contains('$') && (error.suggestion().is_some() || has_our_url()) {
+            self.oddities.push(error.at(settings.mark()));
+        }
     }
 
     /// The outermost kustomizations that include a Kustomization, and the folders of those that none

@@ -69,6 +69,10 @@ impl Survey {
             return Ok(self.clusters[owner].top.clone());
         }
         if is_usual(name) && (object.is_none() || !self.has_root(cluster)) {
+            if let Some(bootstrap) = self.clusters[cluster].bootstrap.as_ref().filter(|bootstrap| is_usual(bootstrap)) {
+                let doubt = problem!("the source {name} is not defined, and is taken for {bootstrap}");
+                doubts.push(doubt.code(Code::InvalidSource).help("Flux does not find a source of another kind"));
+            }
             return Ok(own_top);
         }
         if let Some(object) = object {
@@ -136,7 +140,7 @@ impl Survey {
         Ok(is_default || checkout.current_branch()?.as_deref() == Some(branch))
     }
 
-    fn remotes(&mut self, context: &Context) -> Result<Rc<Remotes>, Diagnostic> {
+    pub(super) fn remotes(&mut self, context: &Context) -> Result<Rc<Remotes>, Diagnostic> {
         if let Some(known) = &self.remotes {
             return Ok(Rc::clone(known));
         }

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::walk::{Finished, build_partly};
-use super::{ClusterIndex, MemberIndex, Survey, with_survey};
-use crate::diagnostic::{Code, Result, problem};
+use super::{ClusterIndex, MemberIndex, Standing, Survey, with_survey};
+use crate::diagnostic::{Code, Result, problem, suggestion};
 use crate::flux::sops;
 use crate::kustomize::hash::SUFFIX_LENGTH;
 use crate::kustomize::{Object, read_manifests};
@@ -17,7 +17,7 @@ use crate::render::context::Context;
 use crate::render::effective::Effective;
 use crate::render::post_build::stem;
 use crate::render::query::{Attempt, catch};
-use crate::render::variables::{Definition, WantedSource};
+use crate::render::variables::{Definition, Provider, WantedSource};
 use crate::source::shared_depth;
 use crate::yaml::{Dialect, Node, Text};
 
@@ -66,12 +66,7 @@ impl Wanted {
 }
 
 /// What the repository says that a source of `user`'s variables is. `folder` is the one being rendered.
-pub fn definition(
-    context: &Context,
-    user: &Effective,
-    folder: &Path,
-    wanted: &WantedSource,
-) -> Attempt<Option<Definition>> {
+pub fn definition(context: &Context, user: &Effective, folder: &Path, wanted: &WantedSource) -> Attempt<Definition> {
     let root = match &user.cluster {
         Some(cluster) => cluster.root.clone(),
         None => context.root_of(folder)?,
@@ -94,8 +89,8 @@ impl Survey {
         cluster: Option<ClusterIndex>,
         wanted: &WantedSource,
         near: &Path,
-    ) -> Attempt<Option<Definition>> {
-        let Some(namespace) = wanted.namespace.clone() else { return Ok(None) };
+    ) -> Attempt<Definition> {
+        let Some(namespace) = wanted.namespace.clone() else { return Ok(Definition::UNKNOWN) };
         let source = wanted.source;
         let key = Wanted { kind: source.kind.name().into(), namespace, name: source.name.clone() };
         let findings = match catch(self.find(context, cluster, &key))? {
@@ -106,8 +101,13 @@ impl Survey {
         // Of several clusters, ours is the one whose files are nearest.
         let nearness = |found: &Found| shared_depth(&found.near, near);
         let Some(first) = findings.objects.iter().max_by_key(|found| nearness(found)) else {
-            let is_made = source.kind.name() == "Secret" && self.repository.makes_secret(&source.name);
-            return Ok(is_made.then_some(Definition::MadeInCluster));
+            if source.kind.name() == "Secret" && self.repository.makes_secret(&source.name) {
+                return Ok(Definition::MadeInCluster);
+            }
+            let names = self.repository.names_of(source.kind.name());
+            return Ok(Definition::Missing {
+                hint: suggestion(&source.name, names.into_iter().filter(|name| *name != source.name)),
+            });
         };
         let nearest: Vec<&Found> = findings.objects.iter().filter(|found| nearness(found) == nearness(first)).collect();
         if nearest.iter().any(|other| !has_same_data(&other.node, &first.node)) {
@@ -118,8 +118,13 @@ impl Survey {
             }
             return Err(error.at(&source.mark).code(Code::InvalidVariables).help("pick one with --vars-file").into());
         }
-        let (object, has_secrets) = (first.node.clone(), first.has_secrets);
-        Ok(Some(Definition::Written { object, has_secrets, is_in_tree: findings.is_from_own_tree }))
+        let is_cluster = cluster.is_some_and(|own| self.clusters[own].standing != Standing::Unused);
+        let provider = match first.cluster {
+            _ if findings.is_from_own_tree => Provider::OwnTree,
+            Some(other) if is_cluster => Provider::OtherTree(self.clusters[other].id.entry.clone()),
+            _ => Provider::File,
+        };
+        Ok(Definition::Written { object: first.node.clone(), has_secrets: first.has_secrets, provider })
     }
 
     pub(super) fn find(

@@ -28,9 +28,10 @@ use sources::{Elsewhere, Resolved};
 
 use super::effective::{ClusterId, Effective};
 use super::provenance::Remotes;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::{Name, Placement, Repository, SourceName, Spec, Variables};
 use crate::kustomize::{Built, Object};
+use crate::yaml::Text;
 
 pub struct Survey {
     pub repository: Rc<Repository>,
@@ -39,6 +40,10 @@ pub struct Survey {
     clusters: Vec<Cluster>,
     /// Each comes after its parent.
     members: Vec<Member>,
+    /// What is wrong with the places that say where a cluster is.
+    oddities: Vec<Diagnostic>,
+    /// The entries of `--local-sources` that some source has matched.
+    used_local_sources: FxHashSet<String>,
     memos: Memos,
     /// The members and sources that are being worked out, so that a circle ends.
     busy_members: Vec<MemberIndex>,
@@ -60,8 +65,15 @@ struct Cluster {
     generated: Vec<Object>,
     /// The first is its root.
     members: Vec<MemberIndex>,
-    /// The name of each member, with the file that it is written in.
-    placed: BTreeSet<(Name, PathBuf)>,
+    placed: BTreeSet<Identity>,
+}
+
+/// What two sights of one Kustomization have in common.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Identity {
+    name: Name,
+    file: Option<PathBuf>,
+    home: Option<Text>,
 }
 
 /// How sure it is that a folder is a cluster.
@@ -81,6 +93,8 @@ enum Standing {
 struct Member {
     cluster: ClusterIndex,
     origin: Origin,
+    /// The other cluster that an ancestor's `kubeConfig` puts it in.
+    home: Option<Text>,
     /// For a child, before its parent's substitution, unless that decides who it is or where it leads.
     outline: Spec,
     /// As in [`Effective`].
@@ -123,6 +137,10 @@ struct Memos {
 }
 
 impl Member {
+    fn identity(&self) -> Identity {
+        Identity { name: self.outline.id(), file: self.files.last().cloned(), home: self.home.clone() }
+    }
+
     fn parent(&self) -> Option<MemberIndex> {
         match self.origin {
             Origin::Root { .. } => None,
@@ -155,8 +173,8 @@ impl Survey {
             (_, Standing::Absorbed) | (Standing::Certain, Standing::Certain) => false,
             (Standing::Unused, _) => true,
             _ => {
-                let names: FxHashSet<&Name> = a.placed.iter().map(|(name, _)| name).collect();
-                !b.placed.iter().any(|(name, _)| names.contains(name))
+                let names: FxHashSet<&Name> = a.placed.iter().map(|placed| &placed.name).collect();
+                !b.placed.iter().any(|placed| names.contains(&placed.name))
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What the renders and `check` want to know of a survey.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::entries::Entry;
 use super::roots::Evidence;
 use super::sources::{Elsewhere, NoSource};
 use super::{ClusterIndex, Member, MemberIndex, Origin, Standing, Survey};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::flux::{Name, Spec};
 use crate::kustomize::FILE_NAMES;
 use crate::render::children::Child;
@@ -22,8 +22,8 @@ pub struct Plan {
     pub clusters: Vec<ClusterPlan>,
     /// The folders or files of Kustomizations that no cluster renders.
     pub unused: Vec<PathBuf>,
-    /// Files that seem to hold Kustomizations, that cannot be read, and that no cluster includes.
-    pub broken: Vec<Diagnostic>,
+    /// What is wrong outside any cluster's tree.
+    pub oddities: Vec<Diagnostic>,
 }
 
 pub struct ClusterPlan {
@@ -32,6 +32,8 @@ pub struct ClusterPlan {
     pub roots: Vec<Child>,
     /// The Kustomizations that it has, or would have if all of its parents could be rendered.
     pub names: BTreeSet<Name>,
+    /// Those of the trees that may be other parts of the same cluster, each with its folder.
+    pub names_nearby: BTreeMap<Name, PathBuf>,
 }
 
 /// A Kustomization whose `path` reads like a folder, and which could not be placed there.
@@ -225,18 +227,33 @@ impl Survey {
             let child = self.child(context, root)?;
             match plan.clusters.iter_mut().find(|known| known.entry == entry) {
                 Some(known) => known.roots.push(child),
-                None => {
-                    plan.clusters.push(ClusterPlan { entry, roots: vec![child], names: self.names_around(cluster) })
-                }
+                None => plan.clusters.push(self.cluster_plan(cluster, child)),
             }
         }
         plan.clusters.sort_by(|a, b| a.entry.cmp(&b.entry));
         plan.unused.sort();
-        let is_included = |file: &Path| self.all_members().any(|member| self.members[member].included.contains(file));
-        let broken =
-            self.repository.broken().filter(|(file, _)| file.path().starts_with(folder) && !is_included(file.path()));
-        plan.broken = broken.map(|(_, error)| error.clone()).collect();
+        plan.oddities = self.oddities_in(context, folder);
         Ok(plan)
+    }
+
+    fn oddities_in(&self, context: &Context, folder: &Path) -> Vec<Diagnostic> {
+        let is_included = |file: &Path| self.all_members().any(|member| self.members[member].included.contains(file));
+        let mut oddities = self.oddities.clone();
+        for (_, error) in self.repository.broken().filter(|(file, _)| !is_included(file.path())) {
+            oddities.push(
+                error
+                    .clone()
+                    .help("this file seems to hold a Flux Kustomization, and no cluster is known to include it"),
+            );
+        }
+        oddities.retain(|oddity| oddity.mark.as_ref().is_some_and(|mark| mark.path().starts_with(folder)));
+        for local in context.request.recursion.iter().flat_map(|recursion| &recursion.local_sources) {
+            if !self.used_local_sources.contains(&local.source) {
+                oddities
+                    .push(problem!("no Kustomization has the source {}, which `--local-sources` names", local.source));
+            }
+        }
+        oddities
     }
 
     /// Those that build a folder or something in it, or are written in it. Failing these, its includers.
@@ -252,26 +269,42 @@ impl Survey {
         if members.iter().any(|member| self.is_in_use(*member)) {
             members.retain(|member| self.is_in_use(*member));
         }
+        // A tree comes to the descendants by itself.
+        let chosen = BTreeSet::from_iter(members.iter().copied());
+        let ancestors = |member: MemberIndex| {
+            std::iter::successors(self.members[member].parent(), |above| self.members[*above].parent())
+        };
+        members.retain(|member| !ancestors(*member).any(|above| chosen.contains(&above)));
         members
     }
 
-    fn names_around(&self, cluster: ClusterIndex) -> BTreeSet<Name> {
-        let is_part = |other: &ClusterIndex| {
-            *other == cluster || (self.clusters[*other].standing != Standing::Unused && self.are_kin(cluster, *other))
+    fn cluster_plan(&self, cluster: ClusterIndex, root: Child) -> ClusterPlan {
+        let mut names = self.names_in(cluster);
+        let mut names_nearby = BTreeMap::new();
+        let is_nearby = |other: &ClusterIndex| {
+            *other != cluster && self.clusters[*other].standing != Standing::Unused && self.are_kin(cluster, *other)
         };
-        let members = (0..self.clusters.len()).filter(is_part).flat_map(|part| &self.clusters[part].members);
+        for other in (0..self.clusters.len()).filter(is_nearby) {
+            names_nearby
+                .extend(self.names_in(other).into_iter().map(|name| (name, self.clusters[other].id.entry.clone())));
+        }
+        // What is switched off is meant for one of the others.
+        if self.clusters[cluster].standing == Standing::Unused {
+            names.extend(std::mem::take(&mut names_nearby).into_keys());
+        }
+        ClusterPlan { entry: self.clusters[cluster].id.entry.clone(), roots: vec![root], names, names_nearby }
+    }
+
+    fn names_in(&self, cluster: ClusterIndex) -> BTreeSet<Name> {
         let mut names = BTreeSet::new();
-        for Member { outline, included, built, .. } in members.map(|member| &self.members[*member]) {
+        for Member { outline, included, built, .. } in
+            self.clusters[cluster].members.iter().map(|member| &self.members[*member])
+        {
             names.insert(outline.id());
-            let is_whole =
-                built.as_ref().is_some_and(|built| built.as_ref().is_ok_and(|built| built.skipped.is_empty()));
+            let is_whole = matches!(built, Some(Ok(built)) if built.skipped.is_empty());
             if !is_whole {
-                let hidden = self
-                    .repository
-                    .declared
-                    .iter()
-                    .filter(|spec| spec.file().is_some_and(|file| included.contains(file)));
-                names.extend(hidden.map(Spec::id));
+                let is_included = |spec: &&Spec| spec.file().is_some_and(|file| included.contains(file));
+                names.extend(self.repository.declared.iter().filter(is_included).map(Spec::id));
             }
         }
         names

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::entries::Entry;
 use super::walk::{build_partly, with_own_variables};
 use super::{Cluster, ClusterIndex, Member, Origin, Progress, Standing, Survey};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Result, problem};
 use crate::flux::source::inner_path;
 use crate::flux::{FLUX_NAMESPACE, Placement, SourceName, Spec, SyncSettings, is_kustomization};
 use crate::kustomize::{self, Built, Cache, Kustomization, Object, Retention};
@@ -44,7 +44,12 @@ impl Survey {
         let built = build_partly(context, &Spec::default(), &placement, None).map(Rc::new);
         let objects = built.as_ref().map_or(&[][..], |built| &built.objects);
         let first: Vec<&Object> = objects.iter().filter(|object| is_kustomization(&object.node)).collect();
-        let own_root = self.own_root(&first, &entry.folder);
+        let outlines: Vec<Spec> = first.iter().map(|object| Spec::outline(&object.node)).collect();
+        let likeliest_top = match evidence {
+            Evidence::Operator { top, .. } => top.to_owned(),
+            Evidence::SyncFile | Evidence::None => self.likeliest_top(&entry.folder, &outlines),
+        };
+        let own_root = self.own_root(&first, &entry.folder, &likeliest_top);
         if let Some(OwnRoot { folder, .. }) = &own_root
             && Entry::whole(folder) != entry
         {
@@ -52,7 +57,17 @@ impl Survey {
             return self.open(context, Entry::whole(folder), evidence);
         }
 
-        let outlines: Vec<Spec> = first.iter().map(|object| Spec::outline(&object.node)).collect();
+        if let (Evidence::SyncFile, None, [only]) = (evidence, &own_root, &outlines[..])
+            && self.leads_somewhere(&likeliest_top, only)
+        {
+            let warning = problem!("this sync file is not in the folder {} that it has Flux apply", only.path.text);
+            self.oddities.push(
+                warning
+                    .code(Code::MisplacedRoot)
+                    .at(&only.path.mark)
+                    .help("if it is a copy of another cluster's, change its path"),
+            );
+        }
         let is_declared = own_root.is_some();
         // An app that keeps its Kustomization among its manifests renders itself too.
         let is_certain = !matches!(evidence, Evidence::None)
@@ -66,7 +81,7 @@ impl Survey {
                 let spec = object.and_then(|object| Spec::read(&object.node).ok()).unwrap_or_default();
                 (Spec { mark: settings.mark().cloned(), ..spec }, top.to_owned())
             }
-            (None, _) => (Spec::default(), self.likeliest_top(&entry.folder, &outlines)),
+            (None, _) => (Spec::default(), likeliest_top),
         };
         let bootstrap =
             if spec.name.is_empty() { self.likeliest_bootstrap(&top, &outlines) } else { Some(spec.source.clone()) };
@@ -77,6 +92,7 @@ impl Survey {
             origin: Origin::Root { is_declared },
             files: [Some(id.entry.as_path()), spec.file()].into_iter().flatten().map(Path::to_owned).collect(),
             included: self.repository.included_by(&spec, &placement),
+            home: None,
             outline: spec,
             placement: Some(placement),
             built: Some(built),
@@ -97,9 +113,11 @@ impl Survey {
         Ok(cluster)
     }
 
-    fn own_root(&self, objects: &[&Object], entry: &Path) -> Option<OwnRoot> {
+    fn own_root(&self, objects: &[&Object], entry: &Path, likeliest_top: &Path) -> Option<OwnRoot> {
         let roots = objects.iter().filter_map(|object| self.as_own_root(object, entry));
-        roots.min_by_key(|root| root.spec.source.name != FLUX_NAMESPACE)
+        // From a folder further in, an app's path such as `./production` may name the cluster's own folder.
+        let roots = roots.filter(|root| likeliest_top.starts_with(&root.top));
+        roots.min_by_key(|root| (root.spec.name != FLUX_NAMESPACE, root.spec.source.name != FLUX_NAMESPACE))
     }
 
     fn as_own_root(&self, object: &Object, entry: &Path) -> Option<OwnRoot> {

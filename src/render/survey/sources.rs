@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::evidence::is_usual;
-use super::lookup::Wanted;
+use super::lookup::{Findings, Wanted};
 use super::{ClusterIndex, Survey};
-use crate::diagnostic::{Code, Diagnostic, problem};
+use crate::diagnostic::{Code, Diagnostic, problem, suggestion};
 use crate::flux::source::{FETCHED_KINDS, Fetched, Generator, Include, Source, inner_path, is_generator};
 use crate::flux::{Placement, SourceName, Spec, placeholder};
 use crate::render::context::Context;
@@ -79,7 +79,12 @@ impl Survey {
             Err(NoSource::Stop(Stop::Failed(error))) => return Err(at_source(error).into()),
             Err(NoSource::Stop(needs)) => return Err(needs),
             Err(NoSource::Elsewhere(Elsewhere { name, reason, .. })) => {
-                return Err(at_source(skipped(&name, &reason)).into());
+                let hint = if reason == UNDEFINED || name.is_artifact() {
+                    self.similar_source(context, cluster, &name)?
+                } else {
+                    None
+                };
+                return Err(at_source(skipped(&name, &reason).help_if(hint)).into());
             }
         };
         let placement = Placement::new(self.repository.loader(), source, spec.relative_path());
@@ -95,6 +100,29 @@ impl Survey {
             doubts: doubts.into_iter().map(|doubt| doubt.at(&spec.source_mark)).collect(),
             ..Effective::new(spec.clone(), placement)
         })
+    }
+
+    /// What the name of a source that is not defined may be a misspelling of.
+    fn similar_source(
+        &mut self,
+        context: &Context,
+        cluster: ClusterIndex,
+        name: &SourceName,
+    ) -> Attempt<Option<String>> {
+        if !name.is_artifact() {
+            let bootstrap = self.clusters[cluster].bootstrap.iter().map(|bootstrap| bootstrap.name.as_str());
+            return Ok(suggestion(&name.name, bootstrap.filter(|known| *known != name.name)));
+        }
+        let generators = self.generators(context, cluster, name)?;
+        let templates = generators.objects.iter().flat_map(|found| found.node.items_at(&["spec", "artifacts"]));
+        Ok(suggestion(&name.name, templates.map(|template| template.text_at(&["name"]))))
+    }
+
+    /// Those in the namespace of an artifact.
+    fn generators(&mut self, context: &Context, cluster: ClusterIndex, artifact: &SourceName) -> Attempt<Rc<Findings>> {
+        let wanted =
+            Wanted { kind: "ArtifactGenerator".into(), namespace: artifact.namespace.clone(), name: "".into() };
+        self.find(context, Some(cluster), &wanted)
     }
 
     /// A root whose spec is outside Git. It is read from the bootstrap source, if that has it.
@@ -153,6 +181,7 @@ impl Survey {
     fn work_out_source(&mut self, context: &Context, cluster: ClusterIndex, name: &SourceName) -> Outcome<Resolved> {
         let mut local_sources = context.request.recursion.iter().flat_map(|recursion| &recursion.local_sources);
         let mapped = local_sources.rfind(|local| local.source == name.as_flag());
+        self.used_local_sources.extend(mapped.map(|local| local.source.clone()));
         let mapped = mapped.map(|local| context.real_folder(&local.folder)).transpose()?;
         if name.is_artifact() {
             return match mapped {
@@ -232,11 +261,8 @@ impl Survey {
     }
 
     fn artifact(&mut self, context: &Context, cluster: ClusterIndex, name: &SourceName) -> Outcome<Resolved> {
-        let wanted = Wanted { kind: "ArtifactGenerator".into(), namespace: name.namespace.clone(), name: "".into() };
         let repository = Rc::clone(&self.repository);
-        for found in
-            self.find(context, Some(cluster), &wanted)?.objects.iter().filter(|found| is_generator(&found.node))
-        {
+        for found in self.generators(context, cluster, name)?.objects.iter().filter(|found| is_generator(&found.node)) {
             let mut doubts = Vec::new();
             let mut find_source = |source: &SourceName| {
                 let resolved = self.source(context, found.cluster.unwrap_or(cluster), source)?;

@@ -96,9 +96,9 @@ impl Survey {
             }
             member.outline = spec;
         }
-        let Member { cluster, outline, files, .. } = &self.members[root];
-        if let (true, Some(file)) = (self.members[root].is_declared(), files.last()) {
-            self.clusters[*cluster].placed.insert((outline.id(), file.clone()));
+        let member = &self.members[root];
+        if member.is_declared() {
+            self.clusters[member.cluster].placed.insert(member.identity());
         }
         Ok(())
     }
@@ -130,7 +130,7 @@ impl Survey {
             self.members[index].outline = Spec::outline(&self.finish(context, parent, &object)?.node);
         }
         let (cluster, outline) = (self.members[index].cluster, self.members[index].outline.clone());
-        let identity = (outline.id(), self.members[index].files.last().cloned().unwrap_or_default());
+        let identity = self.members[index].identity();
         if self.clusters[cluster].placed.contains(&identity) {
             self.members[index].progress = Progress::Repeat;
             return Ok(());
@@ -147,12 +147,14 @@ impl Survey {
         if has_children && !self.is_in_a_loop(parent) {
             let built = self.built(context, parent)?;
             let cluster = self.members[parent].cluster;
+            let home = self.members[parent].outline.destination.clone().or_else(|| self.members[parent].home.clone());
             for object in built.objects.iter().filter(|object| is_kustomization(&object.node)) {
                 let Some(mark) = &object.mark else { continue };
                 self.clusters[cluster].members.push(self.members.len());
                 self.members.push(Member {
                     cluster,
                     origin: Origin::Child { parent, object: object.clone() },
+                    home: home.clone(),
                     outline: Spec::outline(&object.node),
                     files: [&self.members[parent].files[..], &[mark.path().to_owned()]].concat(),
                     placement: None,

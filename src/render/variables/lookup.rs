@@ -1,8 +1,10 @@
 //! Where one entry of `substituteFrom` is taken from: a `--vars-file`, the render's own objects, the
 //! cluster, or the repository. The first that has it wins.
 
+use std::path::PathBuf;
+
 use super::files::variables_of;
-use crate::diagnostic::{Code, Diagnostic, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Result, problem, shown};
 use crate::flux::{SourceRef, Variables};
 use crate::kustomize::Object;
 use crate::render::context::Context;
@@ -13,7 +15,7 @@ use crate::yaml::{Node, Text};
 
 /// Finds a source in the repository. That takes the variables of other Kustomizations, so it is
 /// built on this module and handed in.
-pub type FindDefinition<'f> = &'f mut dyn FnMut(&WantedSource) -> Attempt<Option<Definition>>;
+pub type FindDefinition<'f> = &'f mut dyn FnMut(&WantedSource) -> Attempt<Definition>;
 
 /// What the repository says about a source of variables.
 #[derive(Clone)]
@@ -22,11 +24,28 @@ pub enum Definition {
         object: Node,
         /// Whether it has been decrypted, or a secret has been substituted in it.
         has_secrets: bool,
-        /// Whether the user's own cluster renders it.
-        is_in_tree: bool,
+        provider: Provider,
     },
     /// A controller makes it, from an object such as an ExternalSecret.
     MadeInCluster,
+    Missing {
+        hint: Option<String>,
+    },
+}
+
+impl Definition {
+    /// For a source that cannot be looked for.
+    pub const UNKNOWN: Self = Self::Missing { hint: None };
+}
+
+/// What brings a definition to the cluster.
+#[derive(Clone, PartialEq)]
+pub enum Provider {
+    OwnTree,
+    /// The tree of this folder, which may be a part of the same cluster.
+    OtherTree(PathBuf),
+    /// Nothing that is known. Someone may apply the file by hand.
+    File,
 }
 
 pub struct WantedSource<'a> {
@@ -88,7 +107,7 @@ impl<'a> Lookup<'a> {
         }
         let query = wanted.query();
         let definition = catch(find(&wanted))?;
-        if let Ok(Some(Definition::Written { object, has_secrets, is_in_tree: true })) = &definition
+        if let Ok(Definition::Written { object, has_secrets, provider: Provider::OwnTree }) = &definition
             && self.is_tree_first()
         {
             return Ok(self.written(object, *has_secrets)?);
@@ -98,25 +117,38 @@ impl<'a> Lookup<'a> {
             secrecy::note_content(context, live);
             let variables = Variables::of_object(live, &format!("{query} in the cluster"))?;
             // The cluster's is used, so a definition that cannot be found or read is no obstacle.
-            if let Ok(Some(Definition::Written { object, .. })) = definition {
+            if let Ok(Definition::Written { object, .. }) = definition {
                 self.warn_of_differences(&query, &variables, &object);
             }
             return Ok(variables);
         }
         let has_placeholders = context.request.outside_sources == OutsideSources::Placeholders;
         match definition? {
-            Some(Definition::Written { object, has_secrets, .. }) => {
+            Definition::Written { object, has_secrets, provider } => {
                 if asks_cluster {
                     let warning = problem!("{query} is not in the cluster, so the repository's is used");
                     context.warn(warning.code(Code::VariablesDiffer).also("defined", object.mark()));
                 }
+                if let (Provider::OtherTree(folder), true) = (provider, self.is_tree_first()) {
+                    let warning = problem!(
+                        "{query} is taken from the tree of {}, as if that were the same cluster",
+                        shown(&folder)
+                    );
+                    context.warn(warning.code(Code::AssumedCluster).at(&source.mark).also("defined", object.mark()));
+                }
                 Ok(self.written(&object, has_secrets)?)
             }
+            Definition::MadeInCluster if has_placeholders => {
+                Ok(Variables::of_unknown_source(format!("{query} is made in the cluster")))
+            }
             // Nothing says that an optional one exists at all.
-            None if source.optional => Ok(Variables::default()),
-            _ if has_placeholders => Ok(Variables::of_unknown_source(query.to_string())),
             _ if source.optional => Ok(Variables::default()),
-            _ => Err(self.missing(source, &query).into()),
+            Definition::Missing { hint } if has_placeholders => {
+                let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
+                Ok(Variables::of_unknown_source(format!("{query} is not in the repository{hint}")))
+            }
+            Definition::Missing { hint } => Err(self.missing(source, &query, hint).into()),
+            Definition::MadeInCluster => Err(self.missing(source, &query, None).into()),
         }
     }
 
@@ -149,7 +181,7 @@ impl<'a> Lookup<'a> {
         self.context.warn(warning.also("defined", definition.mark()).help("--vars-file uses a file in its place"));
     }
 
-    fn missing(&self, source: &SourceRef, query: &Query) -> Diagnostic {
+    fn missing(&self, source: &SourceRef, query: &Query, hint: Option<String>) -> Diagnostic {
         let error = if self.context.request.asks_cluster() {
             problem!("{query} is neither in the cluster nor in the repository")
         } else {
@@ -158,6 +190,7 @@ impl<'a> Lookup<'a> {
         let error = error
             .at(&source.mark)
             .code(Code::MissingVariables)
+            .help_if(hint)
             .help("create it, or give its manifest with --vars-file");
         error.help_if(
             (self.context.request.goal == Goal::Print)

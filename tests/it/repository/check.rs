@@ -1,6 +1,6 @@
 //! The errors and warnings of `check`, how they are allowed, and how they look.
 
-use super::{Verdict, demo, of_source, repository};
+use super::{Verdict, demo, git_repository, of_source, repository};
 use crate::flux::kustomization;
 use crate::support::{Transcript, Tree};
 
@@ -50,6 +50,42 @@ fn each_mistake_in_a_spec_is_an_error_that_a_flag_or_an_annotation_allows() {
         );
         Verdict::of(&tree, "").output.ok();
     }
+}
+
+#[test]
+fn what_the_api_server_refuses_or_flux_would_not_find_is_reported() {
+    for (old, new, severity, code) in [
+        ("prune: true, ", "", "warning", "invalid-spec"),
+        ("interval: 1h", "interval: 1d", "warning", "invalid-spec"),
+        ("prune: true", "prune: true, decryption: {provider: SOPS}", "warning", "invalid-spec"),
+        ("spec: {", "dependsOn: []\nspec: {", "error", "unknown-field"),
+        ("toolkit.fluxcd.io/v1", "config.k8s.io/v1beta1", "error", "invalid-spec"),
+        (", namespace: flux-system", "", "warning", "no-namespace"),
+        ("name: flux-system}", "name: flux-sytem}", "warning", "other-source"),
+        ("GitRepository", "OCIRepository", "warning", "invalid-source"),
+        ("name: web, ", "name: web, annotations: {kustomize-watch/allow: owned-twise}, ", "warning", "other"),
+    ] {
+        let tree = site("");
+        tree.edit("site/web.yaml", old, new);
+        assert_eq!(Verdict::of(&tree, "").codes(severity), [code], "{new}");
+    }
+    let tree = site("");
+    tree.write("db/source.yaml", git_repository("flux-system", "https://example.test/a", "Ignore: /db"));
+    assert_eq!(Verdict::of(&tree, "").codes("error"), ["unknown-field"]);
+}
+
+#[test]
+fn a_child_that_depends_on_a_parent_that_waits_for_it_is_a_circle() {
+    let tree = site("wait: true");
+    tree.write("web/child.yaml", kustomization("child", "./db", "namePrefix: c-, dependsOn: [{name: web}]"));
+    assert_eq!(Verdict::of(&tree, "").codes("error"), ["circular-dependency"]);
+}
+
+#[test]
+fn a_broken_file_causes_no_second_error_in_those_that_depend_on_it() {
+    let tree = site("dependsOn: [{name: db}]");
+    tree.append("site/all.yaml", "broken: [");
+    assert_eq!(Verdict::of(&tree, "").codes("error"), ["invalid-yaml"]);
 }
 
 #[test]

@@ -212,3 +212,69 @@ fn a_sync_file_that_is_no_longer_listed_makes_no_cluster() {
     tree.edit("clusters/prod/flux-system/kustomization.yaml", "gotk-sync", "sync");
     assert_eq!(Verdict::of(&tree, "").events("checked")[0]["clusters"], 1);
 }
+
+#[test]
+fn an_app_whose_path_reads_like_the_clusters_folder_is_not_its_root() {
+    let tree = bootstrapped();
+    tree.write("clusters/prod/all.yaml", of_source("GitRepository/platform", "all", "./prod", ""));
+    assert_eq!(
+        Verdict::of(&tree, "").states()[..2],
+        ["clusters/prod flux-system rendered", "clusters/prod all failed"]
+    );
+    tree.write("prod/b.yaml", demo("b", "v"));
+    assert_eq!(printed(tree.ours("build --offline -r clusters/prod")), ["a=v", "b=v"]);
+}
+
+#[test]
+fn each_cluster_that_a_kube_config_leads_to_has_its_own_names() {
+    let tree = repository("");
+    for spoke in ["a", "b"] {
+        tree.write(
+            format!("hub/{spoke}.yaml"),
+            kustomization(
+                spoke,
+                "./spoke",
+                &format!("kubeConfig: {{secretRef: {{name: {spoke}}}}}, postBuild: {{substitute: {{SPOKE: {spoke}}}}}"),
+            ),
+        );
+    }
+    tree.write("spoke/apps.yaml", kustomization("apps", "./apps/${SPOKE}", ""));
+    tree.write("apps/a/cm.yaml", demo("a", "v"));
+    let verdict = Verdict::of(&tree, "--allow unhonoured-field");
+    assert_eq!(verdict.states(), ["hub a rendered", "hub apps rendered", "hub b rendered", "hub apps failed"]);
+    assert!(verdict.codes("warning").is_empty());
+}
+
+#[test]
+fn a_root_that_leads_astray_is_reported() {
+    let tree = bootstrapped();
+    tree.write("clusters/copy/flux-system/gotk-sync.yaml", tree.read("clusters/prod/flux-system/gotk-sync.yaml"));
+    assert!(Verdict::of(&tree, "").codes("warning").contains(&"misplaced-root"));
+    tree.write(
+        "setup/flux.yaml",
+        "kind: FluxInstance\nspec:\n  sync: {url: 'oci://example.test/all', path: ./clusters/prdo}",
+    );
+    Verdict::of(&tree, "").output.exits(1).stdout_has("did you mean ./clusters/prod?");
+}
+
+#[test]
+fn what_is_borrowed_from_a_tree_that_may_be_another_cluster_is_a_warning() {
+    let tree = repository(&format!(
+        "-- clusters/dev/all.yaml\n{}-- clusters/dev/web/a.yaml\n{}-- clusters/prod/all.yaml\n{}-- seed/vars.yaml\n{}",
+        kustomization("web", "./clusters/dev/web", &format!("dependsOn: [{{name: seed}}], {FROM_VARS}")),
+        demo("a", "${k}"),
+        kustomization("seed", "./seed", ""),
+        settings("flux-system", "vars", "prod"),
+    ));
+    let verdict = Verdict::of(&tree, "");
+    assert_eq!(verdict.states(), ["clusters/dev/all.yaml web rendered", "clusters/prod seed rendered"]);
+    assert_eq!(verdict.codes("warning"), ["assumed-cluster"; 2]);
+}
+
+#[test]
+fn a_nested_checkout_has_no_cluster_of_ours() {
+    let tree = bootstrapped();
+    tree.add("-- clusters/other/.git\ngitdir: elsewhere");
+    tree.write("clusters/other/all.yaml", kustomization("web", "./gone", ""));
+    Verdict::of(&tree, "").output.ok();
+}
