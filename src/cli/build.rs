@@ -10,7 +10,7 @@ use super::Status;
 use super::args::OutputFormat;
 use super::config::{BuildOutput, OnFailure, RenderConfig};
 use super::run::Run;
-use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Result, problem};
 use crate::event::{Basis, Event};
 use crate::kustomize::{Id, Object};
 use crate::render::{Rendered, Resource, Tree, Visit};
@@ -47,7 +47,11 @@ fn report_visit(run: &Run<'_>, visit: &Visit, source: &RenderConfig) -> Result<(
     };
     let warning = match (&visit.outcome, visit.reason_to_skip()) {
         (_, Some(reason)) => about_child(reason, "skipped"),
-        (Err(error), None) => return Err(about_child(error, "cannot render")),
+        (Err(error), None) => {
+            let help = (error.code == Code::DecryptionFailed)
+                .then_some("`--no-decrypt` renders with placeholders in its place");
+            return Err(about_child(error, "cannot render").help_if(help));
+        }
         (Ok(rendered), None) => {
             if child.is_none() && rendered.was_searched {
                 run.report.notice(format!("using {}", Basis::of(rendered)));
@@ -119,7 +123,9 @@ fn write_files(folder: &Path, objects: &[&Object]) -> Result<()> {
     let mut files = BTreeMap::new();
     for object in objects {
         if let Some(other) = files.insert(file_name(&object.id, namespaces.len() > 1), object) {
-            return Err(problem!("{} and {} would be written to the same file", other.id, object.id));
+            let error = problem!("{} and {} would be written to the same file", other.id, object.id);
+            let help = "two Kustomizations render it: `check` names them";
+            return Err(error.at(&object.mark).help_if((other.id == object.id).then_some(help)));
         }
     }
     std::fs::create_dir_all(folder)

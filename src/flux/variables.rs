@@ -43,7 +43,7 @@ pub struct Variables {
     known: BTreeMap<Text, Variable>,
     /// For each source whose content is not at hand, why not. Any variable may be in one.
     unknown_sources: Vec<String>,
-    /// The known variables that such a source would override.
+    /// The known variables that such a source would override, or that were made from unknown ones.
     doubtful: BTreeSet<Text>,
 }
 
@@ -77,6 +77,10 @@ impl Variables {
     /// Those of a source that is only in a cluster.
     pub fn of_unknown_source(reason: String) -> Self {
         Self { unknown_sources: vec![reason], ..Self::default() }
+    }
+
+    pub fn doubt_all(&mut self) {
+        self.doubtful.extend(self.known.keys().cloned());
     }
 
     pub fn unknown_sources(&self) -> &[String] {
@@ -172,12 +176,13 @@ impl Variables {
 
     pub fn extend(&mut self, later: Variables) {
         if !later.unknown_sources.is_empty() {
-            self.doubtful.extend(self.known.keys().cloned());
+            self.doubt_all();
             self.unknown_sources.extend(later.unknown_sources);
         }
         for (name, variable) in later.known {
             self.insert(name, variable);
         }
+        self.doubtful.extend(later.doubtful);
     }
 
     /// The names whose values differ between the two, or that only one has.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::effective::{ClusterId, Effective};
+use super::partial;
 use super::query::{Attempt, catch};
 use super::rendered::{Rendered, Resource};
 use super::survey::with_survey;
@@ -33,16 +34,19 @@ fn cluster_of(context: &Context, folder: &Path, parent: Option<&Effective>) -> R
 pub fn of(context: &Context, rendered: &Rendered, parent: Option<&Effective>) -> Attempt<Vec<Child>> {
     let mut children = Vec::new();
     let Some(folder) = &rendered.folder else { return Ok(children) };
-    for Resource { object, secret_values, .. } in &rendered.resources {
+    let unresolved = partial::users_of_unresolved(rendered);
+    for (position, Resource { object, secret_values, has_placeholders, .. }) in rendered.resources.iter().enumerate() {
         if !is_kustomization(&object.node) {
             continue;
         }
+        let is_partial =
+            *has_placeholders || unresolved.contains(&position) || parent.is_some_and(|parent| parent.is_partial);
         let spec = match Spec::read(&object.node) {
             Ok(spec) => spec,
             Err(error) => {
                 children.push(Child {
                     spec: Arc::new(Spec::outline(&object.node)),
-                    placed: Err(error),
+                    placed: Err(partial::excuse(error, is_partial)),
                     is_declared: true,
                 });
                 continue;
@@ -51,9 +55,10 @@ pub fn of(context: &Context, rendered: &Rendered, parent: Option<&Effective>) ->
         let cluster = cluster_of(context, folder, parent)?;
         let placed = catch(with_survey(context, &cluster.root, |survey| survey.place_in(context, &cluster, &spec)))?;
         let above = parent.map_or(std::slice::from_ref(&cluster.entry), |parent| &parent.files);
-        let placed = placed.map(|placed| Effective {
+        let placed = placed.map_err(|error| partial::excuse(error, is_partial)).map(|placed| Effective {
             files: [above, &placed.files].concat(),
             secrets: secret_values.clone(),
+            is_partial,
             ..placed
         });
         children.push(Child { spec: Arc::new(spec), placed, is_declared: true });

@@ -19,6 +19,8 @@ pub struct Effective {
     pub files: Vec<PathBuf>,
     /// The values that its parents have decrypted, or pasted a secret into.
     pub secrets: Vec<Text>,
+    /// Whether a value that is not known has gone into it, or into one of its parents.
+    pub is_partial: bool,
     /// The real folder whose share of its objects is wanted, if not all are.
     pub share: Option<PathBuf>,
     /// What has been assumed about its source, and Flux may see otherwise.
@@ -43,6 +45,7 @@ impl Effective {
             placement,
             cluster: None,
             secrets: Vec::new(),
+            is_partial: false,
             share: None,
             doubts: Vec::new(),
         }

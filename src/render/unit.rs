@@ -13,13 +13,13 @@ use super::context::{Context, Dependencies, Shared, Stage};
 use super::effective::Effective;
 use super::find::{self, Choice, SpecFinder};
 use super::post_build::PostBuild;
-use super::query::{Attempt, Query, Stop, catch};
+use super::query::{Attempt, Query, catch};
 use super::rendered::Rendered;
 use super::request::{Goal, Input, Request};
 use super::variables::{self, Definition, User, WantedSource};
 use super::{namespaces, partial, secrecy, share, survey};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::flux::{Variables, substitute};
+use crate::flux::Variables;
 use crate::kustomize::{Built, Retention};
 use crate::source::Tracker;
 
@@ -50,6 +50,15 @@ struct Start {
     /// `None` for standard input.
     folder: Option<PathBuf>,
     choice: Choice,
+}
+
+impl Start {
+    /// Adds to a render's error what its spec has to do with it.
+    fn explain(&self, error: Diagnostic) -> Diagnostic {
+        let Some(effective) = &self.choice.effective else { return error };
+        let help = format!("the folder is rendered as a part of {}; `--no-flux` goes without that", effective.spec);
+        partial::excuse(error, effective.is_partial).help_if(effective.share.is_some().then_some(help))
+    }
 }
 
 impl Unit {
@@ -116,16 +125,15 @@ impl Pipeline {
     fn run(&mut self, context: &Context) -> Attempt<Rendered> {
         self.children.clear();
         let start = self.start(context)?;
-        let result = self.render(context, &start);
+        let result = catch(self.render(context, &start))?.map_err(|error| start.explain(error));
         if let (Some(folder), Some(_)) = (&start.folder, &context.request.recursion) {
             let effective = start.choice.effective.as_deref();
             self.children = match &result {
                 Ok(rendered) => children::of(context, rendered, effective)?,
-                Err(Stop::Failed(_)) => catch(children::of_failed(context, folder, effective))?.unwrap_or_default(),
-                Err(Stop::Needs(_)) => Vec::new(),
+                Err(_) => catch(children::of_failed(context, folder, effective))?.unwrap_or_default(),
             };
         }
-        result
+        Ok(result?)
     }
 
     fn start(&mut self, context: &Context) -> Attempt<Start> {
@@ -142,7 +150,7 @@ impl Pipeline {
         // An edit may have given a plain folder its first variable.
         if choice.depends_on_variables
             && let Ok(built) = catch(self.build.folder(context, &folder, None))?
-            && built.objects.iter().any(|object| substitute::wants_variables(&object.node))
+            && find::lacks_variables(context, &built.objects)?
         {
             self.spec.forget();
             choice = self.spec.find(context, &folder)?;
@@ -186,7 +194,7 @@ impl Pipeline {
             secrets: Arc::clone(context.secrets),
         };
         if context.request.may_have_placeholders() {
-            rendered.lack = partial::lack_of(&rendered);
+            rendered.lack = partial::lack_of(&rendered, effective);
         }
         if let (Some(lack), Goal::Apply) = (&rendered.lack, context.request.goal) {
             let error = lack.clone().while_doing("a partial render can never be applied");

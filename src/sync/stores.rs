@@ -51,7 +51,12 @@ impl<'a> Located<'a> {
             problem!(
                 "no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}"
             )
-            .help("leave the flag out, or change the namespace in the kustomization"),
+            .help("leave the flag out, or change the namespace in the kustomization")
+            .help_if(
+                self.rendered
+                    .is_share
+                    .then_some("to go without the Flux Kustomization that includes the folder, give `--no-flux`"),
+            ),
         ))
     }
 
@@ -75,11 +80,13 @@ impl<'a> Located<'a> {
             self.check_namespace_flag(cluster, options, |_| false)?;
             return Stores::in_memory(cluster, target).await;
         };
-        let kustomization = self.rendered.spec.as_deref().map(Owner::of_spec);
+        let owner = self.rendered.spec.as_deref().map(Owner::of_spec);
+        let (kustomization, share_of) =
+            if self.rendered.is_share { (None, owner.as_ref()) } else { (owner.as_ref(), None) };
         let search = Search {
             target,
-            kustomization: kustomization.as_ref(),
-            is_share: self.rendered.is_share,
+            kustomization,
+            share_of,
             keys: &self.keys,
             namespaces: &self.namespaces,
             default_namespace: &cluster.destination().namespace,

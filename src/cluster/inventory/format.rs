@@ -45,6 +45,9 @@ pub struct Header {
     /// The default namespace of the last run and the file that its spec came from, as a digest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choices: Option<String>,
+    /// The Kustomization of whose objects the last run applied only the folder's share.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share_of: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub watcher: Option<Person>,
     /// Whether there is a Secret with the values that patches have overridden.

@@ -29,8 +29,9 @@ use crate::yaml::Text;
 pub struct Search<'a> {
     pub target: &'a Target,
     pub kustomization: Option<&'a Owner>,
-    /// Whether the objects are only the folder's share of that Kustomization's.
-    pub is_share: bool,
+    /// In place of that, the one of whose objects the folder has only a share. A variable in a file can
+    /// make a plain folder such a share or end that, so the two have one label.
+    pub share_of: Option<&'a Owner>,
     /// The objects of the render.
     pub keys: &'a [&'a Key],
     pub namespaces: &'a Namespaces,
@@ -109,6 +110,7 @@ impl Search<'_> {
         header.repository = self.target.repository.fingerprint();
         header.invocation = self.invocation().unwrap_or_default();
         header.choices = Some(self.choices());
+        header.share_of = self.share_of.map(Owner::to_string);
         header.has_given_home |= self.given_home.is_some();
     }
 
@@ -136,6 +138,8 @@ impl Search<'_> {
     fn new_location(&self, namespace: &str, others: &[Inventory]) -> Location {
         let label = self.label();
         let mut parts = vec![&label, self.target.repository.key()];
+        let share_of = self.share_of.map(Owner::to_string);
+        parts.extend(share_of.as_deref());
         parts.extend(self.namespaces.chosen.iter().map(Text::as_str));
         let mut id = digest(&parts);
         while others.iter().any(|other| other.namespace() == namespace && other.name().ends_with(&id)) {
@@ -179,7 +183,12 @@ impl Search<'_> {
 
     fn sort_into(&self, matches: &mut Matches, config_maps: &[Value]) -> Result<()> {
         for inventory in Inventory::assemble(config_maps).map_err(Failure::Refused)? {
-            if self.target.repository.is(&inventory.header().repository) && self.has_same_namespaces(&inventory) {
+            let shares = self.share_of.zip(inventory.header().share_of.as_ref());
+            let is_other_share = shares.is_some_and(|(ours, theirs)| ours.to_string() != *theirs);
+            if self.target.repository.is(&inventory.header().repository)
+                && !is_other_share
+                && self.has_same_namespaces(&inventory)
+            {
                 matches.ours.push(inventory);
             } else {
                 matches.others.push(inventory);
@@ -251,16 +260,14 @@ impl Search<'_> {
         Ok(None)
     }
 
-    /// The inventory that the folder had as plain kustomize, if it has the same objects and the user did
-    /// not choose to go without a spec then. Its first variable makes a folder a share of its includer's,
-    /// and the release that wrote no `choices` did not find every spec.
+    /// The inventory that the folder had as plain kustomize, if it has the same objects and is from the
+    /// release that wrote no `choices`. That one did not find every spec.
     async fn inventory_from_before_spec(&self, cluster: &Cluster) -> Result<Option<Inventory>> {
         if self.kustomization.is_none() {
             return Ok(None);
         }
         let plain = Search { kustomization: None, spec_file: None, ..*self }.matches(cluster).await?.ours;
-        let is_continued =
-            |found: &Inventory| (self.is_share || found.header().choices.is_none()) && self.count_rendered(found) > 0;
+        let is_continued = |found: &Inventory| found.header().choices.is_none() && self.count_rendered(found) > 0;
         Ok(plain.into_iter().next().filter(is_continued))
     }
 
@@ -284,8 +291,13 @@ impl Search<'_> {
             if self.target.repository.is(&header.repository) {
                 let chosen = header.chosen_namespaces.iter().flatten().next();
                 let namespace = chosen.map_or(other.namespace(), Text::as_str);
+                let share = header
+                    .share_of
+                    .as_ref()
+                    .map(|owner| format!(" with `--kustomization {owner}`"))
+                    .unwrap_or_default();
                 cluster.emit(Event::Notice(format!(
-                    "this folder is also applied in the namespace {namespace}, with an inventory of its own"
+                    "this folder is also applied{share} in the namespace {namespace}, with an inventory of its own"
                 )));
             } else if self.target.repository.shares_history_with(&header.repository) {
                 cluster.emit(Event::Notice(format!(

@@ -14,7 +14,9 @@ pub struct Choice {
     pub effective: Option<Rc<Effective>>,
     /// For a plain folder: the Kustomizations that have to do with it all the same.
     pub notes: Vec<String>,
-    /// Whether the choice would be another if the folder had a variable in it.
+    /// What may have hidden the folder's Kustomization.
+    pub obstacle: Option<Diagnostic>,
+    /// Whether the choice would be another if the folder had a variable that no flag fills in.
     pub depends_on_variables: bool,
 }
 

@@ -7,12 +7,13 @@ use super::choice::{Choice, ambiguous};
 use crate::diagnostic::{Code, Diagnostic, Result, problem, some_of};
 use crate::flux::layering::own_or_scanned;
 use crate::flux::{Placement, Repository, substitute};
-use crate::kustomize::{self, Cache, Duplicates, Retention};
+use crate::kustomize::{self, Cache, Duplicates, Object, Retention};
 use crate::render::context::Context;
 use crate::render::effective::Effective;
 use crate::render::query::Attempt;
 use crate::render::request::Pick;
 use crate::render::survey::{MemberIndex, Survey, Unplaced, with_survey};
+use crate::render::variables::{self, Definition};
 use crate::source::Loader;
 
 /// A note names this many of a folder's includers.
@@ -46,10 +47,11 @@ pub fn own(context: &Context, folder: &Path) -> Attempt<Choice> {
                 .map_err(Into::into),
         }
     })?;
+    let obstacle = warnings.first().cloned();
     for warning in warnings {
         context.warn(warning);
     }
-    Ok(choice)
+    Ok(Choice { obstacle, ..choice })
 }
 
 /// Those that have the folder's path, and whose source may be this repository or is named by the user.
@@ -98,10 +100,9 @@ pub fn includer(context: &Context, folder: &Path, is_pinned: bool) -> Attempt<Ch
         let is_picked = context.request.pick.is_some();
         let mut chosen: Vec<MemberIndex> =
             includers.iter().copied().filter(|member| is_picked || survey.substitutes(*member)).collect();
-        let depends_on_variables = !is_picked
-            && !is_pinned
-            && !chosen.is_empty()
-            && !wants_variables(context, folder, &survey.repository.root);
+        let is_open = !is_picked && !is_pinned && !chosen.is_empty();
+        let depends_on_variables =
+            is_open && !lacks_variables(context, &own_objects(context, folder, &survey.repository.root))?;
         if depends_on_variables {
             chosen.clear();
         }
@@ -109,17 +110,13 @@ pub fn includer(context: &Context, folder: &Path, is_pinned: bool) -> Attempt<Ch
         for member in chosen {
             found.push(Effective { share: Some(folder.to_owned()), ..survey.effective(context, member)? });
         }
-        let only = match the_only_one(context, found, folder, &survey.repository) {
-            // The user has given the variables, and so has no need of any of them.
-            Err(_) if !is_picked && context.request.variables.are_given() => None,
-            result => result?,
-        };
-        Ok(match only {
+        Ok(match the_only_one(context, found, folder, &survey.repository)? {
             Some(only) => only.into(),
             None => Choice {
                 effective: None,
                 notes: note_of(survey, &includers).into_iter().collect(),
                 depends_on_variables,
+                obstacle: None,
             },
         })
     })
@@ -136,8 +133,19 @@ fn note_of(survey: &Survey, includers: &[MemberIndex]) -> Option<String> {
     ))
 }
 
-/// Whether the folder's own objects have an expression. Its render is asked again, so this look is not watched.
-fn wants_variables(context: &Context, folder: &Path, root: &Path) -> bool {
+/// Whether objects have an expression that the flags do not fill in.
+pub fn lacks_variables(context: &Context, objects: &[Object]) -> Attempt<bool> {
+    let mut users = objects.iter().filter(|object| substitute::wants_variables(&object.node)).peekable();
+    if users.peek().is_none() || !context.request.variables.are_given() {
+        return Ok(users.peek().is_some());
+    }
+    let given = variables::gather(context, None, objects, &mut |_| Ok(Definition::UNKNOWN))?;
+    let is_unset = |error: Diagnostic| error.code == Code::UnsetVariable;
+    Ok(users.any(|object| substitute::substitute(object, &given, Default::default()).is_err_and(is_unset)))
+}
+
+/// The folder's objects as far as they can be built. Each render looks at them again, so this is not watched.
+fn own_objects(context: &Context, folder: &Path, root: &Path) -> Vec<Object> {
     let loader = Loader::new(context.loader.tracker.separate());
     let build = || {
         let top = own_or_scanned(&loader, &Placement::of_folder(folder, root))?;
@@ -150,7 +158,7 @@ fn wants_variables(context: &Context, folder: &Path, root: &Path) -> bool {
             &Rc::new(top.kustomization),
         )
     };
-    build().is_ok_and(|built| built.objects.iter().any(|object| substitute::wants_variables(&object.node)))
+    build().map(|built| built.objects).unwrap_or_default()
 }
 
 /// One that is switched off counts only if the user names it, or there is no other.

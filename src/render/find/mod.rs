@@ -7,5 +7,6 @@ mod leads;
 mod spec;
 
 pub use choice::Choice;
+pub use in_repository::lacks_variables;
 pub use leads::{had_choice, leads};
 pub use spec::SpecFinder;

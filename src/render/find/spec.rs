@@ -59,6 +59,10 @@ fn choose(context: &Context, folder: &Path, pinned: Option<&Spec>) -> Attempt<Ch
     if choice.effective.is_some() {
         return Ok(choice);
     }
+    let is_expected = context.request.pick.is_some() || pinned.is_some();
+    if let (Some(obstacle), true) = (&choice.obstacle, is_expected) {
+        return Err(obstacle.clone().into());
+    }
     let error = match (&context.request.pick, pinned) {
         (Some(pick), _) => problem!("there is no Flux Kustomization {} for {}", pick.name, shown(folder))
             .help("give its file with --kustomization-file"),
@@ -98,6 +102,7 @@ fn search(context: &Context, folder: &Path, scope: SearchScope, is_pinned: bool)
     }
     if choice.effective.is_none() {
         choice.notes.extend(own.notes);
+        choice.obstacle = own.obstacle;
     }
     Ok(choice)
 }

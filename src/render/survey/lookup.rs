@@ -17,7 +17,7 @@ use crate::render::context::Context;
 use crate::render::effective::Effective;
 use crate::render::post_build::stem;
 use crate::render::query::{Attempt, catch};
-use crate::render::variables::{Definition, Provider, WantedSource};
+use crate::render::variables::{Definition, Provider, WantedSource, Written};
 use crate::source::shared_depth;
 use crate::yaml::{Dialect, Node, Text};
 
@@ -37,7 +37,8 @@ pub struct Findings {
 
 pub struct Found {
     pub node: Node,
-    pub has_secrets: bool,
+    has_secrets: bool,
+    is_partial: bool,
     /// That whose tree has it.
     pub cluster: Option<ClusterIndex>,
     /// The path that tells which cluster it belongs to.
@@ -122,9 +123,24 @@ impl Survey {
         let provider = match first.cluster {
             _ if findings.is_from_own_tree => Provider::OwnTree,
             Some(other) if is_cluster => Provider::OtherTree(self.clusters[other].id.entry.clone()),
+            None if is_cluster && self.is_in_built_folder(cluster, &first.near) => Provider::Unrendered,
             _ => Provider::File,
         };
-        Ok(Definition::Written { object: first.node.clone(), has_secrets: first.has_secrets, provider })
+        let Found { node, has_secrets, is_partial, .. } = first;
+        Ok(Definition::Written(Written {
+            object: node.clone(),
+            has_secrets: *has_secrets,
+            is_partial: *is_partial,
+            provider,
+        }))
+    }
+
+    /// Whether a file lies in a folder that a Kustomization of the cluster builds, other than the whole repository.
+    fn is_in_built_folder(&self, cluster: Option<ClusterIndex>, file: &Path) -> bool {
+        let members = cluster.iter().flat_map(|cluster| &self.clusters[*cluster].members);
+        let mut folders =
+            members.filter(|member| self.members[**member].is_declared()).filter_map(|member| self.folder_of(*member));
+        folders.any(|folder| folder != self.repository.root && file.starts_with(folder))
     }
 
     pub(super) fn find(
@@ -151,6 +167,7 @@ impl Survey {
                 objects.push(Found {
                     node: object.node.clone(),
                     has_secrets: false,
+                    is_partial: false,
                     cluster,
                     near: self.members[root].files[0].clone(),
                 });
@@ -207,7 +224,7 @@ impl Survey {
         let mut found = Vec::new();
         for object in built.objects.iter().filter(|object| wanted.may_be(object)) {
             let is_it_as_written = wanted.is(&object.node) || wanted.is_rehashed(object);
-            let Finished { node, secrets } = match catch(self.finish(context, index, object))? {
+            let Finished { node, secrets, is_partial } = match catch(self.finish(context, index, object))? {
                 Ok(finished) => finished,
                 Err(error) if is_it_as_written => return Err(error.into()),
                 Err(_) => continue,
@@ -217,6 +234,7 @@ impl Survey {
                 found.push(Found {
                     node,
                     has_secrets: !secrets.is_empty(),
+                    is_partial,
                     cluster: Some(member.cluster),
                     near: member.files[0].clone(),
                 });
@@ -237,6 +255,7 @@ fn as_written(context: &Context, files: &[PathBuf], wanted: &Wanted) -> Result<V
                 found.extend(matching.map(|node| Found {
                     node,
                     has_secrets: false,
+                    is_partial: false,
                     cluster: None,
                     near: file.clone(),
                 }));

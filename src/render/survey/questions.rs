@@ -9,7 +9,7 @@ use super::roots::Evidence;
 use super::sources::{Elsewhere, NoSource};
 use super::{ClusterIndex, Member, MemberIndex, Origin, Standing, Survey};
 use crate::diagnostic::{Code, Diagnostic, problem};
-use crate::flux::{Name, Spec};
+use crate::flux::{Name, Placement, Spec};
 use crate::kustomize::FILE_NAMES;
 use crate::render::children::Child;
 use crate::render::context::Context;
@@ -109,16 +109,11 @@ impl Survey {
 
     /// A member as it reaches the cluster, for the real folder `folder` whatever its source is.
     pub fn effective_at(&mut self, context: &Context, member: MemberIndex, folder: &Path) -> Attempt<Effective> {
-        let Member { cluster, origin, files, outline, .. } = &self.members[member];
-        let (cluster, files, mut spec, mut secrets) = (*cluster, files.clone(), outline.clone(), Vec::new());
-        if let Origin::Child { parent, object } = origin.clone() {
-            let finished = self.finish(context, parent, &object)?;
-            spec = Spec::read(&finished.node)?;
-            secrets = [self.effective(context, parent)?.secrets, finished.secrets].concat();
-        }
-        let cluster = &self.clusters[cluster];
-        let placement = crate::flux::Placement::of_folder(folder, &cluster.top);
-        Ok(Effective { files, secrets, cluster: Some(cluster.id.clone()), ..Effective::new(spec, placement) })
+        let cluster = &self.clusters[self.members[member].cluster];
+        let (placement, cluster) = (Placement::of_folder(folder, &cluster.top), Some(cluster.id.clone()));
+        self.with_inheritance(context, member, |_, spec| {
+            Ok(Effective { cluster, ..Effective::new(spec.clone(), placement) })
+        })
     }
 
     /// Why a file that declares a Kustomization for `folder` has not been rendered by the parent that

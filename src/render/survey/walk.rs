@@ -10,12 +10,12 @@ use super::{Member, MemberIndex, Memos, Origin, Progress, Survey};
 use crate::diagnostic::Result;
 use crate::flux::layering::{self, Layering};
 use crate::flux::substitute::{self, Unset};
-use crate::flux::{Placement, Secrecy, Spec, Variables, is_kustomization};
+use crate::flux::{Placement, Secrecy, SourceKind, Spec, Variables, is_kustomization, placeholder};
 use crate::kustomize::{self, Built, Cache, Decryptor, Duplicates, Object, Retention};
 use crate::render::context::Context;
 use crate::render::effective::Effective;
 use crate::render::query::{Attempt, catch};
-use crate::render::variables;
+use crate::render::{partial, variables};
 use crate::yaml::{Node, Scalar, Text};
 
 /// An object after the decryption and the substitution of the Kustomization that renders it.
@@ -23,6 +23,8 @@ pub struct Finished {
     pub node: Node,
     /// The values that were decrypted, or that a secret went into.
     pub secrets: Vec<Text>,
+    /// Whether a value that is not known has gone into it.
+    pub is_partial: bool,
 }
 
 /// Builds a Kustomization's folder quietly, offline, and past what is broken.
@@ -57,6 +59,11 @@ pub fn with_own_variables(object: &Object, path: &str) -> String {
         )
     };
     if path.contains('$') { substituted().unwrap_or_else(|| path.to_owned()) } else { path.to_owned() }
+}
+
+/// Its encrypted values are known as such one by one, so they cast no doubt on the others.
+fn is_source_of_variables(object: &Object) -> bool {
+    SourceKind::parse(&object.id.gvk.kind).is_some()
 }
 
 fn has_expression(node: &Node) -> bool {
@@ -198,16 +205,29 @@ impl Survey {
     }
 
     fn work_out_effective(&mut self, context: &Context, index: MemberIndex) -> Attempt<Effective> {
-        let Member { cluster, origin, files, .. } = &self.members[index];
-        let (cluster, files) = (*cluster, files.clone());
-        let (spec, secrets) = match origin.clone() {
-            Origin::Root { .. } => return self.effective_root(context, index),
-            Origin::Child { parent, object } => {
-                let Finished { node, secrets } = self.finish(context, parent, &object)?;
-                (Spec::read(&node)?, [self.effective(context, parent)?.secrets, secrets].concat())
-            }
+        if self.members[index].parent().is_none() {
+            return self.effective_root(context, index);
+        }
+        let cluster = self.members[index].cluster;
+        self.with_inheritance(context, index, |survey, spec| survey.place(context, cluster, spec))
+    }
+
+    /// A member as its parent leaves it, where `place` puts it.
+    pub(super) fn with_inheritance(
+        &mut self,
+        context: &Context,
+        index: MemberIndex,
+        place: impl FnOnce(&mut Self, &Spec) -> Attempt<Effective>,
+    ) -> Attempt<Effective> {
+        let Member { origin, files, outline, .. } = &self.members[index];
+        let (files, outline) = (files.clone(), outline.clone());
+        let Origin::Child { parent, object } = origin.clone() else {
+            return Ok(Effective { files, ..place(self, &outline)? });
         };
-        Ok(Effective { files, secrets, ..self.place(context, cluster, &spec)? })
+        let Finished { node, secrets, is_partial } = self.finish(context, parent, &object)?;
+        let secrets = [self.effective(context, parent)?.secrets, secrets].concat();
+        let placed = catch(Spec::read(&node).map_err(Into::into).and_then(|spec| place(self, &spec)))?;
+        Ok(Effective { files, secrets, is_partial, ..placed.map_err(|error| partial::excuse(error, is_partial))? })
     }
 
     fn effective_root(&mut self, context: &Context, index: MemberIndex) -> Attempt<Effective> {
@@ -228,6 +248,11 @@ impl Survey {
         if context.request.decrypts(Some(&spec)) {
             secrets = context.sops.decrypt_object(&mut object)?;
         }
+        let is_owner_partial = self.members[owner].parent().is_some() && self.effective(context, owner)?.is_partial;
+        let mut is_partial = is_owner_partial
+            || (context.request.may_have_placeholders()
+                && placeholder::is_in_object(&object.node)
+                && !is_source_of_variables(&object));
         if let Some(post_build) = &spec.post_build
             && has_expression(&object.node)
             && let Some(variables) = self.variables(context, owner)?
@@ -237,10 +262,11 @@ impl Survey {
             for secret in &result.derived_secrets {
                 context.secrets.add(secret.as_str());
             }
+            is_partial |= result.uses.iter().any(|used| variables.is_unresolved(&used.name));
             secrets.extend(result.secret_values);
             object = result.object;
         }
-        Ok(Finished { node: object.node.clone(), secrets })
+        Ok(Finished { node: object.node.clone(), secrets, is_partial })
     }
 
     /// A root's is known before its source is, which may be among its own objects.

@@ -20,17 +20,22 @@ pub type FindDefinition<'f> = &'f mut dyn FnMut(&WantedSource) -> Attempt<Defini
 /// What the repository says about a source of variables.
 #[derive(Clone)]
 pub enum Definition {
-    Written {
-        object: Node,
-        /// Whether it has been decrypted, or a secret has been substituted in it.
-        has_secrets: bool,
-        provider: Provider,
-    },
+    Written(Written),
     /// A controller makes it, from an object such as an ExternalSecret.
     MadeInCluster,
     Missing {
         hint: Option<String>,
     },
+}
+
+#[derive(Clone)]
+pub struct Written {
+    pub object: Node,
+    /// Whether it has been decrypted, or a secret has been substituted in it.
+    pub has_secrets: bool,
+    /// Whether a variable that is not known has been substituted in it.
+    pub is_partial: bool,
+    pub provider: Provider,
 }
 
 impl Definition {
@@ -46,6 +51,8 @@ pub enum Provider {
     OtherTree(PathBuf),
     /// Nothing that is known. Someone may apply the file by hand.
     File,
+    /// Nothing, although its file is in a folder that the cluster builds.
+    Unrendered,
 }
 
 pub struct WantedSource<'a> {
@@ -107,36 +114,29 @@ impl<'a> Lookup<'a> {
         }
         let query = wanted.query();
         let definition = catch(find(&wanted))?;
-        if let Ok(Definition::Written { object, has_secrets, provider: Provider::OwnTree }) = &definition
+        if let Ok(Definition::Written(written)) = &definition
+            && written.provider == Provider::OwnTree
             && self.is_tree_first()
         {
-            return Ok(self.written(object, *has_secrets)?);
+            return Ok(self.variables_in(written)?);
         }
         let asks_cluster = context.request.asks_cluster();
         if asks_cluster && let Some(live) = context.ask(&query)?.first() {
             secrecy::note_content(context, live);
             let variables = Variables::of_object(live, &format!("{query} in the cluster"))?;
             // The cluster's is used, so a definition that cannot be found or read is no obstacle.
-            if let Ok(Definition::Written { object, .. }) = definition {
+            if let Ok(Definition::Written(Written { object, .. })) = definition {
                 self.warn_of_differences(&query, &variables, &object);
             }
             return Ok(variables);
         }
         let has_placeholders = context.request.outside_sources == OutsideSources::Placeholders;
         match definition? {
-            Definition::Written { object, has_secrets, provider } => {
-                if asks_cluster {
-                    let warning = problem!("{query} is not in the cluster, so the repository's is used");
-                    context.warn(warning.code(Code::VariablesDiffer).also("defined", object.mark()));
+            Definition::Written(written) => {
+                if let Some(warning) = self.doubt_about(&written.provider, &query) {
+                    context.warn(warning.at(&source.mark).also("defined", written.object.mark()));
                 }
-                if let (Provider::OtherTree(folder), true) = (provider, self.is_tree_first()) {
-                    let warning = problem!(
-                        "{query} is taken from the tree of {}, as if that were the same cluster",
-                        shown(&folder)
-                    );
-                    context.warn(warning.code(Code::AssumedCluster).at(&source.mark).also("defined", object.mark()));
-                }
-                Ok(self.written(&object, has_secrets)?)
+                Ok(self.variables_in(&written)?)
             }
             Definition::MadeInCluster if has_placeholders => {
                 Ok(Variables::of_unknown_source(format!("{query} is made in the cluster")))
@@ -152,9 +152,30 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    fn written(&self, object: &Node, has_secrets: bool) -> Result<Variables> {
-        let mut variables = variables_of(self.context, object)?;
-        if has_secrets {
+    /// Why Flux may not have the repository's definition.
+    fn doubt_about(&self, provider: &Provider, query: &Query) -> Option<Diagnostic> {
+        Some(match provider {
+            _ if self.context.request.asks_cluster() => {
+                problem!("{query} is not in the cluster, so the repository's is used").code(Code::VariablesDiffer)
+            }
+            Provider::OtherTree(folder) if self.is_tree_first() => {
+                problem!("{query} is taken from the tree of {}, as if that were the same cluster", shown(folder))
+                    .code(Code::AssumedCluster)
+            }
+            Provider::Unrendered => {
+                problem!("no Kustomization renders {query}, so its file is used as if it were applied by hand")
+                    .code(Code::AssumedCluster)
+            }
+            Provider::OwnTree | Provider::OtherTree(_) | Provider::File => return None,
+        })
+    }
+
+    fn variables_in(&self, written: &Written) -> Result<Variables> {
+        let mut variables = variables_of(self.context, &written.object)?;
+        if written.is_partial {
+            variables.doubt_all();
+        }
+        if written.has_secrets {
             variables = variables.all_secret();
             secrecy::note_variables(self.context, &variables);
         }

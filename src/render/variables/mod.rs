@@ -3,7 +3,7 @@
 mod files;
 mod lookup;
 
-pub use lookup::{Definition, FindDefinition, Provider, WantedSource};
+pub use lookup::{Definition, FindDefinition, Provider, WantedSource, Written};
 use lookup::{Lookup, has_kind_and_name};
 
 use super::context::Context;

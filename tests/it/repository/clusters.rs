@@ -278,3 +278,12 @@ fn a_nested_checkout_has_no_cluster_of_ours() {
     tree.write("clusters/other/all.yaml", kustomization("web", "./gone", ""));
     Verdict::of(&tree, "").output.ok();
 }
+
+#[test]
+fn a_source_of_variables_that_its_folders_build_leaves_out_is_a_warning() {
+    let tree = two_sites();
+    tree.write(".sourceignore", "/sites/north/seed/vars.yaml");
+    tree.ours("build --offline kiosk --kustomization kiosk@sites/north")
+        .ok()
+        .stderr_has("no Kustomization renders ConfigMap");
+}

@@ -121,3 +121,36 @@ fn a_placeholder_is_passed_on_to_children_and_skips_one_whose_path_has_it() {
     assert_eq!(verdict.states(), ["site web partial", "site far skipped", "site near partial"]);
     verdict.output.ok();
 }
+
+#[test]
+fn a_child_is_partial_whatever_its_parent_has_made_of_an_unknown_value() {
+    for (fields, state) in [
+        ("targetNamespace: '${TEAM,,}'", "partial"),
+        ("namePrefix: '${SIZE:=small}'", "partial"),
+        ("commonMetadata: {labels: {host: '${HOST:0:8}'}}", "partial"),
+        ("timeout: '${TIMEOUT}'", "skipped"),
+        ("components: ['../${PART,,}']", "skipped"),
+        ("namePrefix: '${INLINE}'", "rendered"),
+    ] {
+        let tree = with_sources("{kind: Secret, name: live}", "v");
+        tree.write("web/ks.yaml", kustomization("near", "./near", fields));
+        tree.write("near/cm.yaml", demo("near", "v"));
+        let verdict = Verdict::of(&tree, "");
+        assert_eq!(verdict.states()[1], format!("site near {state}"), "{fields}");
+        verdict.output.ok();
+        let alone = tree.ours("build --no-decrypt --warnings-as-errors near");
+        assert_eq!(alone.code == Some(0), state == "rendered", "{alone}");
+    }
+}
+
+#[test]
+fn a_variable_that_is_made_from_an_unknown_one_is_unknown_too() {
+    let tree = with_sources("{kind: Secret, name: live}", "v");
+    tree.write("web/derived.yaml", settings("flux-system", "derived", "${HOST:0:3}"));
+    tree.append(
+        "site/all.yaml",
+        &kustomization("user", "./user", "postBuild: {substituteFrom: [{kind: ConfigMap, name: derived}]}"),
+    );
+    tree.write("user/cm.yaml", demo("user", "${k}"));
+    assert_eq!(Verdict::of(&tree, "").states()[0], "site user partial");
+}

@@ -87,13 +87,34 @@ fn pruning_keeps_to_the_share() {
 
 #[test]
 #[ignore = "needs a cluster and git"]
-fn a_folder_keeps_its_inventory_when_its_first_variable_makes_it_a_share() {
+fn a_folder_keeps_its_inventory_as_variables_make_it_a_share_and_plain_again() {
     let space = in_cluster();
     space.edit("apps/kustomization.yaml", "namePrefix: p-", "");
     space.edit("apps/kiosk/cm.yaml", "${COLOUR}", "plain");
     space.ours("apply apps/kiosk").ok().stderr_has("plain kustomize");
     space.edit("apps/kiosk/cm.yaml", "plain", "${COLOUR}");
     space.write("apps/kiosk/kustomization.yaml", "resources: [cm.yaml]");
-    space.ours("apply apps/kiosk").ok().stderr_has("takes over");
+    space.ours("apply apps/kiosk").ok().stderr_has("share of");
     assert!(!space.has("configmap/base"));
+    space.edit("apps/kiosk/cm.yaml", "${COLOUR}", "plain");
+    space.ours("delete --yes apps/kiosk").ok().stderr_has("plain kustomize");
+    assert!(!space.has("configmap/kiosk"));
+}
+
+#[test]
+#[ignore = "needs a cluster and git"]
+fn the_shares_of_two_kustomizations_do_not_prune_each_other() {
+    let space = in_cluster();
+    let second = kustomization("second", "./apps", "nameSuffix: -b, postBuild: {substitute: {COLOUR: red}}");
+    space.append("site/apps.yaml", &second);
+    space.ours("apply apps/kiosk --kustomization apps").ok();
+    space.ours("apply apps/kiosk --kustomization second").ok().stderr_has("with `--kustomization flux-system/apps`");
+    space.ours("apply apps/kiosk --kustomization apps").ok();
+    assert!(space.has("configmap/p-kiosk") && space.has("configmap/p-kiosk-b"));
+}
+
+#[test]
+fn flags_that_fill_in_all_its_variables_leave_a_folder_plain() {
+    assert_eq!(printed(apps().ours("build --offline apps/kiosk --set COLOUR=blue"))[1], "kiosk=blue");
+    assert_eq!(printed(apps().ours("build --offline apps/kiosk --set OTHER=a"))[1], "p-kiosk=teal");
 }
