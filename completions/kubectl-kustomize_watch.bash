@@ -594,7 +594,7 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value decryption-failed still-encrypted partial-render unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value decryption-failed still-encrypted partial-render unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
                     return 0
                     ;;
                 --local-sources)
