@@ -1,0 +1,59 @@
+//! The renders of every cluster under a folder, with no cluster to ask.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::config::RenderConfig;
+use super::run::Run;
+use crate::diagnostic::{Result, problem};
+use crate::render::{Plan, Stop, Tree, Visit};
+use crate::report::Report;
+use crate::source::{Loader, Record, Tracker, real_path};
+
+pub struct Clusters {
+    pub plan: Plan,
+    /// For each cluster of the plan.
+    pub trees: Vec<Vec<Visit>>,
+    record: Arc<Record>,
+}
+
+impl Clusters {
+    pub async fn render(source: &RenderConfig, record: Arc<Record>, report: &Rc<Report>) -> Result<Self> {
+        Self::render_at(&source.folder, source, record, report).await
+    }
+
+    async fn render_at(folder: &Path, source: &RenderConfig, record: Arc<Record>, report: &Rc<Report>) -> Result<Self> {
+        let run = Run::with_files(report, source, Arc::clone(&record))?;
+        let mut plan = match run.worker.plan(source.request.clone(), PathBuf::from(folder)).await {
+            Ok(plan) => plan,
+            Err(Stop::Failed(error)) => return Err(error),
+            Err(Stop::Needs(queries)) => return Err(problem!("there is no cluster to ask for {}", queries[0])),
+        };
+        let mut trees = Vec::new();
+        for cluster in &mut plan.clusters {
+            let tree = Tree::new(&run.worker, &source.request);
+            let roots = std::mem::take(&mut cluster.roots);
+            trees.push(tree.of_roots(roots, async |unit| run.render_in_tree(unit).await).await?);
+        }
+        Ok(Self { plan, trees, record })
+    }
+
+    /// Adds the trees of the whole repository, which may share folders with these.
+    pub async fn add_the_others(&mut self, source: &RenderConfig, report: &Rc<Report>) -> Result<()> {
+        if real_path(&source.folder).is_ok_and(|folder| folder != self.plan.root) {
+            let all = Self::render_at(&self.plan.root, source, Arc::clone(&self.record), report).await?;
+            self.trees.extend(all.trees);
+        }
+        Ok(())
+    }
+
+    pub fn visits(&self) -> impl Iterator<Item = &Visit> {
+        self.trees.iter().flatten()
+    }
+
+    /// For a look at the files that were rendered.
+    pub fn loader(&self) -> Loader {
+        Loader::new(Tracker::new(Arc::clone(&self.record)))
+    }
+}
