@@ -31,6 +31,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what apply would change; exits with 1 if anything would, and 2 on failure')
             [CompletionResult]::new('vars', 'vars', [CompletionResultType]::ParameterValue, 'List each variable with its value, its source and the objects that use it')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail')
+            [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write rendered manifests that Flux can be pointed at, with no secret in the clear')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Delete what was created, and undo what was patched')
             [CompletionResult]::new('release', 'release', [CompletionResultType]::ParameterValue, 'Hand a suspended Kustomization back to Flux')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
@@ -353,6 +354,45 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--duplicates', '--duplicates', [CompletionResultType]::ParameterName, 'What to do with an object that is defined twice')
             [CompletionResult]::new('--load-restrictor', '--load-restrictor', [CompletionResultType]::ParameterName, 'Which files a kustomization may read [default: its own, or all of a Flux source]')
             [CompletionResult]::new('--helm-command', '--helm-command', [CompletionResultType]::ParameterName, 'The helm program')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Write patches that make Flux restart workloads when a variable of their configuration changes')
+            [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the fix as a diff for git apply, and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
+            [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
+            [CompletionResult]::new('--substitute-secrets', '--substitute-secrets', [CompletionResultType]::ParameterName, 'Also substitute inside the content of a secretGenerator, which Flux cannot')
+            [CompletionResult]::new('--overlay', '--overlay', [CompletionResultType]::ParameterName, 'Run the Flux spec on top of the folder''s kustomization, and not inside it')
+            [CompletionResult]::new('--enable-helm', '--enable-helm', [CompletionResultType]::ParameterName, 'Render helmCharts with helm')
+            [CompletionResult]::new('--enable-exec', '--enable-exec', [CompletionResultType]::ParameterName, 'Run exec KRM functions')
+            [CompletionResult]::new('--enable-alpha-plugins', '--enable-alpha-plugins', [CompletionResultType]::ParameterName, 'kustomize asks for this beside --enable-exec, so scripts have it')
+            [CompletionResult]::new('--decrypt', '--decrypt', [CompletionResultType]::ParameterName, 'Decrypt with sops even when no Flux spec asks for it')
+            [CompletionResult]::new('--no-decrypt', '--no-decrypt', [CompletionResultType]::ParameterName, 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has')
+            [CompletionResult]::new('--no-rehash', '--no-rehash', [CompletionResultType]::ParameterName, 'Keep the suffixes from before substitution, as Flux does')
+            [CompletionResult]::new('--roll-unhashed', '--roll-unhashed', [CompletionResultType]::ParameterName, 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name')
+            [CompletionResult]::new('--warnings-as-errors', '--warnings-as-errors', [CompletionResultType]::ParameterName, 'Fail if the render has any warning')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kubectl-kustomize_watch;export' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'A folder that is new, empty, or an earlier export')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'A folder that is new, empty, or an earlier export')
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
+            [CompletionResult]::new('--path-prefix', '--path-prefix', [CompletionResultType]::ParameterName, 'Where FOLDER will be in the source [default: its top]')
+            [CompletionResult]::new('--source-ref', '--source-ref', [CompletionResultType]::ParameterName, 'The Flux source that will serve the export [default: that of the first Kustomization]')
+            [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted')
+            [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
+            [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
+            [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
+            [CompletionResult]::new('--source-root', '--source-root', [CompletionResultType]::ParameterName, 'The top of Flux''s source [default: DIR less spec.path, or the Git root]')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'Define a variable, over all other sources')
+            [CompletionResult]::new('--env-file', '--env-file', [CompletionResultType]::ParameterName, 'Read variables from lines of NAME=VALUE')
+            [CompletionResult]::new('--vars-file', '--vars-file', [CompletionResultType]::ParameterName, 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name')
+            [CompletionResult]::new('--build-metadata', '--build-metadata', [CompletionResultType]::ParameterName, 'Add these, in place of the kustomization''s buildMetadata')
+            [CompletionResult]::new('--duplicates', '--duplicates', [CompletionResultType]::ParameterName, 'What to do with an object that is defined twice')
+            [CompletionResult]::new('--load-restrictor', '--load-restrictor', [CompletionResultType]::ParameterName, 'Which files a kustomization may read [default: its own, or all of a Flux source]')
+            [CompletionResult]::new('--helm-command', '--helm-command', [CompletionResultType]::ParameterName, 'The helm program')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
             [CompletionResult]::new('--substitute-secrets', '--substitute-secrets', [CompletionResultType]::ParameterName, 'Also substitute inside the content of a secretGenerator, which Flux cannot')
@@ -495,6 +535,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what apply would change; exits with 1 if anything would, and 2 on failure')
             [CompletionResult]::new('vars', 'vars', [CompletionResultType]::ParameterValue, 'List each variable with its value, its source and the objects that use it')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail')
+            [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write rendered manifests that Flux can be pointed at, with no secret in the clear')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Delete what was created, and undo what was patched')
             [CompletionResult]::new('release', 'release', [CompletionResultType]::ParameterValue, 'Hand a suspended Kustomization back to Flux')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
@@ -518,6 +559,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             break
         }
         'kubectl-kustomize_watch;help;check' {
+            break
+        }
+        'kubectl-kustomize_watch;help;export' {
             break
         }
         'kubectl-kustomize_watch;help;delete' {

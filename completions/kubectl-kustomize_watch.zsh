@@ -344,7 +344,7 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '-o+[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
 '--output=[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
-'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value decryption-failed still-encrypted partial-render unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
@@ -354,6 +354,8 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'--fix[Write patches that make Flux restart workloads when a variable of their configuration changes]' \
+'(-o --output)--dry-run[Print the fix as a diff for git apply, and change nothing]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
 '--substitute-secrets[Also substitute inside the content of a secretGenerator, which Flux cannot]' \
@@ -369,6 +371,45 @@ _arguments "${_arguments_options[@]}" : \
 '-h[Print help]' \
 '--help[Print help]' \
 '::path -- A repository, a cluster'\''s folder, or a part of a cluster:_files -/' \
+&& ret=0
+;;
+(export)
+_arguments "${_arguments_options[@]}" : \
+'-o+[A folder that is new, empty, or an earlier export]:FOLDER:_files -/' \
+'--output=[A folder that is new, empty, or an earlier export]:FOLDER:_files -/' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
+'--path-prefix=[Where FOLDER will be in the source \[default\: its top\]]:PATH:_default' \
+'--source-ref=[The Flux source that will serve the export \[default\: that of the first Kustomization\]]:KIND/[NS/]NAME:_default' \
+'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
+'--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
+'--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
+'*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
+'*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
+'*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
+'*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
+'--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
+'--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
+'--helm-command=[The helm program]:PROGRAM:_default' \
+'-r[Also render the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also render the Flux Kustomizations among the objects, and theirs]' \
+'(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
+'--offline[Take variables from the repository and remote bases from the cache]' \
+'--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
+'--substitute-secrets[Also substitute inside the content of a secretGenerator, which Flux cannot]' \
+'--overlay[Run the Flux spec on top of the folder'\''s kustomization, and not inside it]' \
+'--enable-helm[Render helmCharts with helm]' \
+'--enable-exec[Run exec KRM functions]' \
+'--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
+'--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
+'--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
+'--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
+'--warnings-as-errors[Fail if the render has any warning]' \
+'-h[Print help]' \
+'--help[Print help]' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
 && ret=0
 ;;
 (delete)
@@ -533,6 +574,10 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 && ret=0
 ;;
+(export)
+_arguments "${_arguments_options[@]}" : \
+&& ret=0
+;;
 (delete)
 _arguments "${_arguments_options[@]}" : \
 && ret=0
@@ -571,6 +616,7 @@ _kubectl-kustomize_watch_commands() {
 'diff:Show what apply would change; exits with 1 if anything would, and 2 on failure' \
 'vars:List each variable with its value, its source and the objects that use it' \
 'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
+'export:Write rendered manifests that Flux can be pointed at, with no secret in the clear' \
 'delete:Delete what was created, and undo what was patched' \
 'release:Hand a suspended Kustomization back to Flux' \
 'completion:Print the completion script for a shell' \
@@ -609,6 +655,11 @@ _kubectl-kustomize_watch__subcmd__diff_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch diff commands' commands "$@"
 }
+(( $+functions[_kubectl-kustomize_watch__subcmd__export_commands] )) ||
+_kubectl-kustomize_watch__subcmd__export_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch export commands' commands "$@"
+}
 (( $+functions[_kubectl-kustomize_watch__subcmd__help_commands] )) ||
 _kubectl-kustomize_watch__subcmd__help_commands() {
     local commands; commands=(
@@ -618,6 +669,7 @@ _kubectl-kustomize_watch__subcmd__help_commands() {
 'diff:Show what apply would change; exits with 1 if anything would, and 2 on failure' \
 'vars:List each variable with its value, its source and the objects that use it' \
 'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
+'export:Write rendered manifests that Flux can be pointed at, with no secret in the clear' \
 'delete:Delete what was created, and undo what was patched' \
 'release:Hand a suspended Kustomization back to Flux' \
 'completion:Print the completion script for a shell' \
@@ -655,6 +707,11 @@ _kubectl-kustomize_watch__subcmd__help__subcmd__delete_commands() {
 _kubectl-kustomize_watch__subcmd__help__subcmd__diff_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch help diff commands' commands "$@"
+}
+(( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__export_commands] )) ||
+_kubectl-kustomize_watch__subcmd__help__subcmd__export_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch help export commands' commands "$@"
 }
 (( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__help_commands] )) ||
 _kubectl-kustomize_watch__subcmd__help__subcmd__help_commands() {

@@ -121,8 +121,11 @@ impl Mask {
         for value in secret_values {
             rendered.secrets.add(value);
         }
+        let object = Object::new(node, Schema::builtin());
         let resource = Resource {
-            object: Object::new(node, Schema::builtin()),
+            built: object.clone(),
+            decrypted: object.clone(),
+            object,
             uses: Vec::new(),
             is_encrypted: false,
             has_placeholders: false,

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, SpecFlags, duration, local_source};
+use super::flags::{
+    ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, SpecFlags, duration, local_source, source_ref,
+};
 use crate::diagnostic::{Code, Result};
 use crate::event::Mode;
+use crate::flux::SourceName;
 use crate::render::{Input, LocalSource, Recursion};
 use crate::source::File;
 
@@ -35,6 +38,8 @@ pub enum Command {
     Vars(VarsArgs),
     /// Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail
     Check(CheckArgs),
+    /// Write rendered manifests that Flux can be pointed at, with no secret in the clear
+    Export(ExportArgs),
     /// Delete what was created, and undo what was patched
     Delete(DeleteArgs),
     /// Hand a suspended Kustomization back to Flux
@@ -56,6 +61,7 @@ impl Command {
             Self::Build(args) => Some(&args.source),
             Self::Diff(args) => Some(&args.source),
             Self::Vars(args) => Some(&args.source),
+            Self::Export(args) => Some(&args.source),
             Self::Delete(args) => Some(&args.source),
             Self::Release(args) => Some(&args.source),
             Self::Check(_) | Self::Completion { .. } | Self::Link(_) => None,
@@ -84,6 +90,7 @@ impl Command {
             | Self::Diff(_)
             | Self::Vars(_)
             | Self::Check(_)
+            | Self::Export(_)
             | Self::Delete(_)
             | Self::Release(_)
             | Self::Completion { .. }
@@ -229,6 +236,12 @@ pub struct CheckArgs {
     /// Do not report the errors and warnings that have these codes
     #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true, value_parser = code_parser())]
     pub allow: Vec<Code>,
+    /// Write patches that make Flux restart workloads when a variable of their configuration changes
+    #[arg(long)]
+    pub fix: bool,
+    /// Print the fix as a diff for git apply, and change nothing
+    #[arg(long, requires = "fix", conflicts_with = "output")]
+    pub dry_run: bool,
     /// Folders that stand for Flux sources in other repositories
     #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', value_parser = local_source)]
     pub local_sources: Vec<LocalSource>,
@@ -247,6 +260,26 @@ pub enum CheckFormat {
 fn code_parser() -> impl TypedValueParser<Value = Code> {
     PossibleValuesParser::new(Code::ALL.iter().map(|code| code.name()))
         .map(|name| Code::parse(&name).unwrap_or_default())
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// A folder that is new, empty, or an earlier export
+    #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub tree: TreeFlags,
+    /// Where FOLDER will be in the source [default: its top]
+    #[arg(long, value_name = "PATH")]
+    pub path_prefix: Option<String>,
+    /// The Flux source that will serve the export [default: that of the first Kustomization]
+    #[arg(long, value_name = "KIND/[NS/]NAME", value_parser = source_ref)]
+    pub source_ref: Option<SourceName>,
+    /// Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted
+    #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true, value_parser = code_parser())]
+    pub allow: Vec<Code>,
+    #[command(flatten)]
+    pub source: RenderArgs,
 }
 
 #[derive(Args)]

@@ -1,19 +1,16 @@
 //! `build` and `vars`, which change nothing.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
-use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Status;
 use super::args::OutputFormat;
 use super::config::{BuildOutput, OnFailure, RenderConfig};
+use super::files;
 use super::run::Run;
-use crate::diagnostic::{Code, Diagnostic, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::event::{Basis, Event};
-use crate::kustomize::{Id, Object};
-use crate::render::{Rendered, Resource, Tree, Visit};
+use crate::render::{Rendered, Tree, Visit};
 use crate::report::{Listing, Report};
 use crate::yaml::{self, Node};
 
@@ -82,67 +79,29 @@ pub async fn build(
     if has_failure && on_failure == OnFailure::PrintNothing {
         return Ok(Status::Failed);
     }
-    let mut objects = Vec::new();
+    let mut resources = Vec::new();
     let mut status = if has_failure { Status::Failed } else { Status::Done };
-    for Resource { object, .. } in rendered.iter().flat_map(|rendered| &rendered.resources) {
-        if let Some(error) = &object.history.duplicate {
+    for resource in rendered.iter().flat_map(|rendered| &rendered.resources) {
+        if let Some(error) = &resource.object.history.duplicate {
             report.emit(Event::Error(error.clone()));
             status = Status::Failed;
         } else {
-            objects.push(object);
+            resources.push(resource);
         }
     }
+    let nodes: Vec<&Node> = resources.iter().map(|resource| &resource.object.node).collect();
     match output {
-        BuildOutput::Yaml => {
-            report.result(&yaml::emit_stream(&objects.iter().map(|object| &object.node).collect::<Vec<_>>()))
-        }
-        BuildOutput::Json => report.result(&as_json_list(&objects)),
-        BuildOutput::Folder(folder) => write_files(folder, &objects)?,
+        BuildOutput::Yaml => report.result(&yaml::emit_stream(&nodes)),
+        BuildOutput::Json => report.result(&as_json_list(&nodes)),
+        BuildOutput::Folder(folder) => files::write(folder, &resources, report)?,
     }
     Ok(status)
 }
 
-fn as_json_list(objects: &[&Object]) -> String {
-    let items: Vec<Node> = objects.iter().map(|object| object.node.clone()).collect();
+fn as_json_list(nodes: &[&Node]) -> String {
+    let items: Vec<Node> = nodes.iter().copied().cloned().collect();
     let list = [("apiVersion", Node::string("v1")), ("kind", Node::string("List")), ("items", items.into())];
     yaml::to_json_indented(&list.into_iter().collect()) + "\n"
-}
-
-/// kustomize's name for an object's file, with nothing in it that a path would obey.
-fn file_name(id: &Id, with_namespace: bool) -> String {
-    let namespace = if with_namespace && !id.cluster_scoped { id.scope() } else { "" };
-    let parts =
-        [namespace, &id.gvk.group, &id.gvk.version, &id.gvk.kind, &id.name].into_iter().filter(|part| !part.is_empty());
-    let is_special = |c: char| c.is_control() || "/\\".contains(c) || (cfg!(windows) && ":*?\"<>|".contains(c));
-    parts.collect::<Vec<_>>().join("_").to_lowercase().replace(is_special, "_") + ".yaml"
-}
-
-fn write_files(folder: &Path, objects: &[&Object]) -> Result<()> {
-    let namespaces: BTreeSet<&str> =
-        objects.iter().filter(|object| !object.id.cluster_scoped).map(|object| object.id.scope()).collect();
-    let mut files = BTreeMap::new();
-    for object in objects {
-        if let Some(other) = files.insert(file_name(&object.id, namespaces.len() > 1), object) {
-            let error = problem!("{} and {} would be written to the same file", other.id, object.id);
-            let help = "two Kustomizations render it: `check` names them";
-            return Err(error.at(&object.mark).help_if((other.id == object.id).then_some(help)));
-        }
-    }
-    std::fs::create_dir_all(folder)
-        .map_err(|error| problem!("cannot make the folder {}: {error}", folder.display()))?;
-    for (name, object) in files {
-        let path = folder.join(name);
-        write_file(&path, object).map_err(|error| problem!("cannot write {}: {error}", path.display()))?;
-    }
-    Ok(())
-}
-
-fn write_file(path: &Path, object: &Object) -> std::io::Result<()> {
-    let mut options = std::fs::File::options();
-    options.write(true).create(true).truncate(true);
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if object.is_secret() { 0o600 } else { 0o666 });
-    options.open(path)?.write_all(yaml::emit(&object.node).as_bytes())
 }
 
 pub async fn vars(source: &RenderConfig, format: OutputFormat, report: &Rc<Report>) -> Result<Status> {

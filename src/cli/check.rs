@@ -3,33 +3,34 @@
 use std::rc::Rc;
 
 use super::Status;
-use super::config::RenderConfig;
-use super::run::Run;
+use super::clusters::Clusters;
+use super::config::{CheckOptions, RenderConfig};
+use super::fix::fix;
 use crate::diagnostic::{Code, Result, problem, shown, some_of};
-use crate::render::{Plan, Stop, Tree};
+use crate::event::Mode;
+use crate::render::Plan;
 use crate::report::Report;
+use crate::review::fix::{Planner, folders_of, has_patch_file};
 use crate::review::{Checked, Findings, Severity, State, Totals};
+use crate::source::Record;
 use crate::sync::Warnings;
 
 /// The notice of unused Kustomizations names this many places.
 const MOST_NAMED: usize = 10;
 
-pub async fn check(source: &RenderConfig, allowed: Vec<Code>, report: &Rc<Report>) -> Result<Status> {
-    let run = Run::new(report, source)?;
-    let Plan { clusters, unused, oddities } = match run.worker.plan(source.request.clone(), source.folder.clone()).await
-    {
-        Ok(plan) => plan,
-        Err(Stop::Failed(error)) => return Err(error),
-        Err(Stop::Needs(queries)) => return Err(problem!("`check` has no cluster to ask for {}", queries[0])),
-    };
-    let mut findings = Findings::new(allowed);
+pub async fn check(source: &RenderConfig, options: CheckOptions, report: &Rc<Report>) -> Result<Status> {
+    if let Some(mode) = options.fix {
+        fix(source, mode, report).await?;
+        if mode == Mode::DryRun {
+            return Ok(Status::Done);
+        }
+    }
+    let mut clusters = Clusters::render(source, Record::of_disk(), report).await?;
+    let mut findings = Findings::new(options.allowed);
     let mut totals = Totals::default();
-    let is_only_cluster = clusters.len() == 1;
-    for mut plan in clusters {
-        let tree = Tree::new(&run.worker, &source.request);
-        let visits =
-            tree.of_roots(std::mem::take(&mut plan.roots), async |unit| run.render_in_tree(unit).await).await?;
-        let checked = Checked::new(&plan, &visits, &mut findings);
+    let is_only_cluster = clusters.trees.len() == 1;
+    for (plan, visits) in clusters.plan.clusters.iter().zip(&clusters.trees) {
+        let checked = Checked::new(plan, visits, &mut findings);
         if let [only] = &checked.rows[..]
             && is_only_cluster
             && only.name.is_none()
@@ -40,6 +41,8 @@ pub async fn check(source: &RenderConfig, allowed: Vec<Code>, report: &Rc<Report
         totals.add(&checked);
         report.checked(&checked);
     }
+    check_fixes(&mut clusters, source, &mut findings, report).await?;
+    let Plan { oddities, unused, .. } = clusters.plan;
     for oddity in oddities {
         findings.add_stray(if oddity.code == Code::MissingPath { Severity::Error } else { Severity::Warning }, oddity);
     }
@@ -60,4 +63,24 @@ pub async fn check(source: &RenderConfig, allowed: Vec<Code>, report: &Rc<Report
     report.totals(&totals);
     let fails_for_warnings = totals.warnings > 0 && matches!(source.warnings, Warnings::Fail);
     Ok(if totals.errors > 0 || fails_for_warnings { Status::Failed } else { Status::Done })
+}
+
+async fn check_fixes(
+    clusters: &mut Clusters,
+    source: &RenderConfig,
+    findings: &mut Findings,
+    report: &Rc<Report>,
+) -> Result<()> {
+    let loader = clusters.loader();
+    let mut folders = folders_of(clusters.visits(), &clusters.plan.root);
+    folders.retain(|folder| has_patch_file(&loader, folder));
+    if folders.is_empty() {
+        return Ok(());
+    }
+    clusters.add_the_others(source, report).await?;
+    let planner = Planner::new(loader, clusters.visits());
+    for folder in &folders {
+        planner.check(folder, findings);
+    }
+    Ok(())
 }

@@ -4,16 +4,18 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::args::{self, CheckArgs, CheckFormat, Command, LinkArgs, OutputFormat};
+use super::args::{self, CheckArgs, CheckFormat, Command, ExportArgs, LinkArgs, OutputFormat};
 use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags};
 use crate::cluster::{
     BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected, Variables,
 };
 use crate::diagnostic::{Code, Result, problem};
 use crate::event::Mode;
+use crate::flux::source::inner_path;
 use crate::flux::substitute::Unset;
 use crate::render::{Decryption, Input, OutsideSources, Recursion, Request, SearchScope};
 use crate::report::{Format, Paths, Verbosity};
+use crate::review::export;
 use crate::source::real_path;
 use crate::sync::{self, Consent, InventoryOptions, NamespaceFlag, Setting, Warnings};
 use crate::watch;
@@ -27,7 +29,8 @@ pub enum Config {
     Delete(Invocation, Confirmation),
     Release(Invocation),
     Build(RenderConfig, BuildOutput, OnFailure),
-    Check(RenderConfig, Vec<Code>),
+    Check(RenderConfig, CheckOptions),
+    Export(RenderConfig, ExportOptions),
     Vars(RenderConfig, OutputFormat),
     Completion(clap_complete::Shell),
     Link(LinkArgs),
@@ -47,6 +50,18 @@ pub struct Invocation {
     pub source: RenderConfig,
     pub identity: Identity,
     pub options: sync::Options,
+}
+
+pub struct CheckOptions {
+    pub allowed: Vec<Code>,
+    /// `None` without `--fix`.
+    pub fix: Option<Mode>,
+}
+
+pub struct ExportOptions {
+    pub folder: PathBuf,
+    pub allowed: Vec<Code>,
+    pub export: export::Options,
 }
 
 /// Whether the user is asked before something that is hard to undo.
@@ -127,8 +142,10 @@ impl Config {
             }
             Command::Check(args) => {
                 let source = RenderConfig::to_check(&args);
-                Self::Check(source, args.allow)
+                let mode = if args.dry_run { Mode::DryRun } else { Mode::Write };
+                Self::Check(source, CheckOptions { allowed: args.allow, fix: args.fix.then_some(mode) })
             }
+            Command::Export(args) => Self::to_export(args)?,
             Command::Vars(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
                 source.request.recursion = args.tree.recursion();
@@ -139,6 +156,26 @@ impl Config {
             Command::Completion { shell } => Self::Completion(shell),
             Command::Link(args) => Self::Link(args),
         })
+    }
+
+    fn to_export(args: ExportArgs) -> Result<Self> {
+        let mut source = RenderConfig::new(&args.source, &ConnectionArgs::default(), SearchScope::Repository)?;
+        let request = &mut source.request;
+        if request.decryption == Decryption::Always || request.substitution.in_secrets {
+            return Err(problem!(
+                "`export` takes neither `--decrypt` nor `--substitute-secrets`, which would put secrets in it"
+            ));
+        }
+        request.recursion = args.tree.recursion();
+        request.decryption = Decryption::Never;
+        request.outside_sources = OutsideSources::Placeholders;
+        let prefix = inner_path(args.path_prefix.as_deref().unwrap_or_default());
+        let export = export::Options {
+            path_prefix: prefix.iter().map(|part| format!("{}/", part.display())).collect(),
+            source: args.source_ref,
+            substitution: request.substitution,
+        };
+        Ok(Self::Export(source, ExportOptions { folder: args.output, allowed: args.allow, export }))
     }
 }
 

@@ -22,7 +22,7 @@ const fn example(command: &'static str, arguments: &'static str, purpose: &'stat
     Example { command, arguments, purpose }
 }
 
-const EXAMPLES: [Example; 12] = [
+const EXAMPLES: [Example; 14] = [
     example("watch", "apps/shop", "watch a folder, with its Flux Kustomization"),
     example("watch", "apps/shop --suspend", "the same, while Flux is running it"),
     example("apply", "apply . --set TAG=1.2 --wait", "apply once, and wait for the rollouts"),
@@ -33,6 +33,8 @@ const EXAMPLES: [Example; 12] = [
     example("vars", "vars apps/shop", "see where each variable comes from"),
     example("check", "check", "check every cluster of the repository"),
     example("check", "check clusters/prod -o github --allow owned-twice", "check one, in a pull request"),
+    example("check", "check --fix", "make Flux restart Pods when a variable changes"),
+    example("export", "export -r clusters/prod -o ../rendered", "render a cluster for Flux to apply"),
     example("delete", "delete apps/shop", "remove what was created"),
     example("release", "release apps/shop", "end the hold that --suspend made"),
 ];
@@ -72,7 +74,8 @@ fn misuse(command: &Command) -> Option<&'static str> {
     if command.render_flags()?.has_malformed_set() {
         return Some("--set takes NAME=VALUE");
     }
-    if command.source()?.is_stream() && matches!(command, Command::Watch(_) | Command::Release(_)) {
+    if command.source()?.is_stream() && matches!(command, Command::Watch(_) | Command::Release(_) | Command::Export(_))
+    {
         return Some("this command takes a folder, and not standard input");
     }
     None

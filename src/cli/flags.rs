@@ -7,8 +7,9 @@ use clap::{ArgAction, Args, ValueEnum, ValueHint};
 
 use crate::cluster::{ConnectionFlags, DEFAULT_MANAGER};
 use crate::flux::layering::Layering;
+use crate::flux::source::FETCHED_KINDS;
 use crate::flux::substitute::{self, Unset};
-use crate::flux::{SourceKind, SourceRef};
+use crate::flux::{FLUX_NAMESPACE, SourceKind, SourceName, SourceRef};
 use crate::kustomize::{self, Duplicates};
 use crate::render::{
     Decryption, Goal, Input, LocalSource, OutsideSources, Pick, Request, SearchScope, SpecChoice, VariableFlags,
@@ -229,6 +230,20 @@ pub fn local_source(text: &str) -> Result<LocalSource, String> {
     let parts = text.split_once('=').filter(|(source, folder)| source.split('/').count() == 3 && !folder.is_empty());
     let (source, folder) = parts.ok_or("expected KIND/NAMESPACE/NAME=DIR")?;
     Ok(LocalSource { source: source.to_owned(), folder: folder.into() })
+}
+
+pub fn source_ref(text: &str) -> Result<SourceName, String> {
+    let (kind, namespace, name) = match text.split('/').collect::<Vec<_>>()[..] {
+        [kind, name] => (kind, FLUX_NAMESPACE, name),
+        [kind, namespace, name] => (kind, namespace, name),
+        _ => Default::default(),
+    };
+    match FETCHED_KINDS.into_iter().find(|known| known.eq_ignore_ascii_case(kind)) {
+        Some(kind) if !namespace.is_empty() && !name.is_empty() => {
+            Ok(SourceName { kind: kind.into(), namespace: namespace.into(), name: name.into() })
+        }
+        _ => Err(format!("expected KIND/NAME or KIND/NAMESPACE/NAME, with one of {}", FETCHED_KINDS.join(", "))),
+    }
 }
 
 fn pick(text: &str) -> Result<Pick, String> {

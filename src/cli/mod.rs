@@ -4,10 +4,14 @@ mod apply;
 mod args;
 mod build;
 mod check;
+mod clusters;
 mod complete;
 mod config;
 mod definition;
 mod delete;
+mod export;
+mod files;
+mod fix;
 mod flags;
 mod link;
 mod run;
@@ -113,7 +117,8 @@ async fn execute(command: Command, report: &Rc<Report>) -> Result<Status> {
         Config::Delete(invocation, confirmation) => delete::delete(&invocation, confirmation, report).await,
         Config::Release(invocation) => delete::release(&invocation, report).await,
         Config::Build(source, output, on_failure) => build::build(&source, &output, on_failure, report).await,
-        Config::Check(source, allowed) => check::check(&source, allowed, report).await,
+        Config::Check(source, options) => check::check(&source, options, report).await,
+        Config::Export(source, options) => export::export(&source, options, report).await,
         Config::Vars(source, format) => build::vars(&source, format, report).await,
         Config::Link(args) => link::link(&args, report),
         Config::Completion(shell) => {

@@ -24,7 +24,11 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(report: &'a Rc<Report>, source: &'a RenderConfig) -> Result<Self> {
-        let worker = Worker::start(Record::of_disk(), Retention::Discard, report.secrets())?;
+        Self::with_files(report, source, Record::of_disk())
+    }
+
+    pub fn with_files(report: &'a Rc<Report>, source: &'a RenderConfig, record: Arc<Record>) -> Result<Self> {
+        let worker = Worker::start(record, Retention::Discard, report.secrets())?;
         Ok(Self { report, worker, source, cluster: OnceCell::new() })
     }
 

@@ -56,6 +56,12 @@ pub fn own_or_scanned(loader: &Loader, placement: &Placement) -> Result<Top> {
     Ok(top)
 }
 
+/// What Flux would list in a folder if it had no kustomization.
+pub fn scanned_entries(loader: &Loader, placement: &Placement) -> Result<Vec<Scalar>> {
+    let found = scan(&Archive::open(loader, &placement.source)?, &placement.path)?;
+    Ok(found.resources.iter().map(|path| entry(path)).collect())
+}
+
 /// The manifests of a real folder that no Flux Kustomization builds, so that its links count too.
 pub fn scanned_with_links(loader: &Loader, folder: &Path) -> Result<Kustomization> {
     let source = Source::folder(folder);

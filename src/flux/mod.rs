@@ -16,10 +16,16 @@ pub mod substitute;
 mod tests;
 mod variables;
 
-pub use repository::{Index, Repository, SyncSettings};
+pub use repository::{Includes, Index, Repository, SyncSettings};
 pub use secret_content::{is_content_field, secret_content};
 pub use source::{Placement, SourceName};
 pub use spec::{
     Dependency, FLUX_NAMESPACE, GROUP, Name, SourceKind, SourceRef, Spec, is_go_duration, is_kustomization,
 };
 pub use variables::{Secrecy, Variable, Variables, decode_base64};
+
+/// The patch file that `check --fix` writes.
+pub const RESTARTS_FILE: &str = "kustomize-watch-restarts.yaml";
+
+/// At the top of a folder that `export` has written.
+pub const EXPORT_MARKER: &str = ".kustomize-watch-export";

@@ -5,6 +5,7 @@
 
 use base64::Engine;
 
+use super::expression::is_name_character;
 use super::sops::{Format, has_ciphertext};
 use super::variables::decode_base64;
 use crate::diagnostic::Result;
@@ -12,6 +13,7 @@ use crate::source::{File, short_digest};
 use crate::yaml::{self, Dialect, Node, Text};
 
 const START: &str = "PLACEHOLDER_FOR_";
+const DIGEST_BYTES: usize = 3;
 
 pub fn for_variable(name: &str) -> Text {
     format!("{START}{name}").into()
@@ -20,11 +22,21 @@ pub fn for_variable(name: &str) -> Text {
 /// It changes when the ciphertext does.
 fn for_ciphertext(key: &str, ciphertext: &str) -> String {
     let key = key.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    format!("{START}{key}_{}", short_digest(ciphertext, 3))
+    format!("{START}{key}_{}", short_digest(ciphertext, DIGEST_BYTES))
 }
 
 pub fn is_in(text: &str) -> bool {
     text.contains(START)
+}
+
+/// Whether a text has one that stands for a variable, and so has no digest of a ciphertext at its end.
+pub fn is_for_variable(text: &str) -> bool {
+    let has_digest = |rest: &str| {
+        let word = rest.split(|c| !is_name_character(c)).next().unwrap_or_default();
+        let end = word.rsplit('_').next().unwrap_or_default();
+        end.len() == 2 * DIGEST_BYTES && end.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
+    };
+    !text.split(START).skip(1).all(has_digest)
 }
 
 pub fn is_whole(text: &str) -> bool {

@@ -39,6 +39,13 @@ impl Format {
         }
     }
 
+    fn in_role(name: &str, role: FileRole) -> Self {
+        match (Self::of(name), role) {
+            (Self::Binary, FileRole::Env) => Self::Dotenv,
+            (format, _) => format,
+        }
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Yaml => "yaml",
@@ -90,7 +97,7 @@ pub struct Sops {
     results: Mutex<FxHashMap<Vec<u8>, Arc<[u8]>>>,
 }
 
-fn has_envelope(node: &Node) -> bool {
+pub fn has_envelope(node: &Node) -> bool {
     !node.text_at(&["sops", "mac"]).is_empty()
 }
 
@@ -130,6 +137,22 @@ pub fn is_decryptable(node: &Node) -> bool {
 /// Whether Flux refuses to apply an object for being encrypted. It sends any other ciphertext.
 pub fn is_refused(node: &Node) -> bool {
     is_secret(node) && node.text_at(&["apiVersion"]) == "v1" && node.get("sops").is_some() && !has_opted_out(node)
+}
+
+/// Whether Flux decrypts a file that a `secretGenerator` has under this name.
+pub fn is_encrypted_file(file: &File, name: &str, role: FileRole) -> bool {
+    Format::in_role(name, role).marks(&file.bytes)
+}
+
+/// The ending by which sops knows the format that a generator's key implies.
+pub fn file_ending(key: &str) -> &'static str {
+    match Format::of(key) {
+        Format::Yaml => ".yaml",
+        Format::Json => ".json",
+        Format::Dotenv => ".env",
+        Format::Ini => ".ini",
+        Format::Binary => ".bin",
+    }
 }
 
 /// Whether a text has a value in it as sops encrypts one.
@@ -329,10 +352,7 @@ fn take_places(plain: &mut Node, encrypted: &Node) {
 
 impl Decryptor for Sops {
     fn decrypt(&self, file: File, name: &str, role: FileRole) -> Result<File> {
-        let format = match (Format::of(name), role) {
-            (Format::Binary, FileRole::Env) => Format::Dotenv,
-            (format, _) => format,
-        };
+        let format = Format::in_role(name, role);
         if !format.marks(&file.bytes) {
             return Ok(file);
         }

@@ -18,7 +18,12 @@ pub struct Variable {
     pub was_multiline: bool,
     /// Such as `--set` or `ConfigMap flux-system/cluster-vars in the cluster`.
     pub source: Arc<str>,
+    /// The position of that source in the spec's `substituteFrom`; `substitute` comes after the last.
+    /// `None` for a flag, which Flux does not have.
+    pub entry: Option<usize>,
     pub secrecy: Secrecy,
+    /// Whether a value that is not known may have gone into it.
+    pub is_derived: bool,
     /// It is an error only where the variable is used.
     pub defect: Option<Defect>,
 }
@@ -45,6 +50,9 @@ pub struct Variables {
     unknown_sources: Vec<String>,
     /// The known variables that such a source would override, or that were made from unknown ones.
     doubtful: BTreeSet<Text>,
+    /// The positions in `substituteFrom` of those sources, and of the optional ones that were not found.
+    unseen_entries: Vec<usize>,
+    is_absent: bool,
 }
 
 pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
@@ -77,6 +85,43 @@ impl Variables {
     /// Those of a source that is only in a cluster.
     pub fn of_unknown_source(reason: String) -> Self {
         Self { unknown_sources: vec![reason], ..Self::default() }
+    }
+
+    /// Those of an optional source that is not to be found.
+    pub fn of_absent_source() -> Self {
+        Self { is_absent: true, ..Self::default() }
+    }
+
+    /// Notes that all are from this position in `substituteFrom`.
+    pub fn listed_at(mut self, entry: usize) -> Self {
+        for variable in self.known.values_mut() {
+            variable.entry = Some(entry);
+        }
+        if self.is_absent || !self.unknown_sources.is_empty() {
+            self.unseen_entries = vec![entry];
+        }
+        self
+    }
+
+    pub fn unseen_entries(&self) -> &[usize] {
+        &self.unseen_entries
+    }
+
+    /// The positions in `substituteFrom` from which Flux may take a variable.
+    pub fn possible_entries(&self, name: &str) -> Vec<usize> {
+        let unseen = self.unseen_entries.iter().copied();
+        match self.get(name).and_then(|variable| variable.entry) {
+            Some(own) => std::iter::once(own).chain(unseen.filter(|later| *later > own)).collect(),
+            None => unseen.collect(),
+        }
+    }
+
+    /// For those of an object that a variable of unknown value has gone into.
+    pub fn all_derived(mut self) -> Self {
+        for variable in self.known.values_mut() {
+            variable.is_derived = true;
+        }
+        self
     }
 
     pub fn doubt_all(&mut self) {
@@ -113,7 +158,9 @@ impl Variables {
             value: text.unwrap_or_default().replace('\n', "").into(),
             was_multiline: text.is_ok_and(|text| text.trim_matches('\n').contains('\n')),
             source: Arc::clone(source),
+            entry: None,
             secrecy,
+            is_derived: false,
             defect,
         };
         self.insert(name.text.clone(), variable);
@@ -183,6 +230,7 @@ impl Variables {
             self.insert(name, variable);
         }
         self.doubtful.extend(later.doubtful);
+        self.unseen_entries.extend(later.unseen_entries);
     }
 
     /// The names whose values differ between the two, or that only one has.

@@ -29,7 +29,8 @@ mod variables;
 mod worker;
 mod workspace;
 
-pub use post_build::stem;
+pub use effective::Effective;
+pub use post_build::{CHECKSUM_ANNOTATION, stem};
 pub use query::{Answer, Answers, Query, RepositoryKind, Stop};
 pub use rendered::{Rendered, Resource};
 pub use request::{

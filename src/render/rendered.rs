@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::effective::Effective;
 use crate::diagnostic::Diagnostic;
-use crate::flux::{Secrecy, Spec, Variables};
+use crate::flux::{Secrecy, SourceKind, SourceRef, Spec, Variables, placeholder};
 use crate::kustomize::Object;
 use crate::secrets::Secrets;
 use crate::yaml::Text;
@@ -18,6 +19,10 @@ pub struct Rendered {
     /// The real path of the folder; `None` for standard input.
     pub folder: Option<PathBuf>,
     pub spec: Option<Arc<Spec>>,
+    /// How the spec reaches the cluster, and where it leads.
+    pub effective: Option<Effective>,
+    /// Whether the suffixes are those of the final content.
+    pub is_rehashed: bool,
     /// Whether there were Flux Kustomizations to choose among, so that the choice is worth telling.
     pub was_searched: bool,
     /// Whether the objects are only those of the spec that come from the folder.
@@ -42,6 +47,32 @@ impl Rendered {
         spec(self) == spec(other) && objects(self) == objects(other) && warnings(self) == warnings(other)
     }
 
+    /// Whether its objects are substituted, now or as soon as an optional source appears.
+    pub fn has_post_build(&self) -> bool {
+        !self.variables.is_empty() || self.spec.as_ref().is_some_and(|spec| spec.post_build.is_some())
+    }
+
+    /// Whether its objects have been substituted.
+    pub fn is_substituted(&self) -> bool {
+        let post_build = self.spec.as_ref().and_then(|spec| spec.post_build.as_ref());
+        !self.variables.is_empty() || post_build.is_some_and(|post_build| post_build.always)
+    }
+
+    /// The entries of the spec's `substituteFrom` at these positions.
+    pub fn sources_at(&self, positions: impl IntoIterator<Item = usize>) -> Vec<&SourceRef> {
+        let Some(post_build) = self.spec.as_ref().and_then(|spec| spec.post_build.as_ref()) else { return Vec::new() };
+        positions.into_iter().filter_map(|position| post_build.sources.get(position)).collect()
+    }
+
+    /// Whether the value that a variable has in the cluster comes from a Secret, or cannot be shown not to.
+    pub fn may_be_secret(&self, name: &str) -> bool {
+        let has_hidden_origin = self.variables.get(name).is_some_and(|variable| {
+            variable.secrecy != Secrecy::Public || variable.is_derived || placeholder::is_in(&variable.value)
+        });
+        let sources = self.sources_at(self.variables.possible_entries(name));
+        has_hidden_origin || sources.iter().any(|source| source.kind == SourceKind::Secret)
+    }
+
     pub fn has_secret_variables(&self) -> bool {
         self.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public)
     }
@@ -50,6 +81,10 @@ impl Rendered {
 #[derive(Clone)]
 pub struct Resource {
     pub object: Object,
+    /// As kustomize left it.
+    pub built: Object,
+    /// As substitution found it.
+    pub decrypted: Object,
     /// The positions of the ConfigMaps and Secrets of this render that it refers to.
     pub uses: Vec<usize>,
     /// Whether Flux would refuse it for being encrypted.

@@ -13,7 +13,7 @@ use super::request::Request;
 use super::worker::Worker;
 use super::workspace::UnitId;
 use crate::diagnostic::{Code, Diagnostic, Result, problem};
-use crate::flux::{Name, Spec};
+use crate::flux::{Name, Placement, Spec};
 use crate::yaml::{self, Text};
 
 /// What became of one Kustomization, or of the folder at the top.
@@ -26,6 +26,8 @@ pub struct Visit {
     pub parent: Option<usize>,
     /// The other cluster that an ancestor's `kubeConfig` has put it in.
     pub home: Option<Text>,
+    /// Where its `path` leads, if that is known. The folder at the top has it only in its render.
+    pub placement: Option<Placement>,
     pub outcome: Result<Arc<Rendered>>,
     /// What has been assumed about its source.
     pub doubts: Vec<Diagnostic>,
@@ -75,7 +77,15 @@ impl<'a> Tree<'a> {
         let rendered = outcome.as_ref().ok();
         let spec = rendered.and_then(|rendered| rendered.spec.clone());
         self.folders.push(None);
-        self.visits.push(Visit { spec, is_declared: false, parent: None, home: None, outcome, doubts: Vec::new() });
+        self.visits.push(Visit {
+            spec,
+            is_declared: false,
+            parent: None,
+            home: None,
+            placement: None,
+            outcome,
+            doubts: Vec::new(),
+        });
         self.queue(Some(0), self.worker.children(unit).await);
         self.visit_all(render).await
     }
@@ -108,6 +118,7 @@ impl<'a> Tree<'a> {
     async fn visit_all(mut self, render: impl Render) -> Result<Vec<Visit>> {
         while let Some((parent, Child { spec, placed, is_declared })) = self.waiting.pop() {
             let (mut doubts, mut folder, mut children) = (Vec::new(), None, Vec::new());
+            let placement = placed.as_ref().ok().map(|effective| effective.placement.clone());
             let outcome = match placed {
                 Ok(effective) => {
                     doubts.clone_from(&effective.doubts);
@@ -131,7 +142,15 @@ impl<'a> Tree<'a> {
             }
             self.folders.push(folder);
             let spec = (!spec.name.is_empty()).then_some(spec);
-            self.visits.push(Visit { spec, is_declared, parent, home: self.home_below(parent), outcome, doubts });
+            self.visits.push(Visit {
+                spec,
+                is_declared,
+                parent,
+                home: self.home_below(parent),
+                placement,
+                outcome,
+                doubts,
+            });
             self.queue(Some(self.visits.len() - 1), children);
         }
         Ok(self.visits)

@@ -18,8 +18,8 @@ use super::rendered::Rendered;
 use super::request::{Goal, Input, Request};
 use super::variables::{self, Definition, User, WantedSource};
 use super::{namespaces, partial, secrecy, share, survey};
-use crate::diagnostic::{Diagnostic, Result};
-use crate::flux::Variables;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::flux::{RESTARTS_FILE, Variables};
 use crate::kustomize::{Built, Retention};
 use crate::source::Tracker;
 
@@ -189,6 +189,8 @@ impl Pipeline {
             leads: choice.notes.clone(),
             folder: folder.clone(),
             spec,
+            effective: effective.cloned(),
+            is_rehashed: context.request.rehash,
             variables,
             uses: output.uses,
             secrets: Arc::clone(context.secrets),
@@ -219,7 +221,11 @@ impl Pipeline {
             Ok(context.run_stage(kept, || catch(survey::definition(context, effective, folder, wanted)))??)
         };
         let with_spec = effective.filter(|effective| effective.known_spec().is_some());
-        let user = with_spec.map(|effective| User { spec: &effective.spec, secrets: &effective.secrets });
+        let user = with_spec.map(|effective| User {
+            spec: &effective.spec,
+            secrets: &effective.secrets,
+            is_partial: effective.is_partial,
+        });
         variables::gather(context, user, &built.objects, &mut find)
     }
 }
@@ -230,6 +236,10 @@ fn warnings(context: &Context, effective: Option<&Effective>, built: &Built) -> 
     // A parent gives its patches to all of its children, and many have no use for them.
     let is_inherited = |warning| effective.is_some_and(|effective| effective.has_inherited(warning));
     warnings.extend(built.warnings.iter().filter(|warning| !is_inherited(warning)).cloned());
+    // What `--fix` writes serves all clusters, and some may lack a workload.
+    let is_in_fix =
+        |warning: &Diagnostic| warning.mark.as_ref().is_some_and(|mark| mark.path().ends_with(RESTARTS_FILE));
+    warnings.retain(|warning| warning.code != Code::UnmatchedPatch || !is_in_fix(warning));
     warnings.extend(context.take_warnings());
     let allowed_by_spec = effective.map_or("", |effective| &effective.spec.allowed_codes);
     warnings.retain(|warning| !warning.is_allowed_by_annotation() && !warning.code.is_among(allowed_by_spec));

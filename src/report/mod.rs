@@ -5,6 +5,7 @@ mod diff;
 mod github;
 mod json;
 mod panics;
+mod patch;
 mod paths;
 mod repeats;
 mod sanitizer;
@@ -14,6 +15,7 @@ mod variables;
 mod words;
 
 use std::cell::RefCell;
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -33,6 +35,7 @@ use crate::change::{Difference, Key};
 use crate::event::{Event, Events};
 use crate::review::{Checked, Finding, Severity, Totals};
 use crate::secrets::Secrets;
+use crate::source::Edit;
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -145,6 +148,13 @@ impl Report {
             self.sanitizer.note_names(key);
         }
         self.screen.result(&diff::unified(differences, pruned, &self.sanitizer));
+    }
+
+    /// Writes the result of `check --fix --dry-run`.
+    pub fn patch(&self, edits: &[Edit], base: &Path) {
+        for edit in edits {
+            self.screen.result(&patch::of(edit, base, &self.sanitizer));
+        }
     }
 
     pub fn variables_as_table(&self, listing: Listing<'_>) {

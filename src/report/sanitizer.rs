@@ -13,7 +13,7 @@ use crate::secrets::Secrets;
 
 /// The fields of JSON output that say what it is about. Scripts match on them, so a secret that
 /// happens to be equal to one must not change it.
-const IDENTIFYING_FIELDS: &str = "event time code action state cause group kind namespace name replaces object keys context cluster kustomization source users";
+const IDENTIFYING_FIELDS: &str = "event time code action state cause group kind namespace name replaces object keys context cluster kustomization source users restarts restartsUnderFlux";
 
 pub struct Sanitizer {
     paths: Paths,

@@ -10,9 +10,12 @@ use super::sanitizer::Sanitizer;
 use crate::diagnostic::some_of;
 use crate::flux::{Variable, placeholder};
 use crate::render::Rendered;
+use crate::review::{Restarts, Workload, restarts_by_variable};
 use crate::secrets::MASK;
+use crate::yaml::Text;
 
 const WIDEST_VALUE: usize = 40;
+const HEADINGS: [&str; 7] = ["KUSTOMIZATION", "NAME", "VALUE", "SOURCE", "USED BY", "RESTARTS", "UNDER FLUX"];
 
 /// The renders whose variables are listed.
 #[derive(Clone, Copy)]
@@ -31,6 +34,7 @@ struct Row<'a> {
     is_secret: bool,
     source: Option<&'a str>,
     users: Vec<String>,
+    restarts: Restarts,
 }
 
 #[derive(Clone, Copy, serde::Serialize)]
@@ -47,20 +51,24 @@ enum State {
 
 fn rows(listing: Listing<'_>) -> Vec<Row<'_>> {
     let renders = match listing {
-        Listing::Folder(rendered) => return rows_of(rendered).collect(),
+        Listing::Folder(rendered) => return rows_of(rendered, &Workload::all_of(&[rendered])),
         Listing::Tree(renders) => renders,
     };
+    let workloads = Workload::all_of(&Vec::from_iter(renders.iter().map(Arc::as_ref)));
     let mut rows = Vec::new();
     for rendered in renders {
         let kustomization = rendered.spec.as_ref().map(|spec| spec.id().to_string());
-        rows.extend(rows_of(rendered).map(|row| Row { kustomization: kustomization.clone(), ..row }));
+        rows.extend(
+            rows_of(rendered, &workloads).into_iter().map(|row| Row { kustomization: kustomization.clone(), ..row }),
+        );
     }
     rows
 }
 
-fn rows_of(rendered: &Rendered) -> impl Iterator<Item = Row<'_>> {
+fn rows_of<'a>(rendered: &'a Rendered, workloads: &[Workload<'_>]) -> Vec<Row<'a>> {
+    let mut restarts = restarts_by_variable(rendered, workloads);
     let names: BTreeSet<_> = rendered.variables.iter().map(|(name, _)| name).chain(rendered.uses.keys()).collect();
-    names.into_iter().map(|name| {
+    let row = |name: &'a Text| {
         let variable = rendered.variables.get(name);
         let used = rendered.uses.get(name);
         let state = match (variable, used) {
@@ -80,8 +88,10 @@ fn rows_of(rendered: &Rendered) -> impl Iterator<Item = Row<'_>> {
             is_secret: variable.is_some_and(Variable::is_secret),
             source: variable.map(|variable| &*variable.source),
             users: users.map(|user| rendered.resources[*user].object.id.to_string()).collect(),
+            restarts: restarts.remove(name).unwrap_or_default(),
         }
-    })
+    };
+    names.into_iter().map(row).collect()
 }
 
 pub fn as_json(listing: Listing<'_>, sanitizer: &Sanitizer) -> Value {
@@ -93,6 +103,8 @@ pub fn as_json(listing: Listing<'_>, sanitizer: &Sanitizer) -> Value {
             "secret": row.is_secret,
             "source": row.source,
             "users": row.users,
+            "restarts": row.restarts.under_us,
+            "restartsUnderFlux": row.restarts.under_flux,
         });
         if let Listing::Tree(_) = listing {
             fields["kustomization"] = json!(row.kustomization);
@@ -105,10 +117,10 @@ pub fn as_json(listing: Listing<'_>, sanitizer: &Sanitizer) -> Value {
 }
 
 pub fn as_table(listing: Listing<'_>, sanitizer: &Sanitizer) -> String {
-    let mut table = vec![["KUSTOMIZATION", "NAME", "VALUE", "SOURCE", "USED BY"].map(str::to_owned)];
+    let mut table = vec![HEADINGS.map(str::to_owned)];
     table.extend(rows(listing).iter().map(|row| cells(row, sanitizer)));
-    let widths =
-        [0, 1, 2, 3, 4].map(|column| table.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
+    let widths: [usize; HEADINGS.len()] =
+        std::array::from_fn(|column| table.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
     let first_column = if let Listing::Tree(_) = listing { 0 } else { 1 };
     let mut text = String::new();
     for row in &table {
@@ -124,7 +136,7 @@ pub fn as_table(listing: Listing<'_>, sanitizer: &Sanitizer) -> String {
     text
 }
 
-fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; 5] {
+fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; HEADINGS.len()] {
     let value = match (row.value, row.state) {
         (Some(""), _) => "\"\"".to_owned(),
         (Some(value), _) => truncate_str(&sanitizer.for_terminal(value), WIDEST_VALUE, "…").into_owned(),
@@ -134,11 +146,17 @@ fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; 5] {
         (None, State::Set | State::Unused) => MASK.to_owned(),
     };
     let users = if row.users.is_empty() { "(unused)".to_owned() } else { some_of(&row.users, 3) };
+    let workloads = |names: &BTreeSet<String>| match Vec::from_iter(names.iter().map(String::as_str))[..] {
+        [] => "-".to_owned(),
+        ref names => sanitizer.names_for_terminal(&some_of(names, 3)),
+    };
     [
         sanitizer.names_for_terminal(row.kustomization.as_deref().unwrap_or("-")),
         sanitizer.names_for_terminal(row.name),
         value,
         sanitizer.names_for_terminal(row.source.unwrap_or("-")),
         sanitizer.names_for_terminal(&users),
+        workloads(&row.restarts.under_us),
+        workloads(&row.restarts.under_flux),
     ]
 }

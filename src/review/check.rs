@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::findings::{Findings, Scene, Severity};
-use super::{dependencies, manifests, owners};
+use super::{dependencies, manifests, owners, stale};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::flux::Name;
 use crate::kustomize::Object;
@@ -72,13 +72,16 @@ impl Totals {
 impl Checked {
     pub fn new(plan: &ClusterPlan, visits: &[Visit], findings: &mut Findings) -> Self {
         let cluster = &plan.entry;
-        let rows =
-            visits.iter().map(|visit| row(visit, Scene { cluster, spec: visit.spec.as_deref() }, findings)).collect();
+        let rows = visits
+            .iter()
+            .map(|visit| row(visit, Scene { cluster: Some(cluster), spec: visit.spec.as_deref() }, findings))
+            .collect();
         let resources = visits.iter().flat_map(|visit| &visit.outcome).flat_map(|rendered| &rendered.resources);
         let resource_sets: Vec<&Object> =
             resources.map(|resource| &resource.object).filter(|object| is_resource_set(object)).collect();
         dependencies::check(plan, visits, &resource_sets, findings);
         owners::check(cluster, visits, findings);
+        stale::check(cluster, visits, findings);
         let not_expanded =
             resource_sets.iter().map(|object| format!("{}/{}", object.id.scope(), object.id.name)).collect();
         Self { entry: cluster.clone(), rows, not_expanded }

@@ -27,7 +27,7 @@ fn check_missing(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object]
     // Bootstrap makes this one, whether or not its file is in the repository.
     known.insert(Name { namespace: FLUX_NAMESPACE.into(), name: FLUX_NAMESPACE.into() });
     for spec in specs() {
-        let scene = Scene { cluster: &plan.entry, spec: Some(spec) };
+        let scene = Scene { cluster: Some(&plan.entry), spec: Some(spec) };
         let is_missing =
             |entry: &&Dependency| !known.contains(&entry.name) && !placeholder::is_in(&entry.name.to_string());
         for dependency in spec.depends_on.iter().filter(is_missing) {
@@ -62,7 +62,7 @@ fn check_circles<'a>(plan: &ClusterPlan, visits: &'a [Visit], positions: &Positi
             waits[parent].push(Wait { on: position, mark: None });
         }
     }
-    let scene = Scene { cluster: &plan.entry, spec: None };
+    let scene = Scene { cluster: Some(&plan.entry), spec: None };
     let written = circles(&waits);
     for circle in &written {
         findings.add(Severity::Error, &circle.describe("Kustomizations wait for each other", visits), scene);

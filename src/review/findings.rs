@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, shown, some_of};
 use crate::flux::Spec;
+use crate::render::Rendered;
 
 /// A note names this many of the places that have a finding.
 const MOST_NAMED: usize = 3;
@@ -31,8 +32,15 @@ pub struct Findings {
 /// Where a finding was made.
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
-    pub cluster: &'a Path,
+    /// `None` if there is only one.
+    pub cluster: Option<&'a Path>,
     pub spec: Option<&'a Spec>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn of(rendered: &'a Rendered) -> Self {
+        Self { cluster: None, spec: rendered.spec.as_deref() }
+    }
 }
 
 impl Findings {
@@ -53,7 +61,12 @@ impl Findings {
         }
     }
 
-    pub(super) fn add(&mut self, severity: Severity, diagnostic: &Diagnostic, scene: Scene<'_>) {
+    /// An error that cannot be allowed.
+    pub fn insist(&mut self, diagnostic: Diagnostic) {
+        self.found.push((Finding { severity: Severity::Error, diagnostic }, Vec::new()));
+    }
+
+    pub fn add(&mut self, severity: Severity, diagnostic: &Diagnostic, scene: Scene<'_>) {
         if self.allows(diagnostic, scene.spec) {
             return;
         }
@@ -63,13 +76,11 @@ impl Findings {
         if position == self.found.len() {
             self.found.push((Finding { severity, diagnostic: diagnostic.clone() }, Vec::new()));
         }
-        let place = match scene.spec {
-            Some(spec) => format!("{} of {}", spec.id(), shown(scene.cluster)),
-            None => shown(scene.cluster),
-        };
+        let parts = [scene.spec.map(|spec| spec.id().to_string()), scene.cluster.map(shown)];
+        let place = Vec::from_iter(parts.into_iter().flatten()).join(" of ");
         let (finding, places) = &mut self.found[position];
         finding.severity = finding.severity.max(severity);
-        if places.last() != Some(&place) {
+        if !place.is_empty() && places.last() != Some(&place) {
             places.push(place);
         }
     }

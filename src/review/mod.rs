@@ -2,9 +2,14 @@
 
 mod check;
 mod dependencies;
+pub mod export;
 mod findings;
+pub mod fix;
 mod manifests;
 mod owners;
+mod restarts;
+mod stale;
 
 pub use check::{Checked, Row, State, Totals};
-pub use findings::{Finding, Findings, Severity};
+pub use findings::{Finding, Findings, Scene, Severity};
+pub use restarts::{Restarts, Workload, restarts_by_variable};

@@ -41,7 +41,7 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
                 .allowing(first.allowed_codes())
                 .allowing(first_spec.map_or("", |spec| &spec.allowed_codes))
                 .help("each takes it over from the other, and either may prune it; keep it in one of them");
-            findings.add(Severity::Warning, &object.blame(warning), Scene { cluster, spec });
+            findings.add(Severity::Warning, &object.blame(warning), Scene { cluster: Some(cluster), spec });
         }
     }
 }

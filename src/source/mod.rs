@@ -8,6 +8,7 @@
 mod cached;
 mod digest;
 mod disk;
+mod draft;
 mod entry;
 mod files;
 mod git;
@@ -29,6 +30,7 @@ mod watched_file;
 pub use cached::Cached;
 pub use digest::short_digest;
 pub use disk::real_path;
+pub use draft::{Draft, Edit};
 pub use files::{FileType, Kind, Listed};
 pub use git::{Checkout, Remote, Spelling};
 pub use loader::{File, Folder, Loader, Reach, Target};

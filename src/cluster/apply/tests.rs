@@ -31,6 +31,8 @@ impl Case {
         let node = yaml::parse_one(&SourceFile::new("object.yaml", text), Dialect::Manifest).unwrap();
         let object = Object::new(node, Schema::builtin());
         let resource = Resource {
+            built: object.clone(),
+            decrypted: object.clone(),
             object,
             uses: Vec::new(),
             is_encrypted: false,

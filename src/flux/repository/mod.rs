@@ -12,6 +12,7 @@ mod scanned;
 mod sync;
 mod walk;
 
+pub use includes::Includes;
 pub use index::Index;
 pub use scan::Repository;
 pub use sync::SyncSettings;

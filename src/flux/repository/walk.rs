@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 
 use super::ignore_file::read_rules;
+use crate::flux::EXPORT_MARKER;
 use crate::source::{FileType, Kind, Listed, Tracker};
 
 /// A walk stops here, in case it was started in something that is not a repository.
@@ -21,7 +22,7 @@ pub fn files_where(tracker: &Tracker, root: &Path, is_wanted: fn(&Path) -> bool)
     // The rules of the folders above `root` do not count.
     let no_rules = Rules { own: None, outer: None };
     let in_work_tree = root.ancestors().any(is_top);
-    let mut walk = Walk { tracker, is_wanted, entries: 0, files: Vec::new() };
+    let mut walk = Walk { tracker, root, is_wanted, entries: 0, files: Vec::new() };
     walk.folder(root, in_work_tree.then_some(&no_rules));
     walk.files
 }
@@ -46,6 +47,7 @@ impl Rules<'_> {
 
 struct Walk<'a> {
     tracker: &'a Tracker,
+    root: &'a Path,
     is_wanted: fn(&Path) -> bool,
     entries: usize,
     files: Vec<PathBuf>,
@@ -56,6 +58,10 @@ impl Walk<'_> {
     fn folder(&mut self, folder: &Path, outer: Option<&Rules<'_>>) {
         let Ok(listing) = self.tracker.list(folder) else { return };
         let has = |name: &str| listing.iter().any(|listed| listed.name == name);
+        // An export is a copy of Kustomizations and objects that are found elsewhere.
+        if has(EXPORT_MARKER) && folder != self.root {
+            return;
+        }
         // A work tree inside another one has only its own rules.
         let excluded =
             VERSION_CONTROL.into_iter().any(has).then(|| Rules { own: exclusions(self.tracker, folder), outer: None });

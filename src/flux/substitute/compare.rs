@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::Run;
 use super::expand::Expansion;
 use super::explain::locate;
+use super::mentions::is_out_of_sight;
 use super::template::Template;
 use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::flux::string_fields::wants_string;
@@ -83,7 +84,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn value(&mut self, old: &'a Scalar, new: &mut Node) {
-        if old.text.starts_with('\u{FEFF}') && old.text.contains("${") {
+        if is_out_of_sight(&old.text) && old.text.contains("${") {
             let key = self.path.last().unwrap_or(&"a value");
             let warning = problem!("nothing is substituted in {key}, because it starts with a byte order mark")
                 .code(Code::NotSubstituted)

@@ -106,6 +106,10 @@ impl<'a> Expander<'a> {
         for pieces in &expression.arguments {
             arguments.push(self.argument(pieces, names)?);
         }
+        // What an operator made of a placeholder would not show that it is one, nor change with its ciphertext.
+        if placeholder::is_in(&value) {
+            return Ok(value.into());
+        }
         operators::apply(expression.operator, &value, &arguments).map_err(|why| Failure::impossible(expression, why))
     }
 

@@ -7,12 +7,16 @@
 mod compare;
 mod expand;
 mod explain;
+mod mentions;
+mod partly;
 mod template;
 mod trace;
 
 use std::collections::BTreeSet;
 
 use self::expand::{Expander, Failure};
+pub use self::mentions::{Defaults, Mention, mentions_in};
+pub use self::partly::{Partly, escaped};
 use self::template::{Template, read_back};
 use super::GROUP;
 use super::expression::{self, Piece, is_name_character};

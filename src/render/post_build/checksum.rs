@@ -7,7 +7,7 @@ use crate::render::rendered::Resource;
 use crate::source::short_digest;
 use crate::yaml::{self, Node};
 
-const ANNOTATION: &str = "kustomize-watch/checksum";
+pub const CHECKSUM_ANNOTATION: &str = "kustomize-watch/checksum";
 
 /// A Job's template cannot be changed, and a bare Pod or ReplicaSet would not roll.
 const ROLLING_KINDS: [&str; 5] = ["Deployment", "StatefulSet", "DaemonSet", "CronJob", "Rollout"];
@@ -23,7 +23,7 @@ pub fn add_checksums(resources: &mut [Resource]) {
         }
         let mut node = object.node.clone();
         let template = node.make_map_at(template);
-        template.map_at("metadata").map_at("annotations").insert(ANNOTATION, Node::string(checksum(unhashed)));
+        template.map_at("metadata").map_at("annotations").insert(CHECKSUM_ANNOTATION, Node::string(checksum(unhashed)));
         resources[position].object.set_node(yaml::sorted(&node));
     }
 }

@@ -12,6 +12,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use checksum::CHECKSUM_ANNOTATION;
 use prepare::{Prepared, prepare};
 pub use rehash::stem;
 use rehash::{Change, Rehasher};
@@ -105,6 +106,8 @@ impl PostBuild {
             }
             resources.push(Resource {
                 object: object.clone(),
+                built: prepared.change.built.clone(),
+                decrypted: prepared.decrypted.clone(),
                 uses,
                 has_variable_namespace: prepared.change.built.id.namespace != object.id.namespace,
                 is_encrypted: prepared.is_encrypted,

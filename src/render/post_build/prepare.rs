@@ -11,6 +11,8 @@ use crate::yaml::Text;
 
 pub struct Prepared {
     pub change: Change,
+    /// The object between the two steps.
+    pub decrypted: Object,
     pub warnings: Vec<Diagnostic>,
     pub is_encrypted: bool,
     pub has_placeholders: bool,
@@ -60,6 +62,7 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         secrets = values_from_decrypted_files(context, &object);
         secrets.extend(context.sops.decrypt_object(&mut object)?);
     }
+    let decrypted = object.clone();
     let has_placeholders = context.request.may_have_placeholders() && placeholder::is_in_object(&object.node);
     let mut warnings = Vec::new();
     let is_encrypted = sops::is_refused(&object.node);
@@ -103,7 +106,16 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         warnings.push(warning);
     }
     let change = Change::new(built, object)?;
-    Ok(Prepared { change, warnings, is_encrypted, has_placeholders, secret_values, secrets, variables: used_variables })
+    Ok(Prepared {
+        change,
+        decrypted,
+        warnings,
+        is_encrypted,
+        has_placeholders,
+        secret_values,
+        secrets,
+        variables: used_variables,
+    })
 }
 
 /// What an encrypted patch has put in an object. The patch's other values are as public as its file.

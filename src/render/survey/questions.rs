@@ -19,6 +19,8 @@ use crate::render::query::{Attempt, Stop, catch};
 /// What there is to check in a folder.
 #[derive(Default)]
 pub struct Plan {
+    /// The top of the repository.
+    pub root: PathBuf,
     pub clusters: Vec<ClusterPlan>,
     /// The folders or files of Kustomizations that no cluster renders.
     pub unused: Vec<PathBuf>,
@@ -199,7 +201,7 @@ impl Survey {
 
     /// The clusters in a real folder. If it has none, the Kustomizations that have to do with it.
     pub fn plan(&mut self, context: &Context, folder: &Path) -> Attempt<Plan> {
-        let mut plan = Plan::default();
+        let mut plan = Plan { root: self.repository.root.clone(), ..Plan::default() };
         let mut roots: Vec<MemberIndex> = Vec::new();
         for cluster in self.clusters.iter().filter(|cluster| cluster.id.entry.starts_with(folder)) {
             match cluster.standing {

@@ -295,13 +295,16 @@ impl Survey {
 
     fn gather(&mut self, context: &Context, index: MemberIndex) -> Attempt<Variables> {
         let spec = self.spec_of(context, index)?;
-        let secrets = match self.members[index].origin {
-            Origin::Root { .. } => Vec::new(),
-            Origin::Child { .. } => self.effective(context, index)?.secrets,
+        let (secrets, is_partial) = match self.members[index].origin {
+            Origin::Root { .. } => (Vec::new(), false),
+            Origin::Child { .. } => {
+                let effective = self.effective(context, index)?;
+                (effective.secrets, effective.is_partial)
+            }
         };
         let built = self.built(context, index)?;
         let (cluster, near) = (self.members[index].cluster, self.members[index].files[0].clone());
-        let user = variables::User { spec: &spec, secrets: &secrets };
+        let user = variables::User { spec: &spec, secrets: &secrets, is_partial };
         variables::gather(context, Some(user), &built.objects, &mut |wanted| {
             self.definition(context, Some(cluster), wanted, &near)
         })

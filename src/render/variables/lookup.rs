@@ -142,7 +142,7 @@ impl<'a> Lookup<'a> {
                 Ok(Variables::of_unknown_source(format!("{query} is made in the cluster")))
             }
             // Nothing says that an optional one exists at all.
-            _ if source.optional => Ok(Variables::default()),
+            _ if source.optional => Ok(Variables::of_absent_source()),
             Definition::Missing { hint } if has_placeholders => {
                 let hint = hint.map(|hint| format!(" ({hint})")).unwrap_or_default();
                 Ok(Variables::of_unknown_source(format!("{query} is not in the repository{hint}")))
@@ -173,6 +173,7 @@ impl<'a> Lookup<'a> {
     fn variables_in(&self, written: &Written) -> Result<Variables> {
         let mut variables = variables_of(self.context, &written.object)?;
         if written.is_partial {
+            variables = variables.all_derived();
             variables.doubt_all();
         }
         if written.has_secrets {

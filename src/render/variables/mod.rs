@@ -19,6 +19,8 @@ pub struct User<'a> {
     pub spec: &'a Spec,
     /// The values that its parents have decrypted, or pasted a secret into.
     pub secrets: &'a [Text],
+    /// Whether they have put a value that is not known into it.
+    pub is_partial: bool,
 }
 
 /// `own` are the objects of the render that the variables are for.
@@ -38,11 +40,11 @@ pub fn gather(
     lookup.require(all_sources())?;
 
     let mut variables = Variables::default();
-    for source in spec_sources {
-        variables.extend(lookup.variables(source, find)?);
+    for (entry, source) in spec_sources.iter().enumerate() {
+        variables.extend(lookup.variables(source, find)?.listed_at(entry));
     }
     if let Some(user) = user {
-        add_inline(context, &mut variables, user)?;
+        variables.extend(inline(context, user)?.listed_at(spec_sources.len()));
     }
     for source in &flags.sources {
         variables.extend(lookup.variables(source, find)?);
@@ -63,9 +65,10 @@ pub fn gather(
     Ok(variables)
 }
 
-/// Adds the spec's `postBuild.substitute`.
-fn add_inline(context: &Context, variables: &mut Variables, user: User<'_>) -> Result<()> {
-    let Some(post_build) = &user.spec.post_build else { return Ok(()) };
+/// The spec's `postBuild.substitute`.
+fn inline(context: &Context, user: User<'_>) -> Result<Variables> {
+    let mut variables = Variables::default();
+    let Some(post_build) = &user.spec.post_build else { return Ok(variables) };
     let origin = user.spec.to_string().into();
     for (name, value) in &post_build.substitute {
         let name = Scalar::string(name.clone()).at(value.mark.as_ref());
@@ -79,5 +82,5 @@ fn add_inline(context: &Context, variables: &mut Variables, user: User<'_>) -> R
         };
         variables.set(&name, value.text.as_bytes(), &origin, secrecy)?;
     }
-    Ok(())
+    Ok(if user.is_partial { variables.all_derived() } else { variables })
 }
