@@ -13,6 +13,7 @@ mod cluster;
 mod engine;
 mod flux;
 mod plugin;
+mod production;
 mod released;
 mod repository;
 mod screens;
