@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Result, problem, shown, some_of};
 use crate::event::Mode;
 use crate::render::Plan;
 use crate::report::Report;
-use crate::review::fix::{Planner, folders_of, has_patch_file};
+use crate::review::fix::has_fix;
 use crate::review::{Checked, Findings, Severity, State, Totals};
 use crate::source::Record;
 use crate::sync::Warnings;
@@ -71,14 +71,11 @@ async fn check_fixes(
     findings: &mut Findings,
     report: &Rc<Report>,
 ) -> Result<()> {
-    let loader = clusters.loader();
-    let mut folders = folders_of(clusters.visits(), &clusters.plan.root);
-    folders.retain(|folder| has_patch_file(&loader, folder));
-    if folders.is_empty() {
+    if !has_fix(&clusters.loader(), clusters.visits()) {
         return Ok(());
     }
     clusters.add_the_others(source, report).await?;
-    let planner = Planner::new(loader, clusters.visits());
+    let (planner, folders) = clusters.planner();
     for folder in &folders {
         planner.check(folder, findings);
     }

@@ -1,5 +1,6 @@
 //! The renders of every cluster under a folder, with no cluster to ask.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,12 +10,15 @@ use super::run::Run;
 use crate::diagnostic::{Result, problem};
 use crate::render::{Plan, Stop, Tree, Visit};
 use crate::report::Report;
+use crate::review::fix::Planner;
 use crate::source::{Loader, Record, Tracker, real_path};
 
 pub struct Clusters {
     pub plan: Plan,
     /// For each cluster of the plan.
     pub trees: Vec<Vec<Visit>>,
+    /// Those of the whole repository, if they have been asked for and the plan is of a part.
+    others: Vec<Vec<Visit>>,
     record: Arc<Record>,
 }
 
@@ -36,20 +40,27 @@ impl Clusters {
             let roots = std::mem::take(&mut cluster.roots);
             trees.push(tree.of_roots(roots, async |unit| run.render_in_tree(unit).await).await?);
         }
-        Ok(Self { plan, trees, record })
+        Ok(Self { plan, trees, others: Vec::new(), record })
     }
 
     /// Adds the trees of the whole repository, which may share folders with these.
     pub async fn add_the_others(&mut self, source: &RenderConfig, report: &Rc<Report>) -> Result<()> {
         if real_path(&source.folder).is_ok_and(|folder| folder != self.plan.root) {
             let all = Self::render_at(&self.plan.root, source, Arc::clone(&self.record), report).await?;
-            self.trees.extend(all.trees);
+            self.others = all.trees;
         }
         Ok(())
     }
 
     pub fn visits(&self) -> impl Iterator<Item = &Visit> {
-        self.trees.iter().flatten()
+        self.trees.iter().chain(&self.others).flatten()
+    }
+
+    /// With the folders that it is to look at.
+    pub fn planner(&self) -> (Planner<'_>, BTreeSet<PathBuf>) {
+        let planner = Planner::new(self.loader(), self.visits());
+        let folders = planner.folders_of(&Vec::from_iter(self.trees.iter().flatten()), &self.plan.root);
+        (planner, folders)
     }
 
     /// For a look at the files that were rendered.

@@ -169,7 +169,11 @@ impl Config {
         request.recursion = args.tree.recursion();
         request.decryption = Decryption::Never;
         request.outside_sources = OutsideSources::Placeholders;
-        let prefix = inner_path(args.path_prefix.as_deref().unwrap_or_default());
+        let prefix = args.path_prefix.unwrap_or_default();
+        if prefix.split('/').any(|part| part == "..") {
+            return Err(problem!("`--path-prefix` is a path inside the source, and cannot have `..`"));
+        }
+        let prefix = inner_path(&prefix);
         let export = export::Options {
             path_prefix: prefix.iter().map(|part| format!("{}/", part.display())).collect(),
             source: args.source_ref,

@@ -1,7 +1,7 @@
 //! `check --fix`: works the edits out, renders them, and only then makes or prints them.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -11,21 +11,20 @@ use crate::diagnostic::{Code, Result, count, problem, shown, some_of};
 use crate::event::{Event, Mode};
 use crate::flux::RESTARTS_FILE;
 use crate::report::Report;
-use crate::review::fix::{Fix, Planner, folders_of, harm_between};
+use crate::review::fix::{Fix, Planner, harm_between};
 use crate::source::{Checkout, Draft, Edit, Record, real_path};
 
 /// The notice of what will roll names this many workloads.
 const MOST_NAMED: usize = 10;
 
 pub async fn fix(source: &RenderConfig, mode: Mode, report: &Rc<Report>) -> Result<()> {
-    let (mut clusters, mut folders) = render_repository(source, &Draft::default(), report).await?;
-    let mut relisted = Draft::default();
-    let planner = Planner::new(clusters.loader(), clusters.visits());
-    relisted.0.extend(folders.iter().flat_map(|folder| planner.relist(folder).0));
+    let mut clusters = render_repository(source, &Draft::default(), report).await?;
+    let (planner, folders) = clusters.planner();
+    let relisted = Draft(folders.iter().flat_map(|folder| planner.relist(folder).0).collect());
     if !relisted.0.is_empty() {
-        (clusters, folders) = render_repository(source, &relisted, report).await?;
+        clusters = render_repository(source, &relisted, report).await?;
     }
-    let planner = Planner::new(clusters.loader(), clusters.visits());
+    let (planner, folders) = clusters.planner();
     let mut fixes: Vec<Fix> = folders.iter().map(|folder| planner.fix(folder)).collect();
     let draft = loop {
         let mut draft = relisted.clone();
@@ -33,7 +32,7 @@ pub async fn fix(source: &RenderConfig, mode: Mode, report: &Rc<Report>) -> Resu
         if fixes.iter().all(|fix| fix.draft.0.is_empty()) {
             break draft;
         }
-        let (after, _) = render_repository(source, &draft, report).await?;
+        let after = render_repository(source, &draft, report).await?;
         if !withdraw_harmful(&mut fixes, &planner, &clusters, &after)? {
             break draft;
         }
@@ -47,7 +46,7 @@ pub async fn fix(source: &RenderConfig, mode: Mode, report: &Rc<Report>) -> Resu
     }
     match mode {
         Mode::Write => make(edits, report)?,
-        Mode::DryRun => report.patch(&edits, &base_of_paths(&clusters.plan.root)),
+        Mode::DryRun => print(&edits, &clusters.plan.root, report),
     }
     let workloads = Vec::from_iter(fixes.into_iter().flat_map(|fix| fix.workloads).collect::<BTreeSet<_>>());
     if !workloads.is_empty() {
@@ -57,16 +56,10 @@ pub async fn fix(source: &RenderConfig, mode: Mode, report: &Rc<Report>) -> Resu
     Ok(())
 }
 
-/// Also gives the folders that are to be fixed.
-async fn render_repository(
-    source: &RenderConfig,
-    draft: &Draft,
-    report: &Rc<Report>,
-) -> Result<(Clusters, BTreeSet<PathBuf>)> {
+async fn render_repository(source: &RenderConfig, draft: &Draft, report: &Rc<Report>) -> Result<Clusters> {
     let mut clusters = Clusters::render(source, Record::new(Arc::new(draft.clone())), report).await?;
-    let folders = folders_of(clusters.visits(), &clusters.plan.root);
     clusters.add_the_others(source, report).await?;
-    Ok((clusters, folders))
+    Ok(clusters)
 }
 
 /// Gives whether there were any.
@@ -99,7 +92,9 @@ fn make(mut edits: Vec<Edit>, report: &Report) -> Result<()> {
         let path = shown(&edit.path);
         report.notice(match (&edit.before, &edit.after) {
             (None, _) if !edit.path.ends_with(RESTARTS_FILE) => {
-                format!("wrote {path}; Flux will no longer find new files there until `--fix` has listed them")
+                format!(
+                    "wrote {path}; Flux no longer scans that folder, so run `--fix` again when its files come or go"
+                )
             }
             (None, _) => format!("wrote {path}"),
             (_, None) => format!("removed {path}"),
@@ -109,10 +104,17 @@ fn make(mut edits: Vec<Edit>, report: &Report) -> Result<()> {
     Ok(())
 }
 
-/// `git apply` takes paths from the top of a checkout, or else from the working folder.
-fn base_of_paths(root: &Path) -> PathBuf {
-    match Checkout::containing(root) {
+fn print(edits: &[Edit], root: &Path, report: &Report) {
+    let here = real_path(".").unwrap_or_default();
+    // `git apply` takes paths from the top of a checkout, or else from the working folder.
+    let base = match Checkout::containing(root) {
         Some(checkout) => checkout.root,
-        None => real_path(".").ok().filter(|here| root.starts_with(here)).unwrap_or_else(|| root.to_owned()),
+        None if root.starts_with(&here) => here.clone(),
+        None => root.to_owned(),
+    };
+    report.patch(edits, &base);
+    if base != here && !edits.is_empty() {
+        report
+            .notice(format!("run `git apply` in {}: it passes over files outside its working folder", base.display()));
     }
 }

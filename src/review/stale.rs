@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::findings::{Findings, Scene, Severity};
-use super::restarts::{Setting, Workload};
+use super::restarts::{Owned, Setting, VARIABLES_ANNOTATION, Workload};
 use crate::diagnostic::{Code, Diagnostic, problem};
+use crate::flux::substitute::mentions_in;
 use crate::render::{Rendered, Visit, stem};
 use crate::yaml::Text;
 
@@ -54,8 +55,26 @@ pub fn workloads_of(visits: &[Visit]) -> Vec<Workload<'_>> {
 pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
     for workload in workloads_of(visits) {
         let scene = Scene { cluster: Some(cluster), spec: workload.owned.rendered.spec.as_deref() };
+        check_annotation(&workload, scene, findings);
         for warning in warnings(&workload) {
             findings.add(Severity::Warning, &warning, scene);
+        }
+    }
+}
+
+/// A variable may have turned secret since it was put there.
+pub fn check_annotation(workload: &Workload<'_>, scene: Scene<'_>, findings: &mut Findings) {
+    let Some(annotation) = workload.written_annotation(VARIABLES_ANNOTATION) else { return };
+    let Owned { rendered, resource } = workload.owned;
+    for mention in mentions_in(annotation).iter().filter(|_| workload.owned.is_substituted()) {
+        for name in mention.names.iter().filter(|name| rendered.may_be_secret(name)) {
+            let error = problem!(
+                "{name} may come from a Secret, and anyone who reads the Pods of {} would see it",
+                resource.object.id
+            )
+            .code(Code::SecretInAnnotation)
+            .help("`kubectl kustomize-watch check --fix` takes it out of the annotation");
+            findings.add(Severity::Error, &mention.locate(&resource.decrypted, error), scene);
         }
     }
 }

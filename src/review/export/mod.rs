@@ -2,6 +2,7 @@
 
 mod layout;
 mod objects;
+mod references;
 mod secrets;
 mod spec;
 mod variables;
@@ -11,7 +12,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use layout::{Contents, Layout};
 use objects::Exported;
 use rustc_hash::FxHashMap;
-use secrets::Exposure;
 use spec::{Parent, Rewrite};
 
 use super::findings::{Findings, Scene, Severity};
@@ -102,9 +102,10 @@ fn source_for(parts: &[Part<'_>], options: &Options) -> Result<Option<SourceName
     }
 }
 
-/// Of the workloads that no suffix and no checksum restarts.
+/// Of the workloads that no suffix and no checksum restarts, and of those whose annotation would leak.
 fn warn_of_stale_config(visits: &[Visit], findings: &mut Findings) {
     for workload in stale::workloads_of(visits) {
+        stale::check_annotation(&workload, Scene::of(workload.owned.rendered), findings);
         let in_template = workload.mentions();
         let mut first = None;
         let mut names = BTreeSet::new();
@@ -122,12 +123,16 @@ fn warn_of_stale_config(visits: &[Visit], findings: &mut Findings) {
     }
 }
 
-impl Exporter<'_> {
+impl<'a> Exporter<'a> {
+    fn path_of(&self, part: &Part<'_>) -> String {
+        format!("./{}{}", self.options.path_prefix, part.contents.folder())
+    }
+
     fn rewrite_of(&self, position: usize) -> Option<Rewrite<'_>> {
         let part = &self.parts[position];
         Some(Rewrite {
             spec: part.visit.spec.as_deref()?,
-            path: format!("./{}{}", self.options.path_prefix, part.contents.folder()),
+            path: self.path_of(part),
             source: self.source.as_ref()?,
             kept: part.exported.kept.as_ref(),
         })
@@ -146,19 +151,21 @@ impl Exporter<'_> {
                 layout.files.insert(SPEC_FILE.to_owned(), yaml::emit(&node).into_bytes());
             }
         }
+        self.warn_of_references(rewritten.contains(&0), findings);
         let loader = Loader::of_disk();
         for (Part { rendered, mut contents, .. }, nodes) in self.parts.drain(..).zip(all_nodes) {
             let scene = Scene::of(rendered);
             for warning in variables::warnings(rendered) {
                 findings.add(Severity::Warning, &warning, scene);
             }
+            for (severity, exposure) in variables::exposures(rendered) {
+                findings.add(severity, &exposure, scene);
+            }
             for (resource, mut node) in rendered.resources.iter().zip(nodes) {
-                match secrets::exposure(rendered, resource) {
-                    Some(Exposure::Partly(warning)) => findings.add(Severity::Warning, &warning, scene),
-                    Some(Exposure::Wholly(error)) => findings.add(Severity::Error, &error, scene),
-                    None => {}
-                }
                 let encrypted = secrets::take_encrypted_files(&mut node, resource, &loader)?;
+                if let Some((severity, exposure)) = secrets::exposure(rendered, resource, &node, &encrypted) {
+                    findings.add(severity, &exposure, scene);
+                }
                 let errors =
                     [secrets::check_is_whole(&node, resource).err(), resource.object.history.duplicate.clone()];
                 for error in errors.into_iter().flatten() {
@@ -169,6 +176,25 @@ impl Exporter<'_> {
             layout.close(contents);
         }
         Ok(Export { files: layout.files, source: self.source, unchanged })
+    }
+
+    fn warn_of_references(&self, renders_itself: bool, findings: &mut Findings) {
+        let (Some(source), Some(top)) = (&self.source, self.parts.first()) else { return };
+        let top_path = self.path_of(top);
+        let objects_of = |part: &Part<'a>| part.rendered.resources.iter().map(|resource| &resource.object);
+        for part in &self.parts {
+            let of_spec = part.visit.spec.as_ref().and_then(|spec| references::of_spec(spec, source));
+            let of_objects = objects_of(part).filter_map(|object| references::of_object(object, source, &top_path));
+            for warning in of_objects.chain(of_spec) {
+                findings.add(Severity::Warning, &warning, Scene::of(part.rendered));
+            }
+        }
+        if renders_itself
+            && self.options.source.is_some()
+            && let Some(warning) = references::of_missing_source(source, self.parts.iter().flat_map(objects_of))
+        {
+            findings.add_stray(Severity::Warning, warning);
+        }
     }
 
     /// `rewritten` gets the positions of their parts, and `unchanged` the names of those that have none.

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::objects::is_sealed;
+use super::variables::{MOST_NAMED, is_deferred};
 use crate::diagnostic::{ALLOW_ANNOTATION, Code, Diagnostic, Mark, Result, problem, shown, some_of};
 use crate::flux::substitute::{self, mentions_in};
 use crate::flux::{decode_base64, placeholder, sops};
 use crate::kustomize::{FileRole, env_file};
 use crate::render::{Rendered, Resource};
+use crate::review::Severity;
 use crate::source::{File, Loader};
 use crate::yaml::{Node, Scalar, Text};
 
@@ -19,49 +21,66 @@ pub struct EncryptedFile {
     pub file: File,
 }
 
-/// A Secret with values that are written in the clear.
-pub enum Exposure {
-    /// They stand beside secrets that are protected, as a user name does beside its password.
-    Partly(Diagnostic),
-    Wholly(Diagnostic),
+/// How well a value of a Secret is kept.
+#[derive(PartialEq)]
+enum Protection {
+    /// It is encrypted, or Flux fills a secret variable in.
+    Whole,
+    /// It is made of public variables, and of any text around them.
+    Template,
+    None,
 }
 
 fn decoded(value: &Node) -> String {
     decode_base64(value.text()).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).unwrap_or_default()
 }
 
-pub fn exposure(rendered: &Rendered, resource: &Resource) -> Option<Exposure> {
+/// What a Secret has in the clear, once its `encrypted` files are out of `node`. That is an error unless
+/// it stands beside other values, as a user name does beside its password.
+pub fn exposure(
+    rendered: &Rendered,
+    resource: &Resource,
+    node: &Node,
+    encrypted: &[EncryptedFile],
+) -> Option<(Severity, Diagnostic)> {
     let built = &resource.built;
-    if !built.id.gvk.is_core("Secret") || sops::has_envelope(&built.node) {
+    if !built.id.gvk.is_core("Secret") {
         return None;
     }
     let is_substituted = rendered.has_post_build() && !substitute::is_disabled(&built.node);
-    let is_protected = |value: &Node| {
+    let protection = |value: &Node| {
         let is_encrypted = |text: &str| placeholder::is_in(text) || sops::has_ciphertext(text);
-        is_encrypted(value.text())
-            || is_encrypted(&decoded(value))
-            || (is_substituted && !mentions_in(value).is_empty())
+        let mentions = if is_substituted { mentions_in(value) } else { Vec::new() };
+        let has_secret_variable =
+            mentions.iter().flat_map(|mention| &mention.names).any(|name| is_deferred(rendered, name));
+        if has_secret_variable || is_encrypted(value.text()) || is_encrypted(&decoded(value)) {
+            Protection::Whole
+        } else if mentions.is_empty() {
+            Protection::None
+        } else {
+            Protection::Template
+        }
     };
-    let entries = ["data", "stringData"].into_iter().flat_map(|field| built.node.entries_at(&[field]));
-    let (protected, plain): (Vec<_>, Vec<_>) =
-        entries.filter(|(_, value)| !value.text_at(&[]).is_empty()).partition(|(_, value)| is_protected(value));
-    let keys: Vec<&str> = plain.iter().map(|(key, _)| key.text.as_str()).collect();
-    let problem = problem!("{} is not encrypted, and would be exported in the clear: {}", built.id, some_of(&keys, 5))
+    let mut values = Vec::new();
+    for field in ["data", "stringData"] {
+        let is_in_file =
+            |key: &Scalar| field == "data" && !encrypted.is_empty() && node.at(&[field, &key.text]).is_none();
+        let entries = built.node.entries_at(&[field]).iter();
+        let written = entries.filter(|(key, value)| !is_in_file(key) && !value.text_at(&[]).is_empty());
+        values.extend(written.map(|(key, value)| (key.text.as_str(), protection(value))));
+    }
+    let is_all_plain = encrypted.is_empty() && values.iter().all(|(_, protection)| *protection == Protection::None);
+    let keys = values.iter().filter(|(_, protection)| *protection != Protection::Whole).map(|(key, _)| *key);
+    let keys = some_of(&keys.collect::<Vec<_>>(), MOST_NAMED);
+    if keys.is_empty() {
+        return None;
+    }
+    let problem = problem!("the export would have values of {} in the clear: {keys}", built.id)
         .code(Code::PlainSecret)
         .help(format!(
-            "encrypt it with sops; if it holds no secret, annotate it `{ALLOW_ANNOTATION}: plain-secret` or pass `--allow plain-secret`"
+            "encrypt them with sops; if they are no secrets, annotate the object `{ALLOW_ANNOTATION}: plain-secret`"
         ));
-    match (plain.is_empty(), protected.is_empty()) {
-        (true, _) => None,
-        (false, true) => Some(Exposure::Wholly(built.blame(problem))),
-        (false, false) => Some(Exposure::Partly(
-            built.blame(
-                problem!("{} has values that are exported in the clear: {}", built.id, some_of(&keys, 5))
-                    .code(Code::PlainSecret)
-                    .help_if(problem.help.first()),
-            ),
-        )),
-    }
+    Some((if is_all_plain { Severity::Error } else { Severity::Warning }, built.blame(problem)))
 }
 
 /// Takes the values out of a Secret that a generator has read from encrypted files, and gives those files.

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::diagnostic::{Code, Diagnostic, Result, problem, some_of};
-use crate::flux::{SourceKind, SourceRef, placeholder};
+use crate::flux::{Secrecy, SourceKind, SourceRef, placeholder};
 use crate::render::Rendered;
+use crate::review::Severity;
 use crate::yaml::Text;
 
-/// A message names this many variables, and counts the rest.
-const MOST_NAMED: usize = 5;
+/// A message names this many, and counts the rest.
+pub const MOST_NAMED: usize = 5;
 
 /// What stays of a `postBuild`.
 #[derive(Default)]
@@ -87,7 +88,7 @@ pub fn warnings(rendered: &Rendered) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     if let Some(first) = unknown.first() {
         let warning = problem!("only the cluster can have a value for {}", some_of(&unknown, MOST_NAMED))
-            .help("Flux fills it in, but no suffix covers it, so its change restarts no Pod that reads it from a file or `envFrom`");
+            .help("Flux fills it in, but no suffix covers it, so the export cannot restart Pods when it changes");
         warnings.push(warning.at(&mark(&unseen_for(first))));
     }
     if let Some(sources) = assumed.first().map(|name| unseen_for(name)) {
@@ -98,4 +99,17 @@ pub fn warnings(rendered: &Rendered) -> Vec<Diagnostic> {
         warnings.push(warning.at(&mark(&sources)).help("if that source overrides none of them, list it first"));
     }
     warnings.into_iter().map(|warning| warning.code(Code::OnlyInCluster)).collect()
+}
+
+/// The variables that a flag gives in the clear, and that Flux takes, or may take, from a Secret.
+pub fn exposures(rendered: &Rendered) -> Vec<(Severity, Diagnostic)> {
+    let mut exposures = Vec::new();
+    for name in rendered.uses.keys().filter(|name| rendered.may_be_secret(name) && !is_deferred(rendered, name)) {
+        let Some(variable) = rendered.variables.get(name).filter(|variable| variable.entry.is_none()) else { continue };
+        let severity = if variable.secrecy == Secrecy::OverridesSecret { Severity::Error } else { Severity::Warning };
+        let problem =
+            problem!("the export would have {name} from {} in the clear, in place of a Secret's", variable.source);
+        exposures.push((severity, problem.code(Code::PlainSecret).help("leave it out, and Flux fills it in")));
+    }
+    exposures
 }

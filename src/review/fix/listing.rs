@@ -10,7 +10,7 @@ use crate::source::Loader;
 use crate::yaml::decode::read_config;
 use crate::yaml::{self, Node};
 
-const HEADER: &str = "# Flux no longer finds new files here by itself: `check` warns of them, and `--fix` lists them.\n\
+const HEADER: &str = "# Flux no longer scans this folder. Run `--fix` again when a file is added, renamed or removed.\n\
                       # Delete this comment to keep the list yourself.";
 
 const FIELDS: [&str; 4] = ["apiVersion", "kind", "resources", "transformers"];

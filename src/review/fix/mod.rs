@@ -18,11 +18,12 @@ pub use verify::harm_between;
 use wanted::Wanted;
 
 use super::findings::{Findings, Severity};
+use super::restarts::{VARIABLES_ANNOTATION, pod_template};
 use crate::diagnostic::{Code, Diagnostic, Result, SourceFile, problem, shown, some_of};
 use crate::flux::source::Archive;
 use crate::flux::{Includes, Placement, RESTARTS_FILE};
 use crate::kustomize::FILE_NAMES;
-use crate::render::Visit;
+use crate::render::{Resource, Visit};
 use crate::source::{Draft, Kind, Loader};
 use crate::yaml::{self, Dialect, Node};
 
@@ -44,6 +45,13 @@ struct Site<'a> {
     includers: Vec<&'a Visit>,
 }
 
+impl Site<'_> {
+    /// Whether it may be one that has to have a kustomization.
+    fn is_base(&self) -> bool {
+        self.includers.len() > self.builders.len()
+    }
+}
+
 /// What is to be done in one folder.
 #[derive(Default)]
 pub struct Fix {
@@ -56,10 +64,18 @@ pub struct Fix {
     pub obstacles: Vec<Diagnostic>,
 }
 
-/// The folders below `root` that these build.
-pub fn folders_of<'a>(visits: impl Iterator<Item = &'a Visit>, root: &Path) -> BTreeSet<PathBuf> {
-    let folders = visits.filter_map(own_placement).map(|placement| &placement.folder);
-    folders.filter(|folder| folder.starts_with(root)).cloned().collect()
+/// Whether any of these has been fixed, which is quicker to tell than where.
+pub fn has_fix<'a>(loader: &Loader, mut visits: impl Iterator<Item = &'a Visit>) -> bool {
+    visits.any(|visit| {
+        let mut resources = visit.outcome.iter().flat_map(|rendered| &rendered.resources);
+        let is_annotated = |resource: &Resource| {
+            pod_template(&resource.built)
+                .and_then(|template| template.at(&["metadata", "annotations", VARIABLES_ANNOTATION]))
+                .is_some()
+        };
+        own_placement(visit).is_some_and(|placement| has_patch_file(loader, &placement.folder))
+            || resources.any(is_annotated)
+    })
 }
 
 /// Without a spec, nothing is known of the variables that a folder gets.
@@ -67,7 +83,7 @@ fn own_placement(visit: &Visit) -> Option<&Placement> {
     visit.placement.as_ref().filter(|placement| placement.only.is_empty() && visit.spec.is_some())
 }
 
-pub fn has_patch_file(loader: &Loader, folder: &Path) -> bool {
+fn has_patch_file(loader: &Loader, folder: &Path) -> bool {
     loader.tracker.kind(&folder.join(RESTARTS_FILE)).exists()
 }
 
@@ -79,6 +95,22 @@ impl<'a> Planner<'a> {
             Some((visit, includes.of_spec(&visit.spec.clone().unwrap_or_default(), visit.placement.as_ref()?)))
         };
         Self { visits: visits.filter_map(with_files).collect(), includes }
+    }
+
+    /// The folders below `root` that these build, and those of their bases that have been fixed.
+    pub fn folders_of(&self, visits: &[&Visit], root: &Path) -> BTreeSet<PathBuf> {
+        let mut folders = BTreeSet::new();
+        let own: FxHashSet<*const Visit> = visits.iter().map(|visit| std::ptr::from_ref(*visit)).collect();
+        for (visit, files) in self.visits.iter().filter(|(visit, _)| own.contains(&std::ptr::from_ref(*visit))) {
+            let Some(placement) = own_placement(visit) else { continue };
+            let bases = files.iter().filter(|file| FILE_NAMES.iter().any(|name| file.ends_with(name)));
+            let fixed =
+                bases.filter_map(|file| file.parent()).filter(|base| has_patch_file(&self.includes.loader, base));
+            folders.extend(
+                fixed.chain([&*placement.folder]).filter(|folder| folder.starts_with(root)).map(Path::to_owned),
+            );
+        }
+        folders
     }
 
     fn site<'s>(&'s self, folder: &'s Path) -> Site<'s> {
@@ -144,9 +176,9 @@ impl<'a> Planner<'a> {
             return Err(problem!("{} cannot be rendered", failed.spec.clone().unwrap_or_default()));
         }
         let mut draft = Draft::default();
-        let Some(placement) = site.builders.first().and_then(|visit| visit.placement.as_ref()) else {
-            return Ok(draft);
-        };
+        // A folder that is no Kustomization's `path` any more only loses its fix.
+        let by_itself = Placement::of_folder(site.folder, site.folder);
+        let placement = site.builders.first().and_then(|visit| visit.placement.as_ref()).unwrap_or(&by_itself);
         let patch_file = site.folder.join(RESTARTS_FILE);
         let old_patches = self.text(&patch_file)?;
         if old_patches.as_ref().is_some_and(|text| !text.contains(OWNER_LINE)) {
@@ -157,7 +189,7 @@ impl<'a> Planner<'a> {
         let new = match (&old, &patches) {
             (None, None) => None,
             (None, Some(_)) => Some(listing::text_for(&self.includes.loader, placement)?),
-            (Some(old), None) if listing::is_ours(old) => None,
+            (Some(old), None) if listing::is_ours(old) && !site.is_base() => None,
             (Some(old), _) => {
                 let edited = if patches.is_some() { entry::with_entry(old) } else { entry::without_entry(old) };
                 let error = || problem!("`transformers` in {} is written in a way that cannot be edited", shown(&path));
@@ -198,6 +230,9 @@ impl<'a> Planner<'a> {
 
     /// Warns if `--fix` would change what it has written in a folder.
     pub fn check(&self, folder: &Path, findings: &mut Findings) {
+        if !has_patch_file(&self.includes.loader, folder) {
+            return;
+        }
         let Fix { draft, workloads, .. } = self.fix(folder);
         let (file, cause) = if !self.relist(folder).0.is_empty() {
             (
@@ -207,7 +242,7 @@ impl<'a> Planner<'a> {
         } else if draft.0.is_empty() {
             return;
         } else if workloads.is_empty() {
-            (RESTARTS_FILE, "it patches a workload that is gone".to_owned())
+            (RESTARTS_FILE, "it has a patch that no Kustomization needs there".to_owned())
         } else {
             let workloads = some_of(&Vec::from_iter(workloads), MOST_NAMED);
             (RESTARTS_FILE, format!("other variables now belong in the annotation of {workloads}"))

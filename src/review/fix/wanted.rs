@@ -12,6 +12,7 @@ use crate::kustomize::Object;
 use crate::render::Visit;
 use crate::review::restarts::{Setting, VARIABLES_ANNOTATION, Workload};
 use crate::review::stale::Cure;
+use crate::yaml::{Node, Scalar};
 
 #[derive(Default)]
 pub struct Wanted {
@@ -36,6 +37,9 @@ impl Wanted {
                 }
                 let target = Target::of(built[position], &[&built[..position], &built[position + 1..]].concat());
                 wanted.add(site, &workload, &target);
+                if workload.reads_ciphertext() && is_fixed_in(&workload, site.folder) {
+                    wanted.keep(site, &workload, &target);
+                }
                 targets.push((workload, target));
             }
         }
@@ -51,6 +55,17 @@ impl Wanted {
             }
         }
         wanted
+    }
+
+    /// Keeps the lines that an earlier fix may have found with a key, unless they would leak.
+    fn keep(&mut self, site: &Site<'_>, workload: &Workload<'_>, target: &Target) {
+        let written = workload.written_annotation(VARIABLES_ANNOTATION).map_or("", Node::text);
+        for line in written.lines().map(Scalar::string) {
+            let names = Mention::all_in(&line).into_iter().flat_map(|mention| mention.names).collect::<Vec<_>>();
+            if !names.iter().any(|name| site.includers.iter().any(|other| may_leak_in(other, target, name))) {
+                self.annotations.entry(target.clone()).or_default().insert(line.text.into());
+            }
+        }
     }
 
     fn add(&mut self, site: &Site<'_>, workload: &Workload<'_>, target: &Target) {

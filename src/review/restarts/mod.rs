@@ -10,6 +10,7 @@ use workload::Reading;
 pub use workload::{TEMPLATE, pod_template};
 
 use crate::flux::SourceKind;
+use crate::flux::sops::has_envelope;
 use crate::flux::substitute::{self, Mention, mentions_in};
 use crate::render::{CHECKSUM_ANNOTATION, Rendered, Resource};
 use crate::yaml::{Node, Text};
@@ -113,6 +114,11 @@ impl<'a> Workload<'a> {
             Some(template) if self.owned.is_substituted() => mentions_in(template),
             _ => Vec::new(),
         }
+    }
+
+    /// Whether it reads an object that was not decrypted, and so may have any variable.
+    pub fn reads_ciphertext(&self) -> bool {
+        self.configs.iter().any(|config| config.resource.has_placeholders && has_envelope(&config.resource.built.node))
     }
 
     /// An annotation of its Pod template, before substitution.

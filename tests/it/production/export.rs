@@ -252,3 +252,45 @@ fn build_keeps_the_files_with_secrets_to_their_owner() {
     assert_eq!(mode("v1_configmap_plain.yaml"), 0o600);
     assert_ne!(mode("apps_v1_deployment_web.yaml"), 0o600);
 }
+
+#[test]
+#[ignore = "needs sops and age"]
+fn each_value_of_a_secret_is_judged_by_itself() {
+    let (tree, recipient) = encrypted_shop("");
+    let in_shop = |name, values| source("Secret", name, values).replace("flux-system", "shop");
+    encrypt(&tree, &recipient, "app/sealed.yaml", &in_shop("sealed", json!({"safe": "walnut"})));
+    encrypt(&tree, &recipient, "app/empty.json", "{}");
+    tree.append("app/web.yaml", &in_shop("mixed", json!({"safe": "a:${TOKEN}", "url": "a:b@${ZONE}"})));
+    tree.edit("app/kustomization.yaml", "resources:", "resources:\n  - sealed.yaml");
+    let patch = "patches: [{target: {name: sealed}, patch: '- {op: add, path: /stringData/added, value: x}'}]\n";
+    tree.append(
+        "app/kustomization.yaml",
+        &format!("{patch}secretGenerator: [{{name: e, namespace: shop, files: [empty.json]}}]\n"),
+    );
+    let output = tree.ours("export app -o ../out").ok().never_says("empty.json");
+    output.stderr_has("shop/sealed in the clear: added\n").stderr_has("shop/mixed in the clear: url\n");
+}
+
+#[test]
+fn a_flag_does_not_put_a_secrets_variable_in_the_clear() {
+    let tree = shop(&post_build("substituteFrom: [{kind: Secret, name: hidden}]"));
+    tree.write("clusters/prod/hidden.yaml", source("Secret", "hidden", json!({"LEVEL": "walnut"})));
+    tree.ours("export app -o ../out --set LEVEL=hazel").exits(1).stderr_has("plain-secret");
+}
+
+#[test]
+fn what_still_points_at_the_repository_is_named() {
+    let tree = shop(&post_build(FROM_VARS));
+    tree.write("clusters/prod/flux-system/gotk-sync.yaml", kustomization("flux-system", "./clusters/prod", ""));
+    let chart = "{chart: ./charts/db, sourceRef: {kind: GitRepository, name: flux-system, namespace: flux-system}}";
+    let release =
+        "---\napiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: db, namespace: shop}\n";
+    tree.append("app/web.yaml", &format!("{release}spec: {{chart: {{spec: {chart}}}}}\n"));
+    tree.ours("export -r clusters/prod -o ../out").ok().stderr_has("HelmRelease shop/db reads the repository's files");
+    let output = tree
+        .ours("export -r clusters/prod -o ../out --source-ref OCIRepository/ci/typo")
+        .ok()
+        .never_says("HelmRelease");
+    output.stderr_has("ci/typo is not among the exported objects").stderr_has("no-cross-namespace-refs");
+    tree.ours("export app -o ../out --path-prefix ../up").exits(1);
+}

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{ANNOTATION, APP, FROM_BOTH, FROM_VARS, post_build, reader, shop, source};
 use crate::flux::kustomization;
+use crate::flux::sops::{encrypt, new_key};
 use crate::repository::{Verdict, settings};
 use crate::support::Tree;
 
@@ -83,7 +84,7 @@ fn a_folder_with_no_kustomization_gets_one_that_follows_its_files() {
     let tree = shop(&post_build(FROM_VARS));
     tree.remove("app/kustomization.yaml");
     tree.write("app/deep/config.yml", settings("shop", "web", "${LEVEL}"));
-    tree.ours("check --fix").ok().stderr_has("no longer find new files");
+    tree.ours("check --fix").ok().stderr_has("no longer scans");
     assert_is_clean(&tree);
 
     tree.write("app/api.yaml", reader("api", "web"));
@@ -181,4 +182,30 @@ fn a_fix_that_would_do_harm_is_not_written() {
         tree.ours("check --fix").ok().stderr_has("nothing is fixed in app");
         assert_eq!(tree.read("app/kustomization.yaml"), APP);
     }
+}
+
+#[test]
+fn a_variable_that_turns_secret_is_an_error_also_in_a_base_that_was_once_fixed() {
+    let tree = shop(&post_build(FROM_VARS));
+    tree.ours("check --fix").ok();
+    tree.write("overlay/kustomization.yaml", "resources: [../app]\n");
+    tree.edit("clusters/prod/app.yaml", "./app", "./overlay");
+    tree.edit("clusters/prod/app.yaml", "kind: ConfigMap, name: vars", "kind: Secret, name: hidden");
+    assert_eq!(Verdict::of(&tree, "").codes("error"), ["secret-in-annotation"]);
+    tree.ours("export overlay -o ../out").exits(1).stderr_has("LEVEL may come from a Secret");
+    tree.ours("check --fix").ok();
+    assert_eq!(tree.read("app/kustomization.yaml"), APP);
+    assert_eq!(annotations(&tree, "prod"), ["web none"]);
+}
+
+#[test]
+#[ignore = "needs sops and age"]
+fn what_was_found_with_a_key_stays_without_one() {
+    let tree = shop(&format!("decryption: {{provider: sops}}, {}", post_build(FROM_VARS)));
+    encrypt(&tree, &new_key(&tree), "app/sealed.yaml", &settings("shop", "sealed", "${ZONE}"));
+    tree.write("app/kustomization.yaml", "resources: [web.yaml, sealed.yaml]\n");
+    tree.write("app/web.yaml", reader("web", "sealed"));
+    tree.ours("check --decrypt --fix").ok();
+    assert_eq!(annotations(&tree, "prod"), ["web ZONE=north"]);
+    assert_is_clean(&tree);
 }
