@@ -57,6 +57,9 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l image -d 'Use REF in each container whose image is NAME' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l prune -d 'Delete the objects that we created and that are no longer rendered [default: spec.prune]' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l wait -d 'Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]' -r -f -a "true\t''
@@ -125,6 +128,9 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l image -d 'Use REF in each container whose image is NAME' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l prune -d 'Delete the objects that we created and that are no longer rendered [default: spec.prune]' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l wait -d 'Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]' -r -f -a "true\t''
@@ -190,6 +196,9 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l image -d 'Use REF in each container whose image is NAME' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l context -d 'The kubeconfig\'s context' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s n -l namespace -d 'The namespace of the objects that have none' -r
@@ -242,6 +251,9 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l image -d 'Use REF in each container whose image is NAME' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l prune -d 'Delete the objects that we created and that are no longer rendered [default: spec.prune]' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l wait -d 'Wait for the rollouts; a watch shows them and does not wait [default: spec.wait]' -r -f -a "true\t''
@@ -347,10 +359,15 @@ github\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l allow -d 'Do not report the errors and warnings that have these codes' -r -f -a "other\t''
 invalid-yaml\t''
 missing-file\t''
+merge-conflict\t''
 duplicate-object\t''
 build-failed\t''
 not-cached\t''
 unmatched-patch\t''
+unmatched-image\t''
+unused-flag\t''
+unlisted-manifest\t''
+shared-object\t''
 unused-var\t''
 lenient-kustomization\t''
 dangling-reference\t''
@@ -380,14 +397,18 @@ not-substituted\t''
 altered-value\t''
 stale-config\t''
 outdated-fix\t''
+secret-in-annotation\t''
 decryption-failed\t''
 still-encrypted\t''
 partial-render\t''
 plain-secret\t''
 only-in-cluster\t''
 not-exportable\t''
+unexported-reference\t''
 unreachable\t''
 refused\t''
+conflict\t''
+immutable-field\t''
 server-warning\t''
 not-checked\t''
 not-pruned\t''
@@ -430,10 +451,15 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l allow -d 'Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted' -r -f -a "other\t''
 invalid-yaml\t''
 missing-file\t''
+merge-conflict\t''
 duplicate-object\t''
 build-failed\t''
 not-cached\t''
 unmatched-patch\t''
+unmatched-image\t''
+unused-flag\t''
+unlisted-manifest\t''
+shared-object\t''
 unused-var\t''
 lenient-kustomization\t''
 dangling-reference\t''
@@ -463,14 +489,18 @@ not-substituted\t''
 altered-value\t''
 stale-config\t''
 outdated-fix\t''
+secret-in-annotation\t''
 decryption-failed\t''
 still-encrypted\t''
 partial-render\t''
 plain-secret\t''
 only-in-cluster\t''
 not-exportable\t''
+unexported-reference\t''
 unreachable\t''
 refused\t''
+conflict\t''
+immutable-field\t''
 server-warning\t''
 not-checked\t''
 not-pruned\t''
@@ -526,6 +556,9 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l image -d 'Use REF in each container whose image is NAME' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l inventory -d 'Know the objects by this name, and not by the repository and folder' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l inventory-namespace -d 'Where the inventory is kept [default: where most of the objects go]' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]' -r -F
@@ -579,6 +612,9 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l image -d 'Use REF in each container whose image is NAME' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l inventory -d 'Know the objects by this name, and not by the repository and folder' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l inventory-namespace -d 'Where the inventory is kept [default: where most of the objects go]' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]' -r -F

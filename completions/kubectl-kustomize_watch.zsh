@@ -44,6 +44,9 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
+'*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
+'--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
 '--prune=[Delete the objects that we created and that are no longer rendered \[default\: spec.prune\]]::BOOL:(true false)' \
 '--wait=[Wait for the rollouts; a watch shows them and does not wait \[default\: spec.wait\]]::BOOL:(true false)' \
 '--timeout=[How long a rollout may take \[default\: as in Flux, or 5m with no spec\]]:DURATION:_default' \
@@ -113,6 +116,9 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
+'*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
+'--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
 '--prune=[Delete the objects that we created and that are no longer rendered \[default\: spec.prune\]]::BOOL:(true false)' \
 '--wait=[Wait for the rollouts; a watch shows them and does not wait \[default\: spec.wait\]]::BOOL:(true false)' \
 '--timeout=[How long a rollout may take \[default\: as in Flux, or 5m with no spec\]]:DURATION:_default' \
@@ -180,6 +186,9 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
+'*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
+'--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
 '--kubeconfig=[The kubeconfig file \[default\: \$KUBECONFIG, or ~/.kube/config\]]:FILE:_files' \
 '--context=[The kubeconfig'\''s context]:NAME:_default' \
 '-n+[The namespace of the objects that have none]:NAMESPACE:_default' \
@@ -235,6 +244,9 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
+'*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
+'--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
 '--prune=[Delete the objects that we created and that are no longer rendered \[default\: spec.prune\]]::BOOL:(true false)' \
 '--wait=[Wait for the rollouts; a watch shows them and does not wait \[default\: spec.wait\]]::BOOL:(true false)' \
 '--timeout=[How long a rollout may take \[default\: as in Flux, or 5m with no spec\]]:DURATION:_default' \
@@ -344,7 +356,7 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '-o+[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
 '--output=[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
-'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
@@ -380,7 +392,7 @@ _arguments "${_arguments_options[@]}" : \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--path-prefix=[Where FOLDER will be in the source \[default\: its top\]]:PATH:_default' \
 '--source-ref=[The Flux source that will serve the export \[default\: that of the first Kustomization\]]:KIND/[NS/]NAME:_default' \
-'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file duplicate-object build-failed not-cached unmatched-patch unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unreachable refused server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -426,6 +438,9 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
+'*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
+'--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
 '--inventory=[Know the objects by this name, and not by the repository and folder]:NAME:_default' \
 '--inventory-namespace=[Where the inventory is kept \[default\: where most of the objects go\]]:NAMESPACE:_default' \
 '--kubeconfig=[The kubeconfig file \[default\: \$KUBECONFIG, or ~/.kube/config\]]:FILE:_files' \
@@ -482,6 +497,9 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
+'*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
+'--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
 '--inventory=[Know the objects by this name, and not by the repository and folder]:NAME:_default' \
 '--inventory-namespace=[Where the inventory is kept \[default\: where most of the objects go\]]:NAMESPACE:_default' \
 '--kubeconfig=[The kubeconfig file \[default\: \$KUBECONFIG, or ~/.kube/config\]]:FILE:_files' \

@@ -80,6 +80,8 @@ pub struct Start {
     pub folder: Option<PathBuf>,
     pub basis: Basis,
     pub context: String,
+    /// If all objects go to one.
+    pub namespace: Option<Text>,
     pub watched: Option<Watched>,
 }
 
@@ -136,6 +138,7 @@ pub struct Outcome {
     /// The name of the generated object that this one takes over from.
     pub replaces: Option<Text>,
     pub origin: Option<Mark>,
+    pub mode: Mode,
 }
 
 #[derive(Clone, Debug)]
@@ -173,8 +176,12 @@ pub enum Rollout {
 }
 
 impl Start {
-    pub fn new(rendered: &Rendered, context: String) -> Self {
-        Self { folder: rendered.folder.clone(), basis: Basis::of(rendered), context, watched: None }
+    /// `default_namespace` is for the objects that have none.
+    pub fn new(rendered: &Rendered, context: String, default_namespace: &str) -> Self {
+        let ids = rendered.resources.iter().map(|resource| &resource.object.id).filter(|id| !id.cluster_scoped);
+        let mut namespaces = ids.map(|id| if id.namespace.is_empty() { default_namespace } else { &id.namespace });
+        let namespace = namespaces.next().filter(|first| namespaces.all(|other| other == *first)).map(Text::from);
+        Self { folder: rendered.folder.clone(), basis: Basis::of(rendered), context, namespace, watched: None }
     }
 }
 
@@ -222,8 +229,8 @@ impl Trigger {
 }
 
 impl Outcome {
-    pub fn new(key: Key, change: Change) -> Self {
-        Self { key, change, replaces: None, origin: None }
+    pub fn new(key: Key, change: Change, mode: Mode) -> Self {
+        Self { key, change, replaces: None, origin: None, mode }
     }
 }
 

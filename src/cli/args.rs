@@ -7,7 +7,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::flags::{
-    ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags, SpecFlags, duration, local_source, source_ref,
+    ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags, SpecFlags, duration, local_source,
+    source_ref,
 };
 use crate::diagnostic::{Code, Result};
 use crate::event::Mode;
@@ -158,6 +159,8 @@ pub struct WatchArgs {
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
+    pub overrides: OverrideFlags,
+    #[command(flatten)]
     pub apply: ApplyFlags,
     #[command(flatten)]
     pub connection: ConnectionArgs,
@@ -171,6 +174,8 @@ pub struct ApplyArgs {
     pub dry_run: DryRunFlag,
     #[command(flatten)]
     pub source: RenderArgs,
+    #[command(flatten)]
+    pub overrides: OverrideFlags,
     #[command(flatten)]
     pub apply: ApplyFlags,
     #[command(flatten)]
@@ -205,6 +210,8 @@ pub struct BuildArgs {
     pub owner_labels: bool,
     #[command(flatten)]
     pub source: RenderArgs,
+    #[command(flatten)]
+    pub overrides: OverrideFlags,
     #[command(flatten)]
     pub connection: ConnectionArgs,
 }
@@ -287,6 +294,8 @@ pub struct DiffArgs {
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
+    pub overrides: OverrideFlags,
+    #[command(flatten)]
     pub apply: ApplyFlags,
     #[command(flatten)]
     pub connection: ConnectionArgs,
@@ -315,6 +324,8 @@ pub struct DeleteArgs {
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
+    pub overrides: OverrideFlags,
+    #[command(flatten)]
     pub inventory: InventoryFlags,
     #[command(flatten)]
     pub connection: ConnectionArgs,
@@ -324,6 +335,8 @@ pub struct DeleteArgs {
 pub struct ReleaseArgs {
     #[command(flatten)]
     pub source: RenderArgs,
+    #[command(flatten)]
+    pub overrides: OverrideFlags,
     #[command(flatten)]
     pub inventory: InventoryFlags,
     #[command(flatten)]

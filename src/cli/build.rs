@@ -33,6 +33,9 @@ async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Renders> {
             renders.all.extend(visit.outcome.iter().cloned());
         }
     }
+    if !renders.has_failure {
+        run.report_unused_flags(renders.all.iter().map(Arc::as_ref));
+    }
     Ok(renders)
 }
 

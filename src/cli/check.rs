@@ -53,7 +53,9 @@ pub async fn check(source: &RenderConfig, options: CheckOptions, report: &Rc<Rep
             some_of(&places, MOST_NAMED)
         ));
     }
+    let mut has_more_than_hints = false;
     for finding in findings.into_list() {
+        has_more_than_hints |= !finding.diagnostic.code.is_hint();
         match finding.severity {
             Severity::Error => totals.errors += 1,
             Severity::Warning => totals.warnings += 1,
@@ -61,7 +63,7 @@ pub async fn check(source: &RenderConfig, options: CheckOptions, report: &Rc<Rep
         report.finding(finding);
     }
     report.totals(&totals);
-    let fails_for_warnings = totals.warnings > 0 && matches!(source.warnings, Warnings::Fail);
+    let fails_for_warnings = has_more_than_hints && matches!(source.warnings, Warnings::Fail);
     Ok(if totals.errors > 0 || fails_for_warnings { Status::Failed } else { Status::Done })
 }
 

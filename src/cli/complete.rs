@@ -59,9 +59,9 @@ pub async fn complete(definition: &clap::Command, words: &[OsString]) -> String 
         let flags = command.get_arguments().filter(|flag| !flag.is_hide_set());
         Offer::described(flags.filter_map(|flag| Some((format!("--{}", flag.get_long()?), flag.get_help()))))
     } else if named.is_none() && may_be_command {
-        Offer::described(
-            definition.get_subcommands().map(|command| (command.get_name().to_owned(), command.get_about())),
-        )
+        // A shell offers folders by itself only when it is given no other choice.
+        let commands = definition.get_subcommands().map(|command| (command.get_name().to_owned(), command.get_about()));
+        Offer::described(commands.chain(folders_here().into_iter().map(|folder| (folder, None))))
     } else if let Some(positional) = command.get_positionals().next() {
         values(positional, &before).await
     } else {
@@ -111,7 +111,9 @@ async fn values(flag: &Arg, words: &[String]) -> Offer {
         ("context", _) => kubeconfig().contexts.into_iter().map(|context| context.name).collect(),
         ("cluster", _) => kubeconfig().clusters.into_iter().map(|cluster| cluster.name).collect(),
         ("user", _) => kubeconfig().users.into_iter().map(|user| user.name).collect(),
-        ("namespace" | "inventory_namespace", _) => from_cluster(&connection, cluster::namespace_names).await,
+        ("namespace" | "inventory_namespace" | "target_namespace", _) => {
+            from_cluster(&connection, cluster::namespace_names).await
+        }
         ("kustomization", _) => {
             [declared_kustomizations(), from_cluster(&connection, cluster::kustomization_names).await].concat()
         }
@@ -121,6 +123,12 @@ async fn values(flag: &Arg, words: &[String]) -> Offer {
         _ => flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect(),
     };
     Offer::described(names.into_iter().map(|name| (name, None)))
+}
+
+fn folders_here() -> Vec<String> {
+    let entries = std::fs::read_dir(".").into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    names.filter(|name| !name.starts_with('.')).map(|name| name + "/").collect()
 }
 
 fn declared_kustomizations() -> Vec<String> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::args::{self, CheckArgs, CheckFormat, Command, ExportArgs, LinkArgs, OutputFormat};
-use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, RenderFlags};
+use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags};
 use crate::cluster::{
     BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected, Variables,
 };
@@ -109,7 +109,8 @@ impl Config {
     pub fn resolve(command: Command) -> Result<Self> {
         Ok(match command {
             Command::Watch(args) => {
-                let invocation = Invocation::to_apply(&args.source, &args.connection, &args.apply, Mode::Write)?;
+                let invocation =
+                    Invocation::to_apply(&args.source, &args.overrides, &args.connection, &args.apply, Mode::Write)?;
                 let options = watch::Options {
                     poll: args.poll.map(|interval| interval.max(SHORTEST_POLL)),
                     consent: if args.yes { Consent::Any } else { Consent::None },
@@ -119,23 +120,37 @@ impl Config {
                     invocation.source.connection.context.is_some() || invocation.source.connection.server.is_some();
                 Self::Watch(invocation, options, Confirmation::given_if(args.yes || names_cluster))
             }
-            Command::Apply(args) => {
-                Self::Apply(Invocation::to_apply(&args.source, &args.connection, &args.apply, args.dry_run.mode())?)
-            }
-            Command::Diff(args) => {
-                Self::Diff(Invocation::to_apply(&args.source, &args.connection, &args.apply, Mode::DryRun)?)
-            }
+            Command::Apply(args) => Self::Apply(Invocation::to_apply(
+                &args.source,
+                &args.overrides,
+                &args.connection,
+                &args.apply,
+                args.dry_run.mode(),
+            )?),
+            Command::Diff(args) => Self::Diff(Invocation::to_apply(
+                &args.source,
+                &args.overrides,
+                &args.connection,
+                &args.apply,
+                Mode::DryRun,
+            )?),
             Command::Delete(args) => {
                 let mode = args.dry_run.mode();
-                let invocation = Invocation::new(&args.source, &args.connection, &args.inventory, mode)?;
+                let invocation =
+                    Invocation::new(&args.source, &args.overrides, &args.connection, &args.inventory, mode)?;
                 Self::Delete(invocation, Confirmation::given_if(args.yes || mode == Mode::DryRun))
             }
-            Command::Release(args) => {
-                Self::Release(Invocation::new(&args.source, &args.connection, &args.inventory, Mode::Write)?)
-            }
+            Command::Release(args) => Self::Release(Invocation::new(
+                &args.source,
+                &args.overrides,
+                &args.connection,
+                &args.inventory,
+                Mode::Write,
+            )?),
             Command::Build(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
                 source.request.recursion = args.tree.recursion();
+                source.request.overrides = args.overrides.overrides();
                 source.request.owner_labels = args.owner_labels;
                 let on_failure = if args.keep_going { OnFailure::PrintTheRest } else { OnFailure::PrintNothing };
                 Self::Build(source, BuildOutput::from(args.output), on_failure)
@@ -216,7 +231,13 @@ fn warnings(flags: &RenderFlags) -> Warnings {
 }
 
 impl Invocation {
-    fn new(source: &args::RenderArgs, connection: &ConnectionArgs, flags: &InventoryFlags, mode: Mode) -> Result<Self> {
+    fn new(
+        source: &args::RenderArgs,
+        overrides: &OverrideFlags,
+        connection: &ConnectionArgs,
+        flags: &InventoryFlags,
+        mode: Mode,
+    ) -> Result<Self> {
         let identity = match &flags.inventory {
             Some(name) if source.is_stream() => Identity::NamedStream(name.clone()),
             Some(name) => Identity::NamedFolder(name.clone()),
@@ -224,7 +245,8 @@ impl Invocation {
             None => Identity::Folder,
         };
         let protected = if flags.delete_protected { Protected::Delete } else { Protected::Keep };
-        let render = RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?;
+        let mut render = RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?;
+        render.request.overrides = overrides.overrides();
         let namespace_flag = match render.connection.namespace.as_deref() {
             None | Some("") => NamespaceFlag::Absent,
             Some(_) if render.request.variables.sources.is_empty() => NamespaceFlag::ForObjects,
@@ -250,14 +272,15 @@ impl Invocation {
 
     fn to_apply(
         source: &args::RenderArgs,
+        overrides: &OverrideFlags,
         connection: &ConnectionArgs,
         flags: &ApplyFlags,
         mode: Mode,
     ) -> Result<Self> {
-        let mut invocation = Self::new(source, connection, &flags.inventory, mode)?;
+        let mut invocation = Self::new(source, overrides, connection, &flags.inventory, mode)?;
         if invocation.identity == Identity::Stream && flags.prune == Some(true) {
             return Err(problem!("standard input has no folder to know its objects by")
-                .help("to prune, give it a name with --inventory"));
+                .help("to prune, give it a name with `--inventory`"));
         }
         let options = &mut invocation.options;
         options.prune = flags.prune.into();

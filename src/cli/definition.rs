@@ -1,11 +1,14 @@
 //! clap's definition with its examples, and kubectl's way of finding the command among the flags.
 
 use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::{Arg, CommandFactory, FromArgMatches};
 
 use super::args::{Cli, Command};
+use crate::diagnostic::nearest;
+use crate::report::escape_controls;
 
 /// The program's file names: as kubectl finds it, as kubectl finds its completion, and as Flux finds it.
 pub const KUBECTL_NAME: &str = "kubectl-kustomize_watch";
@@ -60,6 +63,9 @@ fn examples_help(name: &str, examples: &[&Example]) -> String {
 }
 
 pub fn parse(definition: &mut clap::Command, arguments: Vec<OsString>) -> Result<Command, clap::Error> {
+    if let Some(mistake) = mistyped_command(definition, &arguments) {
+        return Err(definition.error(ErrorKind::InvalidSubcommand, mistake));
+    }
     let arguments = std::iter::once(KUBECTL_NAME.into()).chain(with_command_first(definition, arguments));
     let command = Cli::from_arg_matches(&definition.try_get_matches_from_mut(arguments)?)?.command;
     match misuse(&command) {
@@ -95,18 +101,34 @@ fn with_command_first(definition: &clap::Command, mut arguments: Vec<OsString>) 
 
 /// The position of the command among the arguments. As in kubectl, flags may stand before it.
 pub fn command_position(definition: &clap::Command, arguments: &[impl AsRef<OsStr>]) -> Option<usize> {
+    let position = first_word(definition, arguments)?;
+    let word = arguments[position].as_ref();
+    (word == "help" || definition.find_subcommand(word).is_some()).then_some(position)
+}
+
+/// The position of the first argument that is no flag and no flag's value.
+fn first_word(definition: &clap::Command, arguments: &[impl AsRef<OsStr>]) -> Option<usize> {
     let mut words = arguments.iter().map(|argument| argument.as_ref().to_string_lossy()).enumerate();
     while let Some((position, word)) = words.next() {
         let is_flag = word.starts_with('-') && word != "-" && word != "--";
         if !is_flag {
-            let is_command = word == "help" || definition.find_subcommand(&*word).is_some();
-            return is_command.then_some(position);
+            return Some(position);
         }
         if definition.get_subcommands().any(|command| flag_awaiting_value(command, &word).is_some()) {
             words.next();
         }
     }
     None
+}
+
+/// The first word is a folder to watch unless it is a command, so a slip would be a missing folder.
+fn mistyped_command(definition: &clap::Command, arguments: &[OsString]) -> Option<String> {
+    let word = arguments[first_word(definition, arguments)?].to_str()?;
+    if command_position(definition, arguments).is_some() || Path::new(word).exists() {
+        return None;
+    }
+    let meant = nearest(word, definition.get_subcommands().map(clap::Command::get_name))?;
+    Some(format!("`{}` is neither a command nor a folder; did you mean `{meant}`?", escape_controls(word)))
 }
 
 /// The flag that `word` is, if the next word is its value.

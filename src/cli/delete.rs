@@ -39,10 +39,17 @@ fn confirm(removals: &Removals, destination: &Destination, report: &Report) -> R
     }
     if !std::io::stdin().is_terminal() {
         return Err(problem!("nothing was deleted, because there is no terminal to ask on")
-            .help("--yes goes ahead without asking"));
+            .help("`--yes` goes ahead without asking"));
     }
-    let objects = count(removals.to_delete().count() + removals.to_restore().len(), "object");
-    match report.ask(&format!("Go ahead with {objects} in {}? [y/N]", destination.name())).as_str() {
+    let counted = [("delete", removals.to_delete().count()), ("restore", removals.to_restore().len())];
+    let steps = counted
+        .iter()
+        .filter(|(_, number)| *number > 0)
+        .map(|(verb, number)| format!("{verb} {}", count(*number, "object")));
+    let mut question =
+        format!("{} in context `{}`? [y/N]", steps.collect::<Vec<_>>().join(" and "), destination.name());
+    question[..1].make_ascii_uppercase();
+    match report.ask(&question).as_str() {
         "y" | "yes" => Ok(()),
         _ => Err(problem!("nothing was deleted")),
     }

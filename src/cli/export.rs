@@ -36,7 +36,8 @@ pub async fn export(source: &RenderConfig, options: ExportOptions, report: &Rc<R
     let export = Export::of(&visits, &options.export, &mut findings)?;
     let mut has_failed = false;
     for finding in findings.into_list() {
-        has_failed |= finding.severity == Severity::Error || matches!(source.warnings, Warnings::Fail);
+        has_failed |= finding.severity == Severity::Error
+            || (matches!(source.warnings, Warnings::Fail) && !finding.diagnostic.code.is_hint());
         report.finding(finding);
     }
     if has_failed {

@@ -12,7 +12,8 @@ use crate::flux::substitute::{self, Unset};
 use crate::flux::{FLUX_NAMESPACE, SourceKind, SourceName, SourceRef};
 use crate::kustomize::{self, Duplicates};
 use crate::render::{
-    Decryption, Goal, Input, LocalSource, OutsideSources, Pick, Request, SearchScope, SpecChoice, VariableFlags,
+    Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Request, SearchScope,
+    SpecChoice, VariableFlags,
 };
 use crate::source::{Network, Reach};
 use crate::yaml::{Scalar, Text};
@@ -39,6 +40,30 @@ pub struct SpecFlags {
     /// Read variables from configmap/NAME or secret/NAME in the cluster
     #[arg(long, value_name = "KIND/NAME", help_heading = VARIABLES, value_parser = source)]
     substitute_from: Vec<SourceRef>,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Overrides")]
+pub struct OverrideFlags {
+    /// Use REF in each container whose image is NAME
+    #[arg(long, value_name = "NAME=REF", value_parser = image)]
+    image: Vec<ImageOverride>,
+    /// Read lines of NAME=REF from a file, such as one that your build writes
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    images_file: Vec<PathBuf>,
+    /// Put all objects in this namespace, as a copy with an inventory of its own
+    #[arg(long, value_name = "NAMESPACE", value_parser = namespace)]
+    target_namespace: Option<Text>,
+}
+
+impl OverrideFlags {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            images: self.image.clone(),
+            image_files: self.images_file.clone(),
+            namespace: self.target_namespace.clone(),
+        }
+    }
 }
 
 #[derive(Args)]
@@ -246,6 +271,17 @@ pub fn source_ref(text: &str) -> Result<SourceName, String> {
     }
 }
 
+fn image(text: &str) -> Result<ImageOverride, &'static str> {
+    let parts = text.split_once('=');
+    parts.and_then(|(name, reference)| ImageOverride::new(&Scalar::string(name), reference)).ok_or("expected NAME=REF")
+}
+
+fn namespace(text: &str) -> Result<Text, &'static str> {
+    let has_valid_characters = text.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
+    let is_valid = (1..=63).contains(&text.len()) && has_valid_characters && text.trim_matches('-') == text;
+    is_valid.then(|| text.into()).ok_or("a namespace has up to 63 lower-case letters, digits and inner dashes")
+}
+
 fn pick(text: &str) -> Result<Pick, String> {
     let (name, via) = text.split_once('@').map_or((text, None), |(name, via)| (name, Some(via.into())));
     let (namespace, name) =
@@ -332,7 +368,7 @@ impl RenderFlags {
             substitution: substitute::Options {
                 unset: if self.allow_unset { Unset::Empty } else { Unset::Fail },
                 in_secrets: self.substitute_secrets,
-                lists_variables: false,
+                ..substitute::Options::default()
             },
             layering: if self.overlay { Layering::Overlay } else { Layering::InPlace },
             build_metadata: self.build_metadata.iter().map(Scalar::string).collect(),
@@ -343,6 +379,7 @@ impl RenderFlags {
             },
             outside_sources: if self.offline { OutsideSources::Missing } else { OutsideSources::FromCluster },
             owner_labels: false,
+            overrides: Overrides::default(),
             rehash: !self.no_rehash,
             recursion: None,
             roll_unhashed: self.roll_unhashed,

@@ -15,9 +15,9 @@ pub fn link(args: &LinkArgs, report: &Report) -> Result<Status> {
     let flux_dir = args
         .flux_dir
         .clone()
-        .or_else(|| std::env::var_os("FLUXCD_PLUGINS").map(PathBuf::from))
+        .or_else(|| std::env::var_os("FLUXCD_PLUGINS").filter(|folder| !folder.is_empty()).map(PathBuf::from))
         .or_else(|| Some(dirs::home_dir()?.join(".fluxcd/plugins")));
-    let flux_dir = flux_dir.ok_or_else(|| problem!("there is no home folder").help("give --flux-dir"))?;
+    let flux_dir = flux_dir.ok_or_else(|| problem!("there is no home folder").help("give `--flux-dir`"))?;
     let bin_dir = args.bin_dir.as_deref().or(program.parent()).unwrap_or(Path::new("."));
     for (folder, name) in [(bin_dir, COMPLETION_NAME), (&flux_dir, FLUX_NAME)] {
         let path = folder.join(format!("{name}{EXE_SUFFIX}"));

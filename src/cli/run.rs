@@ -9,7 +9,7 @@ use super::config::{Invocation, RenderConfig};
 use crate::cluster::{self, Cluster, Failure, Target};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::event::{Event, Start};
-use crate::render::{Rendered, Retention, UnitId, Worker};
+use crate::render::{Rendered, Retention, UnitId, Worker, unused_by_all};
 use crate::report::Report;
 use crate::source::{Loader, Reach, Record};
 use crate::sync;
@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
             Ok(rendered) => Ok(Ok(rendered)),
             Err(Failure::Input(error)) => Ok(Err(error)),
             Err(failure) => Err(Diagnostic::from(failure)
-                .help("--offline takes the variables from the repository, and --vars-file from a file")),
+                .help("`--offline` takes the variables from the repository, and `--vars-file` from a file")),
         }
     }
 
@@ -64,17 +64,29 @@ impl<'a> Run<'a> {
         Ok(self.source.warnings.report(rendered, &*self.report.events())?)
     }
 
+    pub fn report_unused_flags<'r>(&self, renders: impl Iterator<Item = &'r Rendered>) {
+        for hint in unused_by_all(renders) {
+            self.report.emit(Event::Warning(hint));
+        }
+    }
+
     /// Renders for a command that works on the cluster, and says what is about to be done where.
     pub async fn render_for_cluster(&self) -> Result<Arc<Rendered>> {
-        let context = self.cluster().await?.destination().name();
+        let cluster = self.cluster().await?;
         let rendered = self.render(self.add_unit().await).await?;
-        self.report.emit(Event::Start(Start::new(&rendered, context)));
+        self.report.emit(Event::Start(Start::new(
+            &rendered,
+            cluster.destination().name(),
+            &cluster.destination().namespace,
+        )));
         self.report_warnings(&rendered)?;
+        self.report_unused_flags([&*rendered].into_iter());
         Ok(rendered)
     }
 }
 
 pub fn target_of(invocation: &Invocation) -> Result<Target> {
     let folder = Loader::of_disk().open_folder(&invocation.source.folder, Reach::OwnFolder)?;
-    Target::new(folder.path.to_path_buf(), invocation.identity.clone())
+    let target = Target::new(folder.path.to_path_buf(), invocation.identity.clone())?;
+    Ok(target.moved_to(invocation.source.request.overrides.namespace.as_deref()))
 }

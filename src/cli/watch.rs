@@ -64,9 +64,9 @@ async fn close(reconciler: &mut Reconciler, signals: &mut Signals) -> Result<()>
         () = signals.next() => Err(problem!("interrupted")),
     };
     match closed {
-        Err(error) if was_holding => {
-            Err(error.while_doing("the Flux Kustomization may still be held").help("run release for this folder"))
-        }
+        Err(error) if was_holding => Err(error
+            .while_doing("the Flux Kustomization may still be held")
+            .help("run `kubectl kustomize-watch release` for this folder")),
         // The inventory has every object already; it only still names this watch.
         _ => Ok(()),
     }
@@ -80,7 +80,7 @@ fn confirm(destination: &Destination, report: &Report) -> Result<()> {
     }
     let host = destination.server.host().unwrap_or_default();
     let doubt = format!("the context {} ({host}) is not plainly local", destination.name());
-    let refusal = problem!("{doubt}").help(format!("to watch there, say so: --context {}", destination.name()));
+    let refusal = problem!("{doubt}").help(format!("to watch there, say so: `--context {}`", destination.name()));
     if !std::io::stdin().is_terminal() {
         return Err(refusal);
     }

@@ -113,7 +113,7 @@ impl Holds {
             (BesideFlux::Hold, Mode::DryRun) => self.notice(format!("would hold the Flux Kustomization {owner}")),
             (BesideFlux::Refuse, _) if is_suspended(&kustomization) => {}
             (BesideFlux::Refuse, _) => {
-                let refusal = would_undo(owner, objects, "is running").help("--suspend holds it while you work");
+                let refusal = would_undo(owner, objects, "is running").help("`--suspend` holds it while you work");
                 return Err(Failure::Refused(refusal));
             }
         }
@@ -150,7 +150,7 @@ impl Holds {
         let id = self.id();
         let (by, until) = match &self.holder {
             Holder::Watch(me) => (me.clone(), "until this watch ends"),
-            Holder::Target => (Person::me(), "until you run release"),
+            Holder::Target => (Person::me(), "until you run `kubectl kustomize-watch release`"),
         };
         let record = HoldRecord {
             version: RECORD_VERSION,
@@ -228,7 +228,7 @@ impl Holds {
         }
         if let Some(other) = holds_on(&now).next() {
             self.notice(format!(
-                "the Flux Kustomization {owner} is still held by {}; release --kustomization {owner} ends that too",
+                "the Flux Kustomization {owner} is still held by {}; `release --kustomization {owner}` ends that too",
                 other.record.by
             ));
         } else if is_suspended(&now) {

@@ -33,7 +33,9 @@ impl Stores {
         }
         let stores =
             Self::around(cluster, InventoryStore::new(cluster, &search.target.folder, mode, inventory)).await?;
-        stores.inventory.warn_of_watcher();
+        if mode == Mode::Write {
+            stores.inventory.warn_of_watcher();
+        }
         stores.absorb_other_copy().await?;
         if let Some(location) = named_location {
             stores.move_to(location, |header| search.sign(header)).await?;

@@ -29,10 +29,15 @@ macro_rules! codes {
 codes! {
     InvalidYaml "invalid-yaml",
     MissingFile "missing-file",
+    MergeConflict "merge-conflict",
     DuplicateObject "duplicate-object",
     BuildFailed "build-failed",
     NotCached "not-cached",
     UnmatchedPatch "unmatched-patch",
+    UnmatchedImage "unmatched-image",
+    UnusedFlag "unused-flag",
+    UnlistedManifest "unlisted-manifest",
+    SharedObject "shared-object",
     UnusedVar "unused-var",
     LenientKustomization "lenient-kustomization",
     DanglingReference "dangling-reference",
@@ -72,6 +77,8 @@ codes! {
     UnexportedReference "unexported-reference",
     Unreachable "unreachable",
     Refused "refused",
+    Conflict "conflict",
+    ImmutableField "immutable-field",
     ServerWarning "server-warning",
     NotChecked "not-checked",
     NotPruned "not-pruned",
@@ -83,6 +90,11 @@ codes! {
 impl Code {
     pub fn parse(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
+    }
+
+    /// Whether it only suggests a slip, with a result that is right as far as the files go.
+    pub fn is_hint(self) -> bool {
+        matches!(self, Self::UnmatchedImage | Self::UnusedFlag | Self::UnlistedManifest | Self::SharedObject)
     }
 
     /// Whether the value of an [`ALLOW_ANNOTATION`] names it.

@@ -95,6 +95,12 @@ impl Diagnostic {
         self
     }
 
+    /// Gives its object another name, if it is about one.
+    pub fn now_about(mut self, subject: impl ToString) -> Self {
+        self.0.subject = self.0.subject.take().map(|_| subject.to_string());
+        self
+    }
+
     pub fn in_field(mut self, path: Option<String>) -> Self {
         self.0.field = path;
         self

@@ -66,6 +66,10 @@ impl Mark {
         &self.file.path
     }
 
+    pub fn file(&self) -> &Arc<SourceFile> {
+        &self.file
+    }
+
     pub fn offset(&self) -> usize {
         self.offset
     }

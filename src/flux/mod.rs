@@ -16,7 +16,7 @@ pub mod substitute;
 mod tests;
 mod variables;
 
-pub use repository::{Includes, Index, Repository, SyncSettings};
+pub use repository::{Includes, Index, Repository, SyncSettings, is_yaml};
 pub use secret_content::{is_content_field, secret_content};
 pub use source::{Placement, SourceName};
 pub use spec::{

@@ -180,7 +180,7 @@ pub fn is_kustomization(node: &Node) -> bool {
 
 /// Each field, and what happens instead.
 const UNHONOURED: [(&str, &str); 2] = [
-    ("serviceAccountName", "the objects are applied as you; to use the account's rights, pass --as"),
+    ("serviceAccountName", "the objects are applied as you; to use the account's rights, pass `--as`"),
     ("healthCheckExprs", "custom resources are judged by their Ready condition"),
 ];
 

@@ -8,7 +8,7 @@ use super::context::{Context, Stage};
 use super::effective::Effective;
 use super::query::Attempt;
 use super::request::{Goal, SpecChoice};
-use super::{find, stream};
+use super::{conflicts, find, stream};
 use crate::diagnostic::{Code, Diagnostic, problem, shown};
 use crate::flux::layering;
 use crate::flux::source::LeftOutFiles;
@@ -96,6 +96,7 @@ impl Build {
             let (built, inputs) = loader
                 .tracker
                 .track(|| kustomize::build(loader, &options, &mut self.cache, &top.folder, &top.kustomization));
+            conflicts::check(context, &inputs, built.as_ref().map_or(&[], |built| &built.objects))?;
             let built = built?;
             if let Some(effective) = effective {
                 for warning in self.left_out.among(&inputs, loader, &effective.placement.source) {

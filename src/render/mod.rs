@@ -7,6 +7,7 @@
 
 mod build;
 mod children;
+mod conflicts;
 mod context;
 mod effective;
 mod find;
@@ -32,10 +33,10 @@ mod workspace;
 pub use effective::Effective;
 pub use post_build::{CHECKSUM_ANNOTATION, stem};
 pub use query::{Answer, Answers, Query, RepositoryKind, Stop};
-pub use rendered::{Rendered, Resource};
+pub use rendered::{Rendered, Resource, unused_by_all};
 pub use request::{
-    Decryption, Goal, Input, LocalSource, OutsideSources, Pick, Recursion, Request, SearchScope, SpecChoice,
-    VariableFlags,
+    Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Recursion, Request,
+    SearchScope, SpecChoice, VariableFlags,
 };
 pub use survey::{ClusterPlan, Plan};
 pub use tree::{Tree, Visit};

@@ -16,6 +16,8 @@ pub struct Rendered {
     /// In kustomize's order.
     pub resources: Vec<Resource>,
     pub warnings: Vec<Diagnostic>,
+    /// Hints of the flags that have changed nothing here. Another render of a tree may use them.
+    pub unused_flags: Vec<Diagnostic>,
     /// The real path of the folder; `None` for standard input.
     pub folder: Option<PathBuf>,
     pub spec: Option<Arc<Spec>>,
@@ -76,6 +78,15 @@ impl Rendered {
     pub fn has_secret_variables(&self) -> bool {
         self.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public)
     }
+}
+
+/// The hints of the flags that none of the renders has used.
+pub fn unused_by_all<'a>(mut renders: impl Iterator<Item = &'a Rendered>) -> Vec<Diagnostic> {
+    let mut hints = renders.next().map(|first| first.unused_flags.clone()).unwrap_or_default();
+    for other in renders {
+        hints.retain(|hint| other.unused_flags.iter().any(|theirs| theirs.message == hint.message));
+    }
+    hints
 }
 
 #[derive(Clone)]

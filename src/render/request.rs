@@ -31,6 +31,35 @@ pub struct Request {
     pub roll_unhashed: bool,
     /// Add the labels by which Flux names each object's Kustomization.
     pub owner_labels: bool,
+    pub overrides: Overrides,
+}
+
+/// Changes to the finished objects.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    /// These win over the files.
+    pub images: Vec<ImageOverride>,
+    pub image_files: Vec<PathBuf>,
+    pub namespace: Option<Text>,
+}
+
+#[derive(Clone)]
+pub struct ImageOverride {
+    pub name: Scalar,
+    pub reference: Text,
+}
+
+impl ImageOverride {
+    /// `None` unless each is one word.
+    pub fn new(name: &Scalar, reference: &str) -> Option<Self> {
+        let words = [name.text.trim(), reference.trim()];
+        let is_word = |text: &&str| !text.is_empty() && !text.contains(char::is_whitespace);
+        let [text, reference] = words;
+        words
+            .iter()
+            .all(is_word)
+            .then(|| Self { name: Scalar::string(text).at(name.mark.as_ref()), reference: reference.into() })
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

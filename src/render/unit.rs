@@ -9,19 +9,21 @@ use rustc_hash::FxHashSet;
 
 use super::build::Build;
 use super::children::{self, Child};
+use super::conflicts;
 use super::context::{Context, Dependencies, Shared, Stage};
 use super::effective::Effective;
 use super::find::{self, Choice, SpecFinder};
 use super::post_build::PostBuild;
-use super::query::{Attempt, Query, catch};
-use super::rendered::Rendered;
+use super::query::{Attempt, Query, Stop, catch};
+use super::rendered::{Rendered, VariableUse};
 use super::request::{Goal, Input, Request};
 use super::variables::{self, Definition, User, WantedSource};
 use super::{namespaces, partial, secrecy, share, survey};
-use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem, suggestion};
 use crate::flux::{RESTARTS_FILE, Variables};
 use crate::kustomize::{Built, Retention};
 use crate::source::Tracker;
+use crate::yaml::Text;
 
 pub struct Unit {
     request: Request,
@@ -85,6 +87,10 @@ impl Unit {
     pub fn render(&mut self, shared: &Shared) -> Attempt<Arc<Rendered>> {
         let context = Context::new(shared, &self.request);
         let result = context.run_stage(&mut self.rendered, || self.pipeline.run(&context).map(Arc::new));
+        let result = result.map_err(|stop| match stop {
+            Stop::Failed(error) => Stop::Failed(conflicts::explain(error)),
+            needs => needs,
+        });
         let Dependencies { files, mut queries } = context.into_dependencies();
         // A render that stopped early has not shown that the rest is no longer needed.
         if result.is_err() {
@@ -181,7 +187,8 @@ impl Pipeline {
 
         let mut rendered = Rendered {
             resources: output.resources,
-            warnings: warnings(context, effective, &built),
+            warnings: warnings(context, effective, folder.as_deref(), &built),
+            unused_flags: [unused_values(context, &output.uses), output.unused_images].concat(),
             was_searched: spec.is_some() == effective.is_some()
                 && find::had_choice(context, folder.as_deref(), effective)?,
             is_share: share.is_some(),
@@ -231,7 +238,7 @@ impl Pipeline {
 }
 
 /// Those of the spec, of kustomize and of all other steps, each once.
-fn warnings(context: &Context, effective: Option<&Effective>, built: &Built) -> Vec<Diagnostic> {
+fn warnings(context: &Context, effective: Option<&Effective>, folder: Option<&Path>, built: &Built) -> Vec<Diagnostic> {
     let mut warnings = effective.map(|effective| effective.spec.warnings.clone()).unwrap_or_default();
     // A parent gives its patches to all of its children, and many have no use for them.
     let is_inherited = |warning| effective.is_some_and(|effective| effective.has_inherited(warning));
@@ -240,10 +247,26 @@ fn warnings(context: &Context, effective: Option<&Effective>, built: &Built) -> 
     let is_in_fix =
         |warning: &Diagnostic| warning.mark.as_ref().is_some_and(|mark| mark.path().ends_with(RESTARTS_FILE));
     warnings.retain(|warning| warning.code != Code::UnmatchedPatch || !is_in_fix(warning));
+    // A base may be somebody else's, and name images for more uses than this one.
+    let is_own = |mark: &Mark| {
+        mark.path().parent() == folder || effective.is_some_and(|own| own.spec.file() == Some(mark.path()))
+    };
+    warnings.retain(|warning| warning.code != Code::UnmatchedImage || warning.mark.as_ref().is_some_and(is_own));
     warnings.extend(context.take_warnings());
     let allowed_by_spec = effective.map_or("", |effective| &effective.spec.allowed_codes);
     warnings.retain(|warning| !warning.is_allowed_by_annotation() && !warning.code.is_among(allowed_by_spec));
     let mut seen = FxHashSet::default();
     warnings.retain(|warning| seen.insert(warning.identity()));
     warnings
+}
+
+/// A hint for each `--set` that no object asks for.
+fn unused_values(context: &Context, uses: &BTreeMap<Text, VariableUse>) -> Vec<Diagnostic> {
+    let names = context.request.variables.values.iter().map(|(name, _)| name);
+    let hint = |name: &Text| {
+        problem!("nothing uses the variable {name}, which `--set` defines")
+            .code(Code::UnusedFlag)
+            .help_if(suggestion(name, uses.keys().map(Text::as_str)))
+    };
+    names.filter(|name| !uses.contains_key(*name)).map(hint).collect()
 }

@@ -10,7 +10,7 @@ use super::sanitizer::Sanitizer;
 use super::screen::Screen;
 use crate::change::Key;
 use crate::diagnostic::{Diagnostic, Mark, shown};
-use crate::event::{Basis, Cause, Change, Counts, Event, Outcome, Rollout, Start, Trigger};
+use crate::event::{Basis, Cause, Change, Counts, Event, Mode, Outcome, Rollout, Start, Trigger};
 use crate::flux::Name;
 use crate::review::{Checked, Row, Totals};
 
@@ -158,6 +158,7 @@ fn outcome_fields(outcome: &Outcome) -> Value {
     };
     let fields = json!({
         "action": outcome.change.word(),
+        "dryRun": (outcome.mode == Mode::DryRun).then_some(true),
         "replaces": outcome.replaces,
         "origin": origin(outcome.origin.as_ref()),
         "message": message,

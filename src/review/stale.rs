@@ -108,7 +108,12 @@ pub fn warning(workload: &Workload<'_>, first: &Setting<'_>, names: &BTreeSet<&s
         None => format!("{kind} {} keeps its name, so the Pod template stays the same", config.id.name),
     };
     let warning = problem!("Flux will not restart {} when {} changes", object.id, any_of(names));
-    first.mention.locate(config, warning.code(Code::StaleConfig)).allowing(object.allowed_codes()).help(cause)
+    first
+        .mention
+        .locate(config, warning.code(Code::StaleConfig))
+        .now_about(&first.config.resource.object.id)
+        .allowing(object.allowed_codes())
+        .help(cause)
 }
 
 fn any_of(names: &BTreeSet<&str>) -> String {

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::conflict::merge_conflict_in;
 use super::files::{Files, Kind, Listed, Stamp, Status};
+use crate::diagnostic::{Mark, SourceFile};
 
 pub type Content = Result<Arc<[u8]>, String>;
 /// Sorted by name.
@@ -16,6 +18,8 @@ pub struct Entry {
     /// Locked for the whole of a read. A refresh on another thread would otherwise find nothing to
     /// compare, and the content from before the change would be kept.
     seen: Mutex<Seen>,
+    /// Found once, since a watch asks of all its inputs at every save.
+    merge_conflict: OnceLock<Option<Mark>>,
     is_stale: AtomicBool,
     /// The uses that keep it in the record, by [`User`].
     uses: [AtomicUsize; 2],
@@ -52,6 +56,7 @@ impl Entry {
             path: path.to_owned(),
             kind,
             seen: Mutex::new(Seen { stamp, content: None, listing: None, was_skimmed: false }),
+            merge_conflict: OnceLock::new(),
             is_stale: AtomicBool::new(false),
             uses: Default::default(),
         }
@@ -82,6 +87,17 @@ impl Entry {
 
     pub fn was_read(&self) -> bool {
         self.seen().content.is_some()
+    }
+
+    /// `None` also if it has not been read.
+    pub fn merge_conflict(&self) -> Option<Mark> {
+        let seen = self.seen();
+        let bytes = seen.content.as_ref()?.as_ref().ok()?;
+        let find = || {
+            let text = std::str::from_utf8(bytes).ok()?;
+            merge_conflict_in(text).map(|offset| SourceFile::new(&self.path, text).mark(offset))
+        };
+        self.merge_conflict.get_or_init(find).clone()
     }
 
     pub fn was_listed(&self) -> bool {

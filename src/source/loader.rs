@@ -372,11 +372,11 @@ fn confine(real: &Path, root: &Path, reach: &Reach) -> Result<()> {
     let error = problem!("{} is outside {}", shown(real), shown(root));
     Err(match reach {
         Reach::Source(_) | Reach::View(_) => {
-            error.help("Flux reads only what is in its source; if the source is wider, give --source-root")
+            error.help("Flux reads only what is in its source; if the source is wider, give `--source-root`")
         }
         Reach::Clone(_) => error.help("a remote base reads only its own files"),
         Reach::OwnFolder | Reach::Anywhere => {
-            error.help("move the file, or allow it with --load-restrictor LoadRestrictionsNone")
+            error.help("move the file, or allow it with `--load-restrictor LoadRestrictionsNone`")
         }
     })
 }

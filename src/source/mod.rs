@@ -6,6 +6,7 @@
 //! noted is the key of every [`Cached`] result.
 
 mod cached;
+mod conflict;
 mod digest;
 mod disk;
 mod draft;
@@ -28,6 +29,7 @@ mod view;
 mod watched_file;
 
 pub use cached::Cached;
+pub use conflict::merge_conflict_in;
 pub use digest::short_digest;
 pub use disk::real_path;
 pub use draft::{Draft, Edit};

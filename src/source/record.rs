@@ -73,6 +73,10 @@ impl Record {
         self.entries().values().filter(|entry| entry.is_used_by(User::Render) && entry.was_read()).count()
     }
 
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.entries().get(path.as_os_str()).is_some_and(|entry| entry.was_read())
+    }
+
     /// Whether an event at `path` could be a change of input.
     pub fn knows(&self, path: &Path) -> bool {
         let entries = self.entries();

@@ -18,7 +18,7 @@ use crate::diagnostic::{Code, Diagnostic, Result, problem, shown, with_causes};
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
-const USE_CACHE: &str = "--offline uses the copy in the cache";
+const USE_CACHE: &str = "`--offline` uses the copy in the cache";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Network {
@@ -57,7 +57,7 @@ fn cannot_write(path: &Path, error: &std::io::Error) -> Diagnostic {
 }
 
 fn not_cached(what: impl std::fmt::Display) -> Diagnostic {
-    problem!("{what} is not in the cache").code(Code::NotCached).help("run once without --offline")
+    problem!("{what} is not in the cache").code(Code::NotCached).help("run once without `--offline`")
 }
 
 /// Another run may be reading the file, so it is replaced whole.

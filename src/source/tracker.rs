@@ -14,6 +14,7 @@ use super::entry::{Content, Entry, Listing, User};
 use super::files::Kind;
 use super::path::{absolute, clean};
 use super::record::Record;
+use crate::diagnostic::Mark;
 use crate::limits;
 
 pub struct Tracker {
@@ -40,6 +41,10 @@ impl Inputs {
     /// The files whose content was read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.0.iter().filter(|entry| entry.was_read()).map(|entry| entry.path.as_path())
+    }
+
+    pub fn merge_conflicts(&self) -> impl Iterator<Item = Mark> {
+        self.0.iter().filter_map(|entry| entry.merge_conflict())
     }
 
     /// The symbolic links that were followed.

@@ -50,7 +50,7 @@ pub(super) fn report_additions(cluster: &Cluster, stores: &Stores) {
         inventory.entries().filter(|(_, entry)| entry.created).map(|(key, _)| key.to_string()).collect();
     if !added.is_empty() {
         cluster.emit(Event::Notice(format!(
-            "nothing was deleted, and Flux will not prune what we added: {}; delete removes that",
+            "nothing was deleted, and Flux will not prune what we added: {}. Run `kubectl kustomize-watch delete` to remove them",
             Vec::from_iter(added).join(", ")
         )));
     }

@@ -45,11 +45,11 @@ impl Warnings {
 
     pub fn report_list(self, warnings: &[Diagnostic], events: &dyn Fn(Event)) -> Result<()> {
         events(Event::RenderWarnings(warnings.to_vec()));
-        let how_many = match (self, warnings.len()) {
+        let how_many = match (self, warnings.iter().filter(|warning| !warning.code.is_hint()).count()) {
             (Self::Show, _) | (Self::Fail, 0) => return Ok(()),
             (Self::Fail, 1) => "there is a warning".to_owned(),
             (Self::Fail, count) => format!("there are {count} warnings"),
         };
-        Err(Failure::Input(problem!("{how_many}, and --warnings-as-errors is set")))
+        Err(Failure::Input(problem!("{how_many}, and `--warnings-as-errors` is set")))
     }
 }

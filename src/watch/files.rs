@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
-use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::flux::is_yaml;
 use crate::source::{Record, common_ancestor};
 
 pub const POLL_INTERVAL: Duration = Duration::from_millis(500);
@@ -46,6 +47,8 @@ pub struct FileWatcher {
     pending: Pending,
     /// Why polling has begun, until that has been told.
     pub fallback: Option<String>,
+    /// Is told of the YAML files that are saved beside the inputs.
+    pub strangers: Option<UnboundedSender<PathBuf>>,
 }
 
 /// The events that have not been acted on. They are kept here so that a wait can be cut short.
@@ -70,6 +73,7 @@ impl FileWatcher {
             version: None,
             pending: Pending::default(),
             fallback: None,
+            strangers: None,
         };
         if poll.is_some() {
             return files;
@@ -218,6 +222,9 @@ impl FileWatcher {
                 self.unwatch_where(|folder| folder.starts_with(&path));
                 self.version = None;
             } else if !record.knows(&path) {
+                if let Some(strangers) = self.strangers.as_ref().filter(|_| is_yaml(&path)) {
+                    _ = strangers.send(path);
+                }
                 continue;
             }
             self.pending.add(path, event.kind);

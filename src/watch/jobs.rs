@@ -72,7 +72,7 @@ impl Jobs {
             objects: self.answers.borrow().keys().cloned().collect(),
             keyboard: self.keyboard,
         };
-        let start = Start::new(rendered, self.cluster.destination().name());
+        let start = Start::new(rendered, self.cluster.destination().name(), &self.cluster.destination().namespace);
         self.cluster.emit(Event::Start(Start { watched: Some(watched), ..start }));
         self.warnings.report(rendered, &|event| self.cluster.emit(event))?;
         let mut applied = reconciler.apply(rendered, self.cycle_started.get()).await?;

@@ -9,6 +9,7 @@ mod repository;
 mod state;
 #[cfg(test)]
 mod tests;
+mod unlisted;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -63,20 +64,24 @@ pub async fn run(
     let jobs = Jobs::new(worker, unit, Rc::clone(&cluster), options.warnings, keys.keyboard);
     let (news_sender, repository_news) = unbounded_channel();
     let rendered = Notify::new();
+    let (strangers, saved) = unbounded_channel();
+    let mut files = FileWatcher::new(options.poll);
+    files.strangers = Some(strangers);
     let mut watch = Watch {
         repository_news,
         rendered: &rendered,
         state: State::new(options.consent, keys.keyboard),
         queue: VecDeque::from([Input::Start]),
-        files: FileWatcher::new(options.poll),
+        files,
         objects: Objects::new(Rc::clone(&cluster)),
         commands: keys.commands,
         jobs: &jobs,
-        cluster,
+        cluster: Rc::clone(&cluster),
     };
     let rollouts = reconciler.rollouts();
     tokio::select! {
         result = watch.run(reconciler) => result,
+        () = unlisted::follow(saved, jobs.worker.record(), |event| cluster.emit(event)) => Ok(()),
         () = rollouts.follow() => Ok(()),
         () = repository::follow(&jobs.worker, options.poll, &rendered, news_sender) => Ok(()),
     }

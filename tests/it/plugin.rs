@@ -114,7 +114,7 @@ fn a_windows_checkout_keeps_line_feeds() {
 #[test]
 fn commands_flags_and_kustomization_names_are_completed() {
     let tree = Tree::shop();
-    assert_eq!(tree.ours("__complete ap").ok().stdout, "apply\tApply once\n:4\n");
+    assert_eq!(tree.ours("__complete ap").ok().stdout, "app/\napply\tApply once\n:4\n");
     tree.ours("__complete apply --force-c").ok().stdout_has("--force-conflicts\t");
     assert_eq!(tree.ours("__complete build --kustomization s").ok().stdout, "shop\n:4\n");
 }

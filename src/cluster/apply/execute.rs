@@ -10,6 +10,7 @@ use super::change_set::{ChangeSet, StepResult};
 use super::entries::{note_refusal, record, write_ahead};
 use super::needs::{Need, is_limit, needs_of};
 use super::plan::{Action, Patch, Plan, Step, Write};
+use super::rejection;
 use super::write::Writer;
 use crate::change::Key;
 use crate::cluster::client::{Cluster, Detail, Fetched, IN_FLIGHT};
@@ -135,7 +136,11 @@ impl Execution<'_> {
         (self.events)(Event::Progress { done: self.sent.get(), total });
         match result {
             Ok(result) => Some(result),
-            Err(Failure::Input(error) | Failure::Refused(error)) => Some(StepResult::new(Change::Failed(error))),
+            Err(Failure::Input(error) | Failure::Refused(error)) => {
+                let error = error.reworded(|message| step.mask(self.plan.rendered).message(message));
+                let error = rejection::explained(self.writer.cluster, &step.resource.object, error).await;
+                Some(StepResult::new(Change::Failed(error)))
+            }
             // An API or a webhook may be down by itself.
             Err(Failure::Transient(error)) if self.is_confined().await => {
                 let api = step.resource.object.id.gvk.api_version();
@@ -262,6 +267,7 @@ impl Execution<'_> {
             change: result.change.clone(),
             replaces: step.action.as_write().and_then(|write| write.replaces.clone()),
             origin: object.mark.clone(),
+            mode: self.writer.mode,
         }));
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::body::body_of;
 use super::memory::Memory;
-use super::plan::Plan;
+use super::plan::{Plan, Step};
 use crate::change::{Difference, Key, Mask, States};
 use crate::kustomize::Object;
 use crate::yaml::Text;
@@ -21,12 +21,14 @@ struct Sent {
 }
 
 impl LastChange {
-    /// `None` if the plan sends nothing. A first apply has nothing to be compared with.
+    /// `None` if the plan sends nothing new. A first apply has nothing to be compared with.
     pub fn of(plan: &Plan<'_>, memory: &Memory) -> Option<Self> {
-        let mut steps = plan.steps.iter().filter(|step| step.action.address().is_some()).peekable();
-        steps.peek()?;
-        if memory.is_empty() {
-            return Some(Self::default());
+        let is_new = |step: &&Step<'_>| {
+            memory.objects.get(&step.key).is_none_or(|known| known.object.node != step.resource.object.node)
+        };
+        let mut steps = plan.steps.iter().filter(|step| step.action.address().is_some()).filter(is_new).peekable();
+        if steps.peek().is_none() || memory.is_empty() {
+            return None;
         }
         let sent = steps.map(|step| {
             let replaces = step.action.as_write().and_then(|write| write.replaces.clone());

@@ -19,6 +19,7 @@ mod predict;
 mod preview;
 mod recreate;
 mod refusal;
+mod rejection;
 mod takeover;
 #[cfg(test)]
 mod tests;

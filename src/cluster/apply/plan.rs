@@ -228,7 +228,7 @@ impl Planner<'_> {
         }
         if resource.is_encrypted {
             return Err(problem!("the object is encrypted, and is never applied so")
-                .help("give the Flux Kustomization spec.decryption, or pass --decrypt"));
+                .help("give the Flux Kustomization spec.decryption, or pass `--decrypt`"));
         }
         let body = body_of(object, &address.key)?;
         let present = match state {

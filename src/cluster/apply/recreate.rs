@@ -16,7 +16,7 @@ use crate::cluster::client::{ApiError, ApiResult, Detail, IgnoreStatus, Request,
 use crate::cluster::containers::{is_container, needed_by_others};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::json::{items, text};
-use crate::diagnostic::problem;
+use crate::diagnostic::{Code, problem};
 use crate::event::Mode;
 
 const DELETION_TIMEOUT: Duration = Duration::from_secs(60);
@@ -60,13 +60,14 @@ impl<'a> Replacement<'a> {
         }
         let way_out = match write.recreation {
             Recreation::Allowed => return replacement.unless_needed_by_others(refusal).await,
-            Recreation::NeedsForce => "--force deletes the object and creates it again",
+            Recreation::NeedsForce => "`--force` deletes the object and creates it again",
             Recreation::NeedsDeleteProtected => {
-                "recreating it would lose its data; --force with --delete-protected does so all the same"
+                "recreating it would lose its data; `--force` with `--delete-protected` does so all the same"
             }
         };
         let refusal = explained(refusal).while_doing("a field cannot be changed once the object exists");
-        Err(refusal.map(|refusal| refusal.help(way_out)))
+        let code = if write.recreation == Recreation::NeedsForce { Code::ImmutableField } else { Code::Refused };
+        Err(refusal.map(|refusal| refusal.code(code).help(way_out)))
     }
 
     async fn try_creation(&self, body: &Value) -> ApiResult<Response> {

@@ -6,7 +6,7 @@ use crate::cluster::client::ApiError;
 use crate::cluster::failure::Failure;
 use crate::cluster::json::{items, text};
 use crate::cluster::live::Live;
-use crate::diagnostic::{Diagnostic, problem};
+use crate::diagnostic::{Code, Diagnostic, problem};
 
 /// An invalid value that is longer than this is a dump of a whole Go structure.
 const LONGEST_QUOTED_VALUE: usize = 120;
@@ -61,7 +61,8 @@ pub fn explained(error: ApiError) -> Failure {
     if !owners.is_empty() {
         return Failure::Refused(
             problem!("conflict: {}", owners.join("; "))
-                .help("--force-conflicts takes it over; to leave it to its owner, remove it from the manifest"),
+                .code(Code::Conflict)
+                .help("`--force-conflicts` takes it over; to leave it to its owner, remove it from the manifest"),
         );
     }
     Failure::from(error).map(|error| error.reworded(without_noise))

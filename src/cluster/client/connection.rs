@@ -107,7 +107,9 @@ impl ConnectionFlags {
         self.override_cluster(&mut cluster);
         self.override_user(&mut user);
         if cluster.server.is_empty() {
-            return Err(Failure::Refused(problem!("no cluster is configured").help("give --kubeconfig or --context")));
+            return Err(Failure::Refused(
+                problem!("no cluster is configured").help("give `--kubeconfig` or `--context`"),
+            ));
         }
         let route = route_to(&cluster, &user).map_err(Failure::Input)?;
         let namespace = match given(&self.namespace).unwrap_or(&namespace) {

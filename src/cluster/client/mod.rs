@@ -18,7 +18,7 @@ mod transport;
 mod url;
 mod watch;
 
-pub use address::{Address, Collection};
+pub use address::{Address, Collection, group_path};
 pub use api::{Api, IN_FLIGHT, Response};
 pub use connection::{ConnectionFlags, Destination};
 pub use discovery::ApiResource;

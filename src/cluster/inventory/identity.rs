@@ -53,7 +53,7 @@ impl Target {
             });
         }
         let repository = Repository::of(&folder)
-            .map_err(|error| error.help("the inventory is known by the repository; --inventory NAME needs no git"))?;
+            .map_err(|error| error.help("the inventory is known by the repository; `--inventory NAME` needs no git"))?;
         let checkout = Checkout::containing(&folder);
         let base = checkout.as_ref().map(|checkout| checkout.root.as_path()).or(folder.parent());
         let relative = folder.strip_prefix(base.unwrap_or(Path::new(""))).unwrap_or(&folder);
@@ -63,5 +63,15 @@ impl Target {
         }
         let label = parts.join("/");
         Ok(Self { place: digest(&["folder", &label]), label, repository, folder, identity, unnamed: None })
+    }
+
+    /// A copy that `--target-namespace` makes shares nothing with the others, unless they have one name.
+    pub fn moved_to(mut self, namespace: Option<&str>) -> Self {
+        let Some(namespace) = namespace else { return self };
+        if matches!(self.identity, Identity::Folder | Identity::Stream) {
+            self.place = digest(&[&self.place, "namespace", namespace]);
+        }
+        self.unnamed = self.unnamed.map(|unnamed| Box::new(unnamed.map(|target| target.moved_to(Some(namespace)))));
+        self
     }
 }

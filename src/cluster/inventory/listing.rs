@@ -37,7 +37,7 @@ pub fn cannot(action: &str, error: ApiError) -> Failure {
     let hint = if is_for_terminating_namespace(&error) {
         Some("its namespace is being deleted; apply again once that has ended")
     } else if error.has_code(403) {
-        Some("keep it elsewhere with --inventory-namespace, or go without it and without pruning: --no-inventory")
+        Some("keep it elsewhere with `--inventory-namespace`, or go without it and without pruning: `--no-inventory`")
     } else if error.has_code(404) {
         Some("it is kept where most of the objects go: create that namespace, or add it to the resources")
     } else {

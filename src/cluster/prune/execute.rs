@@ -129,7 +129,7 @@ impl Execution<'_> {
             }
             Err(outage @ (Failure::Transient(_) | Failure::NoAccess(_))) => return Err(outage),
         };
-        self.pruner.cluster.emit(Event::Object(Outcome::new(key.clone(), change)));
+        self.pruner.cluster.emit(Event::Object(Outcome::new(key.clone(), change, self.mode)));
         Ok(())
     }
 }

@@ -54,7 +54,7 @@ impl Pruner<'_> {
         removals.rendered = self.scope.desired().map_or(0, |desired| desired.objects().len());
         removals.patches = candidates.patches;
         for key in candidates.unpruned {
-            removals.keep(key, "it is no longer rendered; --prune deletes it");
+            removals.keep(key, "it is no longer rendered; `--prune` deletes it");
         }
         // Old ReplicaSets keep most superseded objects, so other inventories are read only after that is known.
         let mut others = None;

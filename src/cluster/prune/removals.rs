@@ -116,7 +116,7 @@ impl Removals {
             }
             Some(Objection::MarkedToStay) => self.keep(key, "it is marked not to be pruned"),
             Some(Objection::Protected) => {
-                let reason = format!("a {} is deleted only with --delete-protected", key.kind);
+                let reason = format!("a {} is deleted only with `--delete-protected`", key.kind);
                 self.keep(key, reason);
             }
         }

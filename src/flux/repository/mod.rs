@@ -16,4 +16,4 @@ pub use includes::Includes;
 pub use index::Index;
 pub use scan::Repository;
 pub use sync::SyncSettings;
-pub use walk::files_where;
+pub use walk::{files_where, is_yaml};

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Run;
 use super::expand::Expansion;
-use super::explain::locate;
+use super::explain::{how_to_quote, locate};
 use super::mentions::is_out_of_sight;
 use super::template::Template;
 use crate::diagnostic::{Code, Diagnostic, problem};
@@ -115,7 +115,7 @@ impl<'a> Walk<'a, '_> {
             let names = names_of(expansions);
             let warning = problem!("{names} is kept as a string here, but Flux would send {}", new.describe())
                 .code(Code::AlteredValue)
-                .help("to make Flux keep it, define a variable q as one double quote and write ${q}${NAME}${q}");
+                .help_if(self.run.options.has_spec.then(|| how_to_quote(self.run.object, old)));
             self.warn(warning, old, expansions[0]);
             *new = Node::string(intended.text);
             return;

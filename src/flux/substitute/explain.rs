@@ -3,6 +3,7 @@
 
 use std::ptr;
 
+use super::Options;
 use super::expand::{Cause, Expansion, Failure};
 use super::template::{Template, read_back};
 use crate::diagnostic::{Code, Diagnostic, problem, suggestion};
@@ -62,7 +63,7 @@ fn failed_expression<'a>(failure: &Failure, text: &'a str) -> &'a str {
 }
 
 /// Finds the value that breaks the YAML: the first with which the text stops being readable.
-pub fn broken_yaml(object: &Object, template: &Template<'_>, expansions: &[Expansion]) -> Diagnostic {
+pub fn broken_yaml(object: &Object, template: &Template<'_>, expansions: &[Expansion], options: Options) -> Diagnostic {
     let is_readable = |count: &usize| read_back(&with_first_values(&template.text, expansions, *count)).is_some();
     // Counting down passes over a quote that one variable opens and a later one closes.
     let harmless = (0..expansions.len()).rev().take(MOST_SUSPECTS).find(is_readable).unwrap_or(0);
@@ -71,10 +72,17 @@ pub fn broken_yaml(object: &Object, template: &Template<'_>, expansions: &[Expan
     };
     let error = problem!("the value of {} breaks the YAML that it is pasted into", culprit.names.join(" or "))
         .help("Flux pastes values into the printed object, where the file's own quotes are gone")
-        .help(
-            "define a variable q as one double quote and write ${q}${NAME}${q}, or use a block scalar of several lines",
-        );
-    locate(object, error, template.scalar_at(culprit.range.start), &template.text[culprit.range.clone()])
+        .help("a block scalar of several lines takes any value");
+    let scalar = template.scalar_at(culprit.range.start);
+    let error = error.help_if(options.has_spec.then(|| how_to_quote(object, scalar)));
+    locate(object, error, scalar, &template.text[culprit.range.clone()])
+}
+
+/// Flux drops the quotes that are written, and keeps those that a variable brings.
+pub fn how_to_quote(object: &Object, scalar: &Scalar) -> String {
+    let may_be_shown = !object.is_secret() && scalar.text.len() <= LONGEST_QUOTE;
+    let text = if may_be_shown { &scalar.text } else { "…" };
+    format!("to make Flux keep it as it is, add `Q: '\"'` under `postBuild.substitute`, and write `${{Q}}{text}${{Q}}`")
 }
 
 /// The template with the first `count` values pasted in, and a harmless word for each of the others.

@@ -32,6 +32,8 @@ pub struct Options {
     pub in_secrets: bool,
     /// Go through the objects even when no variable is defined, to learn which they ask for.
     pub lists_variables: bool,
+    /// Whether a Flux spec is in use, which is where advice can send the user.
+    pub has_spec: bool,
 }
 
 /// What comes of a variable that is not set, and has no default.
@@ -129,6 +131,7 @@ fn run(object: &Object, variables: &Variables, mut options: Options) -> Result<S
     let mut run = Run {
         object,
         expander: Expander::new(variables, options),
+        options,
         secret_values: Vec::new(),
         derived_secrets: Vec::new(),
         warnings: Vec::new(),
@@ -161,6 +164,7 @@ fn run(object: &Object, variables: &Variables, mut options: Options) -> Result<S
 struct Run<'a> {
     object: &'a Object,
     expander: Expander<'a>,
+    options: Options,
     secret_values: Vec<Text>,
     derived_secrets: Vec<Text>,
     warnings: Vec<Diagnostic>,
@@ -177,7 +181,7 @@ impl Run<'_> {
         let expanded = self.expander.expand(&template.text).map_err(|failure| explain(&failure))?;
         self.warnings.extend(expanded.unset.iter().map(explain));
         let Some(mut node) = read_back(&expanded.text) else {
-            return Err(explain::broken_yaml(object, &template, &expanded.expansions));
+            return Err(explain::broken_yaml(object, &template, &expanded.expansions, self.options));
         };
         compare::reconcile(self, &mut node, &template, &expanded.expansions);
         let node = yaml::printed(&node, Dialect::Config).map_err(|error| object.blame(error))?;
@@ -235,7 +239,7 @@ impl Run<'_> {
             let warning =
                 problem!("{name} is not substituted in {key}: a secretGenerator's content is base64 when Flux sees it")
                     .code(Code::NotSubstituted)
-                    .help("write the Secret with stringData; or pass --substitute-secrets, which Flux cannot do");
+                    .help("write the Secret with stringData; or pass `--substitute-secrets`, which Flux cannot do");
             self.warnings.push(explain::locate(self.object, warning, plain, &format!("${{{name}")));
         }
     }

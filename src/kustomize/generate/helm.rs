@@ -154,7 +154,7 @@ impl Chart {
 
     fn template(&self, site: &Site<'_>, globals: &HelmGlobals, namespace: &str) -> Result<Vec<Node>> {
         let Some(program) = &site.options.helm else {
-            return Err(problem!("helmCharts runs helm").help("allow it with --enable-helm; Flux itself never does"));
+            return Err(problem!("helmCharts runs helm").help("allow it with `--enable-helm`; Flux itself never does"));
         };
         if self.name.is_empty() {
             return Err(problem!("the chart has no name"));
@@ -214,7 +214,7 @@ impl Chart {
         if site.loader.network() == Network::Offline {
             return Err(problem!("the chart {} is not in the cache", self.name)
                 .code(Code::NotCached)
-                .help("run once without --offline"));
+                .help("run once without `--offline`"));
         }
         let cannot_store = |error| problem!("cannot store the chart in {}: {error}", shown(&cache));
         let work = tempfile::tempdir_in(&cache).map_err(cannot_store)?;

@@ -23,7 +23,9 @@ impl Duplicates {
             Some(path) => {
                 defined_twice(first, copy).help(format!("the two differ at {}", path.trim_start_matches('.')))
             }
-            None => defined_twice(first, copy).help("the two are the same: remove one, or pass --duplicates identical"),
+            None => {
+                defined_twice(first, copy).help("the two are the same: remove one, or pass `--duplicates identical`")
+            }
         };
         match self {
             Self::Identical if difference.is_none() => Ok(()),
@@ -31,7 +33,7 @@ impl Duplicates {
                 first.history_mut().duplicate = Some(error.help("every copy is left out"));
                 Ok(())
             }
-            _ => Err(error.help("--duplicates skip leaves it out, and goes on with the rest")),
+            _ => Err(error.help("`--duplicates skip` leaves it out, and goes on with the rest")),
         }
     }
 }

@@ -50,7 +50,7 @@ impl Exec {
         };
         if !site.options.enable_exec {
             return Err(
-                problem!("{kind} is an exec function, which runs a program").help("allow it with --enable-exec")
+                problem!("{kind} is an exec function, which runs a program").help("allow it with `--enable-exec`")
             );
         }
         if matches!(site.folder.reach, Reach::Clone(_)) {

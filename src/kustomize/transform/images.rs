@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use super::scalar_of;
-use crate::diagnostic::{Mark, Result, problem};
+use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem, suggestion};
 use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
 use crate::kustomize::select::pattern;
@@ -72,7 +72,40 @@ impl std::fmt::Display for Reference<'_> {
     }
 }
 
+/// Without its tag and its digest.
+pub fn image_name(reference: &str) -> &str {
+    Reference::parse(reference).name
+}
+
+/// The name and the image of each container, wherever a list of them is.
+pub fn container_images(node: &Node) -> Vec<(&str, &str)> {
+    let mut images: Vec<_> = node.items().iter().flat_map(container_images).collect();
+    for (key, value) in node.entries() {
+        if is_container_list(key) {
+            images.extend(
+                value.items().iter().filter_map(|item| Some((item.text_at(&["name"]), item.get("image")?.text()))),
+            );
+        } else {
+            images.extend(container_images(value));
+        }
+    }
+    images
+}
+
 impl Image {
+    /// A reference with neither tag nor digest keeps the old ones.
+    pub fn replacing(name: &Scalar, reference: &str) -> Self {
+        let new = Reference::parse(reference);
+        Self {
+            name: name.text.clone(),
+            new_name: new.name.into(),
+            new_tag: new.tag.into(),
+            digest: new.digest.into(),
+            tag_suffix: Text::default(),
+            mark: name.mark.clone(),
+        }
+    }
+
     /// What the reference `old` becomes.
     fn changed(&self, old: &str) -> String {
         let mut reference = Reference::parse(old);
@@ -107,14 +140,30 @@ impl Images {
 
     /// Changes every list of containers wherever it is, and then the fields of the specs. An image
     /// that is in both is changed twice, so `tagSuffix` is added twice, as it is in kustomize.
-    pub fn apply(&self, object: &mut Object) -> Result<()> {
+    /// Gives whether the object has the image.
+    pub fn apply(&self, object: &mut Object) -> Result<bool> {
         if object.id.gvk.kind == "CustomResourceDefinition" {
-            return Ok(());
+            return Ok(false);
         }
-        if self.concerns(&object.node) {
+        let mut is_found = self.concerns(&object.node);
+        if is_found {
             object.edit(|node| self.edit_containers(node))?;
         }
-        object.edit_fields(&self.specs, Create::Nothing, |node| self.edit_image(node))
+        object.edit_fields(&self.specs, Create::Nothing, |node| {
+            is_found |= self.matches(node.text());
+            self.edit_image(node)
+        })?;
+        Ok(is_found)
+    }
+
+    /// For an entry that no object has. `objects` are as the kustomization left them.
+    pub fn no_match_hint(&self, objects: &[Object]) -> Diagnostic {
+        let names =
+            objects.iter().flat_map(|object| container_images(&object.node)).map(|(_, image)| image_name(image));
+        problem!("no container has the image {}, so this entry does nothing", self.image.name)
+            .code(Code::UnmatchedImage)
+            .at(&self.image.mark)
+            .help_if(suggestion(&self.image.name, names))
     }
 
     /// Whether [`edit_containers`](Self::edit_containers) would change or refuse anything. Asking

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 pub use affix::Affix;
 pub use fields::from_fields;
-pub use images::{Image, Images};
+pub use images::{Image, Images, container_images, image_name};
 pub use labels::{LabelSet, Labels};
 pub use namespace::Namespace;
 pub use patch::{Patch, PatchSource, is_inline};
@@ -55,7 +55,7 @@ pub enum Transformer {
 /// What a transformer did to each object the last time.
 type Results = Memo<(Object, Matched)>;
 
-/// Whether a transformer found something to work on. Only the target of a patch can miss.
+/// Whether a transformer found something to work on. Only the target of a patch and an entry of `images` can miss.
 #[derive(Clone, Copy, PartialEq)]
 enum Matched {
     Yes,
@@ -79,22 +79,25 @@ impl Step {
     }
 }
 
-/// Runs the steps, and gives a warning for each patch whose target chose nothing.
+/// Runs the steps, and gives a warning for each that found nothing to work on.
 pub fn run(steps: &mut [Step], set: &mut ObjectSet, site: &Site<'_>) -> Result<Vec<Diagnostic>> {
-    let mut unmatched: Vec<&Patch> = Vec::new();
+    let mut unmatched: Vec<&Transformer> = Vec::new();
     for Step { transformer, origin, results } in steps {
         let matched = transformer.apply(set, site, results)?;
-        if matched == Matched::No
-            && let Transformer::Patch(patch) = transformer
-        {
-            unmatched.push(patch);
+        if matched == Matched::No {
+            unmatched.push(transformer);
         }
         results.sweep();
         if let Some(origin) = origin {
             record_origin(set, origin)?;
         }
     }
-    Ok(unmatched.into_iter().filter_map(|patch| patch.no_match_warning(set)).collect())
+    let warning = |transformer: &Transformer| match transformer {
+        Transformer::Patch(patch) => patch.no_match_warning(set),
+        Transformer::Images(images) => Some(images.no_match_hint(set.objects())),
+        _ => None,
+    };
+    Ok(unmatched.into_iter().filter_map(warning).collect())
 }
 
 /// kustomize notes a transformer on every object, changed or not. One with no origin yet is taken
@@ -125,7 +128,7 @@ impl Transformer {
             Self::Affix(affix) => edit_each(set, results, |object| affix.apply(object))?,
             Self::Labels(labels) if labels.pairs.is_empty() => {}
             Self::Labels(labels) => edit_each(set, results, |object| labels.apply(object))?,
-            Self::Images(images) => edit_each(set, results, |object| images.apply(object))?,
+            Self::Images(images) => return change_images(images, set, results),
             Self::Hash => edit_each(set, results, add_suffix_if_wanted)?,
             Self::Replicas(replicas, specs) => replicas.apply(set, specs)?,
             Self::Replacements(replacements) => {
@@ -150,6 +153,18 @@ fn edit_each(set: &mut ObjectSet, results: &mut Results, change: impl Fn(&mut Ob
         })?;
         Ok(())
     })
+}
+
+fn change_images(images: &Images, set: &mut ObjectSet, results: &mut Results) -> Result<Matched> {
+    let mut matched = Matched::No;
+    set.edit_all(|object| {
+        let change = |object: &mut Object| Ok(if images.apply(object)? { Matched::Yes } else { Matched::No });
+        if results.edit(object, change)? == Matched::Yes {
+            matched = Matched::Yes;
+        }
+        Ok(())
+    })?;
+    Ok(matched)
 }
 
 fn add_suffix_if_wanted(object: &mut Object) -> Result<()> {

@@ -221,11 +221,11 @@ fn refuse_if_hidden(context: &Context, repository: &Repository, folder: &Path) -
     };
     // Reading it makes it an input, so that a watch sees it mended.
     let _ = context.loader.open_file(file.path());
-    Err(error.clone().help("this file seems to hold the folder's Flux Kustomization; --no-flux goes without it"))
+    Err(error.clone().help("this file seems to hold the folder's Flux Kustomization; `--no-flux` goes without it"))
 }
 
 fn blame_parent(error: Diagnostic) -> Diagnostic {
     error.help(
-        "this is in a parent of the folder's Flux Kustomization; --kustomization-file or --no-flux goes without it",
+        "this is in a parent of the folder's Flux Kustomization; `--kustomization-file` or `--no-flux` goes without it",
     )
 }

@@ -65,7 +65,7 @@ fn choose(context: &Context, folder: &Path, pinned: Option<&Spec>) -> Attempt<Ch
     }
     let error = match (&context.request.pick, pinned) {
         (Some(pick), _) => problem!("there is no Flux Kustomization {} for {}", pick.name, shown(folder))
-            .help("give its file with --kustomization-file"),
+            .help("give its file with `--kustomization-file`"),
         (None, Some(lost)) => problem!("{lost} no longer builds {}", shown(folder))
             .at(&lost.mark)
             .help("to go on without it, start again"),
@@ -129,5 +129,5 @@ fn from_file(context: &Context, path: &Path, folder: &Path) -> Result<Effective>
         all.iter().map(|node| Spec::outline(node)).map(|spec| format!("{}/{}", spec.namespace, spec.name)).collect();
     Err(problem!("{} holds the Flux Kustomizations {}", shown(&file.path), names.join(", "))
         .code(Code::UnclearKustomization)
-        .help("pick one with --kustomization NAME"))
+        .help("pick one with `--kustomization NAME`"))
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Result;
 use crate::kustomize::{Duplicates, Object};
+use crate::render::request::Request;
 
 /// Which objects of a list are copies of an earlier one.
 pub struct Copies {
@@ -14,7 +15,13 @@ pub struct Copies {
 }
 
 /// Under [`Duplicates::Skip`], the first object of an identity is marked as having a copy.
-pub fn find(objects: &mut [Object], duplicates: Duplicates) -> Result<Copies> {
+pub fn find(objects: &mut [Object], request: &Request) -> Result<Copies> {
+    let is_moved = request.overrides.namespace.is_some();
+    let cause = if is_moved {
+        "`--target-namespace` or a substitution makes them one object"
+    } else {
+        "their names are the same only after substitution"
+    };
     let mut seen = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
     let mut firsts = Vec::with_capacity(objects.len());
     for (position, object) in objects.iter().enumerate() {
@@ -27,8 +34,13 @@ pub fn find(objects: &mut [Object], duplicates: Duplicates) -> Result<Copies> {
             continue;
         }
         let copy = objects[position].clone();
+        let duplicates = if is_moved && copy.id.gvk.is_core("Namespace") {
+            Duplicates::Identical
+        } else {
+            request.kustomize.duplicates
+        };
         let settled = duplicates.settle(&mut objects[first], &copy);
-        settled.map_err(|error| error.help("their names are the same only after substitution"))?;
+        settled.map_err(|error| error.help(cause))?;
     }
     Ok(Copies { firsts, originals })
 }

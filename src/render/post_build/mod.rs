@@ -4,6 +4,7 @@
 mod checks;
 mod checksum;
 mod duplicates;
+mod overrides;
 mod prepare;
 mod rehash;
 mod uses;
@@ -21,7 +22,7 @@ use uses::{Reference, Targets};
 
 use super::context::Context;
 use super::rendered::{Resource, VariableUse};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::{GROUP, Spec, Variables};
 use crate::kustomize::{Built, Config, Memo, Object, Retention};
 use crate::yaml::{self, Node, Text};
@@ -46,6 +47,7 @@ struct CacheKey {
 pub struct Output {
     pub resources: Vec<Resource>,
     pub uses: BTreeMap<Text, VariableUse>,
+    pub unused_images: Vec<Diagnostic>,
 }
 
 impl PostBuild {
@@ -77,9 +79,19 @@ impl PostBuild {
         } else {
             changes.iter().map(|change| change.now.clone()).collect()
         };
+        for (prepared, object) in prepared.iter().zip(&objects) {
+            for warning in &prepared.warnings {
+                context.warn(with_final_name(warning, &prepared.change, object));
+            }
+        }
         let mut references = self.finish_all(context, &mut objects, spec, &built.config)?;
 
-        let copies = duplicates::find(&mut objects, context.request.kustomize.duplicates)?;
+        let unused_images = overrides::set_images(context, &mut objects, &built.config)?;
+        if let Some(namespace) = &context.request.overrides.namespace {
+            overrides::set_namespace(context, &mut objects, namespace, &built.config)?;
+        }
+
+        let copies = duplicates::find(&mut objects, context.request)?;
         let mut by_link = FxHashMap::default();
         for (position, change) in changes.iter().enumerate() {
             if let Some(key) = &change.key {
@@ -109,7 +121,7 @@ impl PostBuild {
                 built: prepared.change.built.clone(),
                 decrypted: prepared.decrypted.clone(),
                 uses,
-                has_variable_namespace: prepared.change.built.id.namespace != object.id.namespace,
+                has_variable_namespace: prepared.change.built.id.namespace != prepared.change.now.id.namespace,
                 is_encrypted: prepared.is_encrypted,
                 has_placeholders: prepared.has_placeholders,
                 overrides_secret: prepared.overrides_secret(),
@@ -119,7 +131,7 @@ impl PostBuild {
         if context.request.roll_unhashed {
             checksum::add_checksums(&mut resources);
         }
-        Ok(Output { resources, uses: variable_uses(&prepared) })
+        Ok(Output { resources, uses: variable_uses(&prepared), unused_images })
     }
 
     fn rebase(&mut self, basis: CacheKey) {
@@ -148,9 +160,6 @@ impl PostBuild {
                 }
             };
             prepared.note_secrets(context);
-            for warning in &prepared.warnings {
-                context.warn(warning.clone());
-            }
             all.push(prepared);
         }
         self.prepared.sweep();
@@ -180,6 +189,11 @@ impl PostBuild {
         self.finished.sweep();
         Ok(references)
     }
+}
+
+/// The suffix that an object had when the warning was made is not one that any cluster will see.
+fn with_final_name(warning: &Diagnostic, change: &Change, object: &Object) -> Diagnostic {
+    if change.built.history.wants_hash { warning.clone().now_about(&object.id) } else { warning.clone() }
 }
 
 fn add_common_metadata(object: &mut Object, spec: &Spec) {

@@ -71,7 +71,7 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
             problem!("the object is encrypted, and the Flux Kustomization has no decryption")
                 .code(Code::StillEncrypted),
         );
-        warnings.push(warning.help("add spec.decryption, or pass --decrypt"));
+        warnings.push(warning.help("add spec.decryption, or pass `--decrypt`"));
     }
     if !is_encrypted && let Some(ciphertext) = sops::first_ciphertext(&object.node) {
         let warning = problem!("the object has a value that sops encrypted, and is applied with the ciphertext")
@@ -85,10 +85,14 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         warnings.push(object.blame(warning.at(&ciphertext.mark).secret(true)).help(help).help(opt_out));
     }
 
-    let options = context.request.substitution;
+    let options = substitute::Options { has_spec: spec.is_some(), ..context.request.substitution };
     let post_build = spec.and_then(|spec| spec.post_build.as_ref());
-    let substitutes =
-        !variables.is_empty() || post_build.is_some_and(|post_build| post_build.always) || options.lists_variables;
+    // A file that a build step has emptied for a moment must not let `${TAG}` through.
+    let has_env_file = !context.request.variables.env_files.is_empty();
+    let substitutes = !variables.is_empty()
+        || post_build.is_some_and(|post_build| post_build.always)
+        || options.lists_variables
+        || has_env_file;
     let mut used_variables = Vec::new();
     let mut secret_values = secrets.clone();
     if substitutes {

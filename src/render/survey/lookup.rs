@@ -117,7 +117,7 @@ impl Survey {
             for found in nearest {
                 error = error.also("defined", found.node.mark());
             }
-            return Err(error.at(&source.mark).code(Code::InvalidVariables).help("pick one with --vars-file").into());
+            return Err(error.at(&source.mark).code(Code::InvalidVariables).help("pick one with `--vars-file`").into());
         }
         let is_cluster = cluster.is_some_and(|own| self.clusters[own].standing != Standing::Unused);
         let provider = match first.cluster {

@@ -28,6 +28,7 @@ fn request(folder: PathBuf) -> Request {
         decryption: Decryption::AsInSpec,
         outside_sources: OutsideSources::Missing,
         owner_labels: false,
+        overrides: Default::default(),
         rehash: true,
         recursion: None,
         roll_unhashed: false,

@@ -19,7 +19,7 @@ pub fn read_vars_files(context: &Context) -> Result<Vec<Node>> {
         objects.retain(|object| SourceKind::parse(object.text_at(&["kind"])).is_some());
         if objects.is_empty() {
             return Err(problem!("{} holds no ConfigMap and no Secret", shown(&file.path))
-                .help("for a file of KEY=VALUE lines, use --env-file"));
+                .help("for a file of KEY=VALUE lines, use `--env-file`"));
         }
         sources.extend(objects);
     }

@@ -200,20 +200,20 @@ impl<'a> Lookup<'a> {
         let warning =
             problem!("{query} in the cluster differs from the repository's in {names}; the cluster's is used")
                 .code(Code::VariablesDiffer);
-        self.context.warn(warning.also("defined", definition.mark()).help("--vars-file uses a file in its place"));
+        self.context.warn(warning.also("defined", definition.mark()).help("`--vars-file` uses a file in its place"));
     }
 
     fn missing(&self, source: &SourceRef, query: &Query, hint: Option<String>) -> Diagnostic {
         let error = if self.context.request.asks_cluster() {
             problem!("{query} is neither in the cluster nor in the repository")
         } else {
-            problem!("{query} is not in the repository, and --offline keeps the cluster from being asked")
+            problem!("{query} is not in the repository, and `--offline` keeps the cluster from being asked")
         };
         let error = error
             .at(&source.mark)
             .code(Code::MissingVariables)
             .help_if(hint)
-            .help("create it, or give its manifest with --vars-file");
+            .help("create it, or give its manifest with `--vars-file`");
         error.help_if(
             (self.context.request.goal == Goal::Print)
                 .then_some("`--no-decrypt` renders with placeholders in its place"),

@@ -119,7 +119,8 @@ impl TextPrinter {
 
     fn start(&self, start: &Start) {
         let folder = start.folder.as_deref().map_or_else(|| "standard input".to_owned(), shown);
-        let mut line = format!("{folder} → {} · {}", start.context, start.basis);
+        let namespace = start.namespace.as_ref().map(|name| format!(", namespace {name}")).unwrap_or_default();
+        let mut line = format!("{folder} → context {}{namespace} · {}", start.context, start.basis);
         if let Some(watched) = &start.watched {
             line += &format!(" · {}", count(watched.files, "file"));
             for source in watched.objects.iter().filter(|query| matches!(query, Query::Source { .. })) {
@@ -144,7 +145,7 @@ impl TextPrinter {
     }
 
     fn object(&mut self, outcome: &Outcome) {
-        let Outcome { key, change, replaces, .. } = outcome;
+        let Outcome { key, change, replaces, mode, .. } = outcome;
         let is_worth_a_line = match change {
             Change::Unchanged => self.verbosity == Verbosity::AllObjects,
             Change::Failed(error) => self.cycle.is_news(format!("{key}{}", error.message)),
@@ -158,7 +159,8 @@ impl TextPrinter {
             (Change::Failed(_), _) | (_, None) => String::new(),
             (_, Some(name)) => format!(", replaces {name}"),
         };
-        self.object_line(sign(change), key, &format!("{}{detail}", change.word()));
+        let remark = if *mode == Mode::DryRun && change.is_write() { " (dry run)" } else { "" };
+        self.object_line(sign(change), key, &format!("{}{detail}{remark}", change.word()));
         if let Change::Failed(error) = change {
             self.diagnostic(error, Severity::Error);
         }
@@ -243,7 +245,7 @@ impl TextPrinter {
         }
         let how = match keyboard {
             Keyboard::Available => "press y to delete them",
-            Keyboard::Absent => "to delete them, run apply --prune, or watch with --yes",
+            Keyboard::Absent => "to delete them, run `apply --prune`, or watch with `--yes`",
         };
         self.message(format!("{} would go, over a third of all: {how}", count(keys.len(), "object")));
     }

@@ -19,7 +19,7 @@ fn a_fixed_field_is_recreated_whatever_the_server_calls_it() {
     for (old, new) in [("size: 1", "size: 2"), ("value: 10", "value: 20"), ("Delete", "Retain")] {
         space.edit("all.yaml", old, new);
     }
-    space.ours("apply").exits(1).stdout_has("3 failed").stderr_has("--force deletes");
+    space.ours("apply").exits(1).stdout_has("3 failed").stderr_has("`--force` deletes");
     let diff = space.ours("diff --force").exits(1).stdout_has("+value: 20").never_says("-preemptionPolicy");
     assert_eq!(diff.stdout.matches("(recreated)").count(), 3, "{diff}");
     assert_eq!(space.get("priorityclass/@NS@")["value"], 10);

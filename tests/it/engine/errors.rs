@@ -60,7 +60,7 @@ fn a_patch_that_selects_nothing_is_a_warning() {
     let patch = "patches: [{target: {kind: Service}, patch: '- {op: remove, path: /spec}'}]";
     let tree = Tree::new(&format!("-- a.yaml\n{ACCOUNT}-- kustomization.yaml\nresources: [a.yaml]\n{patch}"));
     tree.ours("build").ok().stderr_has("warning:").stderr_has("kustomization.yaml:2");
-    tree.ours("build --warnings-as-errors").exits(1).stderr_has("--warnings-as-errors is set");
+    tree.ours("build --warnings-as-errors").exits(1).stderr_has("`--warnings-as-errors` is set");
 }
 
 #[test]

@@ -16,6 +16,10 @@ fn events(lines: &str) -> Vec<Value> {
     lines.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"))).collect()
 }
 
+fn without_suffix(text: &str) -> String {
+    regex::Regex::new("-[a-z0-9]{10},").unwrap().replace(text, ",").into_owned()
+}
+
 /// Whether `today` has all that `released` has. Of times and prose, only the type must stay.
 fn covers(today: &Value, released: &Value) -> bool {
     match (today, released) {
@@ -24,6 +28,10 @@ fn covers(today: &Value, released: &Value) -> bool {
             "milliseconds" => today[name].is_u64(),
             "message" => today[name].is_string(),
             "help" => today[name].as_array().map(|lines| lines.iter().all(Value::is_string)) == Some(true),
+            // The release named a generated object by the suffix that it had before substitution.
+            "object" if value.is_string() => {
+                today[name].as_str().map(without_suffix) == value.as_str().map(without_suffix)
+            }
             _ => covers(&today[name], value),
         }),
         (Value::Array(now), Value::Array(before)) => {

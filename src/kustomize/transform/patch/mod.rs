@@ -257,7 +257,7 @@ impl Patch {
                 "it would match {id}, but a kustomization's patches run before its namespace, prefix, suffix and labels"
             );
             let way_out = if self.from_flux {
-                "Flux adds its patches to the folder's own kustomization; --overlay runs them on top of it instead"
+                "Flux adds its patches to the folder's own kustomization; `--overlay` runs them on top of it instead"
             } else {
                 "move the patch to an overlay"
             };
