@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::kustomize::Id;
 use crate::yaml::Text;
 
 /// An object's identity. It has no version, since all versions of a kind are the same objects.
@@ -28,6 +29,11 @@ impl std::hash::Hash for Key {
 impl Key {
     pub fn new(group: &str, kind: &str, namespace: &str, name: &str) -> Self {
         Self { group: group.into(), kind: kind.into(), namespace: namespace.into(), name: name.into() }
+    }
+
+    /// With the namespace as it is written.
+    pub fn of(id: &Id) -> Self {
+        Self::new(&id.gvk.group, &id.gvk.kind, if id.cluster_scoped { "" } else { &id.namespace }, &id.name)
     }
 
     /// Another object of the same kind and namespace.

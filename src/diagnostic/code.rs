@@ -79,6 +79,7 @@ codes! {
     Refused "refused",
     Conflict "conflict",
     ImmutableField "immutable-field",
+    Autoscaled "autoscaled",
     ServerWarning "server-warning",
     NotChecked "not-checked",
     NotPruned "not-pruned",

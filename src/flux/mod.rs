@@ -5,6 +5,7 @@ mod glob;
 pub mod layering;
 mod operators;
 pub mod placeholder;
+mod readiness;
 mod repository;
 mod secret_content;
 pub mod sops;
@@ -16,6 +17,7 @@ pub mod substitute;
 mod tests;
 mod variables;
 
+pub use readiness::{Condition, HealthRule};
 pub use repository::{Includes, Index, Repository, SyncSettings, is_yaml};
 pub use secret_content::{is_content_field, secret_content};
 pub use source::{Placement, SourceName};

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::readiness::{Condition, HealthRule};
 use super::source::{SourceName, inner_path};
 use crate::diagnostic::{ALLOW_ANNOTATION, Code, Diagnostic, Mark, Result, problem, suggestion};
-use crate::kustomize::{Image, PatchSource, Selector};
+use crate::kustomize::{Gvk, Id, Image, PatchSource, Selector};
 use crate::yaml::decode::{Fields, Mode, decode, decode_fields};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
@@ -22,6 +23,7 @@ pub struct Spec {
     pub mark: Option<Mark>,
     /// The `spec` as written, to tell whether two are the same.
     pub node: Node,
+    pub metadata: Node,
     pub path: Scalar,
     pub source: SourceName,
     pub source_mark: Option<Mark>,
@@ -48,6 +50,7 @@ pub struct Spec {
     /// As written, or else Flux's default. `None` only if there is no `interval` to take that from.
     pub timeout: Option<Duration>,
     pub health_checks: Vec<HealthCheck>,
+    pub health_rules: Vec<HealthRule>,
     pub ignore: Vec<IgnoreRule>,
     /// The render's warnings: of fields that may change the objects, or where they go.
     pub warnings: Vec<Diagnostic>,
@@ -67,6 +70,8 @@ pub struct Name {
 pub struct Dependency {
     pub name: Name,
     pub mark: Option<Mark>,
+    /// `readyExpr`
+    pub ready_when: Option<Condition>,
 }
 
 #[derive(Clone, Default)]
@@ -157,7 +162,18 @@ impl std::fmt::Display for Name {
 impl Dependency {
     fn read(entry: &Node, own_namespace: &str) -> Self {
         let SourceName { namespace, name, .. } = SourceName::read(entry, own_namespace);
-        Self { name: Name { namespace, name }, mark: entry.get("name").unwrap_or(entry).mark().cloned() }
+        Self {
+            name: Name { namespace, name },
+            mark: entry.get("name").unwrap_or(entry).mark().cloned(),
+            ready_when: Condition::in_field(entry, "readyExpr"),
+        }
+    }
+}
+
+impl HealthCheck {
+    pub fn name_in(&self, spec: &Spec) -> Name {
+        let namespace = if self.namespace.is_empty() { &spec.namespace } else { &self.namespace };
+        Name { namespace: namespace.clone(), name: self.name.clone() }
     }
 }
 
@@ -177,12 +193,6 @@ impl SourceKind {
 pub fn is_kustomization(node: &Node) -> bool {
     node.text_at(&["kind"]) == "Kustomization" && node.text_at(&["apiVersion"]).split('/').next() == Some(GROUP)
 }
-
-/// Each field, and what happens instead.
-const UNHONOURED: [(&str, &str); 2] = [
-    ("serviceAccountName", "the objects are applied as you; to use the account's rights, pass `--as`"),
-    ("healthCheckExprs", "custom resources are judged by their Ready condition"),
-];
 
 /// The fields that are read elsewhere or never change a result, each with the fields that it has.
 const ONLY_SPELT_HERE: [(&str, &[&str]); 8] = [
@@ -253,6 +263,7 @@ impl Spec {
             name: text(&["metadata", "name"]),
             namespace: namespace.into(),
             mark: object.mark().cloned(),
+            metadata: object.get("metadata").cloned().unwrap_or_default(),
             path: object.at(&["spec", "path"]).map(scalar).unwrap_or_default(),
             source: SourceName::read(object.at(&["spec", "sourceRef"]).unwrap_or(&Node::null()), namespace),
             source_mark: object.at(&["spec", "sourceRef"]).and_then(Node::mark).cloned(),
@@ -294,6 +305,7 @@ impl Spec {
             wait: fields.get("wait")?,
             timeout,
             health_checks: fields.get("healthChecks")?,
+            health_rules: fields.get::<Vec<Node>>("healthCheckExprs")?.iter().map(HealthRule::read).collect(),
             ignore: fields.get("ignore")?,
             ..identity
         };
@@ -302,12 +314,10 @@ impl Spec {
                 problem!("a patch of a Flux Kustomization is written inline, and has no path").at(&patch.path.mark)
             );
         }
-        for (name, instead) in UNHONOURED {
-            if let Some(value) = fields.node(name) {
-                spec.unhonoured_fields.push(
-                    problem!("spec.{name} is not honoured: {instead}").code(Code::UnhonouredField).at(value.mark()),
-                );
-            }
+        if let Some(value) = fields.node("serviceAccountName") {
+            let instead = "the objects are applied as you; to use the account's rights, pass `--as`";
+            let warning = problem!("spec.serviceAccountName is not honoured: {instead}").code(Code::UnhonouredField);
+            spec.unhonoured_fields.push(warning.at(value.mark()));
         }
         if let Some(value) = fields.node("kubeConfig") {
             let instead = "Flux applies this to another cluster; the objects go to the cluster of your context";
@@ -326,6 +336,16 @@ impl Spec {
 
     pub fn id(&self) -> Name {
         Name { namespace: self.namespace.clone(), name: self.name.clone() }
+    }
+
+    /// The objects of `healthChecks`.
+    pub fn checked_objects(&self) -> Vec<Id> {
+        let id = |check: &HealthCheck| {
+            let api_version = if check.api_version.is_empty() { "apps/v1" } else { &check.api_version };
+            let Name { namespace, name } = check.name_in(self);
+            Id { gvk: Gvk::new(api_version, &check.kind), name, namespace, cluster_scoped: false }
+        };
+        self.health_checks.iter().map(id).collect()
     }
 
     /// Whether kustomize gives other objects with it than without.

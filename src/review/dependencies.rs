@@ -87,7 +87,7 @@ fn check_circles<'a>(plan: &ClusterPlan, visits: &'a [Visit], positions: &Positi
     }
 }
 
-fn missing(spec: &Spec, Dependency { name, mark }: &Dependency, known: &BTreeSet<Name>) -> Diagnostic {
+fn missing(spec: &Spec, Dependency { name, mark, .. }: &Dependency, known: &BTreeSet<Name>) -> Diagnostic {
     let hint = match known.iter().find(|known| known.name == name.name) {
         Some(namesake) => Some(format!("there is {namesake}: give the entry `namespace: {}`", namesake.namespace)),
         None => suggestion(&name.name, known.iter().map(|known| known.name.as_str())),
