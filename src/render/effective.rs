@@ -51,6 +51,16 @@ impl Effective {
         }
     }
 
+    /// Whether a render with either gives the same.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (a, b) = (&self.spec, &other.spec);
+        let has_same_spec =
+            Arc::ptr_eq(a, b) || (a.node == b.node && a.metadata == b.metadata && a.warnings.len() == b.warnings.len());
+        let has_same_place =
+            self.placement.folder == other.placement.folder && self.placement.is_like(&other.placement);
+        has_same_spec && has_same_place && self.secrets == other.secrets && self.is_partial == other.is_partial
+    }
+
     pub fn known_spec(&self) -> Option<&Arc<Spec>> {
         (!self.spec.name.is_empty()).then_some(&self.spec)
     }

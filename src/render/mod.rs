@@ -39,7 +39,7 @@ pub use request::{
     SearchScope, SpecChoice, VariableFlags,
 };
 pub use survey::{ClusterPlan, Plan};
-pub use tree::{Tree, Visit};
+pub use tree::{Tree, Units, Visit};
 pub use worker::Worker;
 pub use workspace::UnitId;
 

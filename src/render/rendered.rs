@@ -42,11 +42,15 @@ pub struct Rendered {
 impl Rendered {
     /// Whether an apply of either would do and say the same.
     pub fn is_like(&self, other: &Self) -> bool {
-        let spec = |rendered: &Self| rendered.spec.as_ref().map(|spec| (spec.id(), spec.node.clone()));
+        let spec =
+            |rendered: &Self| rendered.spec.as_ref().map(|spec| (spec.id(), spec.node.clone(), spec.metadata.clone()));
         let objects =
             |rendered: &'_ Self| Vec::from_iter(rendered.resources.iter().map(|resource| resource.object.node.clone()));
         let warnings = |rendered: &Self| Vec::from_iter(rendered.warnings.iter().map(Diagnostic::identity));
-        spec(self) == spec(other) && objects(self) == objects(other) && warnings(self) == warnings(other)
+        self.folder == other.folder
+            && spec(self) == spec(other)
+            && objects(self) == objects(other)
+            && warnings(self) == warnings(other)
     }
 
     /// Whether its objects are substituted, now or as soon as an optional source appears.

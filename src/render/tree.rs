@@ -3,11 +3,12 @@
 //! The tree decides the order, and ends cycles. Its owner does each render, since that may have to
 //! wait for a cluster. A Kustomization that fails does not keep the others from their turn.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::children::Child;
+use super::effective::Effective;
 use super::rendered::Rendered;
 use super::request::Request;
 use super::worker::Worker;
@@ -58,21 +59,80 @@ pub struct Tree<'a> {
     waiting: Vec<(Option<usize>, Child)>,
     /// Each Kustomization with its home, its name and its spec. Two parents may render the same one.
     met: BTreeSet<(Option<Text>, Name, String)>,
+    /// Those of an earlier walk, for a watch.
+    kept: Option<&'a mut Units>,
+    /// How many with each name have been rendered in this walk.
+    counts: BTreeMap<Name, usize>,
+}
+
+/// The units of a tree, so that its next walk redoes only what has changed.
+#[derive(Default)]
+pub struct Units {
+    top: Option<UnitId>,
+    /// The number tells apart those of one name.
+    descendants: BTreeMap<(Name, usize), UnitId>,
 }
 
 /// Renders a unit. The outer error is one that would end all other renders too.
-pub trait Render: AsyncFn(UnitId) -> Result<Result<Arc<Rendered>>> {}
+pub trait Render<E>: AsyncFn(UnitId) -> Result<Result<Arc<Rendered>>, E> {}
 
-impl<F: AsyncFn(UnitId) -> Result<Result<Arc<Rendered>>>> Render for F {}
+impl<E, F: AsyncFn(UnitId) -> Result<Result<Arc<Rendered>>, E>> Render<E> for F {}
 
 impl<'a> Tree<'a> {
     pub fn new(worker: &'a Worker, request: &'a Request) -> Self {
-        Self { worker, request, visits: Vec::new(), folders: Vec::new(), waiting: Vec::new(), met: BTreeSet::new() }
+        Self {
+            worker,
+            request,
+            visits: Vec::new(),
+            folders: Vec::new(),
+            waiting: Vec::new(),
+            met: BTreeSet::new(),
+            kept: None,
+            counts: BTreeMap::new(),
+        }
+    }
+
+    pub fn keeping(self, units: &'a mut Units) -> Self {
+        Self { kept: Some(units), ..self }
+    }
+
+    async fn top_unit(&mut self) -> UnitId {
+        if let Some(unit) = self.kept.as_ref().and_then(|kept| kept.top) {
+            return unit;
+        }
+        let unit = self.worker.add(self.request.clone()).await;
+        if let Some(kept) = &mut self.kept {
+            kept.top = Some(unit);
+        }
+        unit
+    }
+
+    async fn unit_for(&mut self, effective: Effective) -> UnitId {
+        let Some(kept) = &mut self.kept else { return self.worker.add_child(self.request.clone(), effective).await };
+        let count = self.counts.entry(effective.spec.id()).or_default();
+        let key = (effective.spec.id(), std::mem::replace(count, *count + 1));
+        if let Some(&unit) = kept.descendants.get(&key) {
+            self.worker.give(unit, effective).await;
+            return unit;
+        }
+        let unit = self.worker.add_child(self.request.clone(), effective).await;
+        kept.descendants.insert(key, unit);
+        unit
+    }
+
+    /// So that the files of a Kustomization that has left the tree are no longer watched.
+    async fn drop_unmet_units(&mut self) {
+        let Some(kept) = &mut self.kept else { return };
+        let is_unmet =
+            |(name, number): &(Name, usize), _: &mut UnitId| self.counts.get(name).is_none_or(|count| number >= count);
+        for (_, unit) in Vec::from_iter(kept.descendants.extract_if(.., is_unmet)) {
+            self.worker.remove(unit).await;
+        }
     }
 
     /// Renders the request's folder and, if it is recursive, its descendants.
-    pub async fn of_folder(mut self, render: impl Render) -> Result<Vec<Visit>> {
-        let unit = self.worker.add(self.request.clone()).await;
+    pub async fn of_folder<E>(mut self, render: impl Render<E>) -> Result<Vec<Visit>, E> {
+        let unit = self.top_unit().await;
         let outcome = render(unit).await?;
         let rendered = outcome.as_ref().ok();
         let spec = rendered.and_then(|rendered| rendered.spec.clone());
@@ -86,12 +146,14 @@ impl<'a> Tree<'a> {
             outcome,
             doubts: Vec::new(),
         });
-        self.queue(Some(0), self.worker.children(unit).await);
+        if self.request.recursion.is_some() {
+            self.queue(Some(0), self.worker.children(unit).await);
+        }
         self.visit_all(render).await
     }
 
     /// Renders Kustomizations of one cluster, and their descendants.
-    pub async fn of_roots(mut self, roots: Vec<Child>, render: impl Render) -> Result<Vec<Visit>> {
+    pub async fn of_roots<E>(mut self, roots: Vec<Child>, render: impl Render<E>) -> Result<Vec<Visit>, E> {
         self.queue(None, roots);
         self.visit_all(render).await
     }
@@ -115,7 +177,7 @@ impl<'a> Tree<'a> {
         self.waiting.extend(children.into_iter().rev().map(|child| (parent, child)));
     }
 
-    async fn visit_all(mut self, render: impl Render) -> Result<Vec<Visit>> {
+    async fn visit_all<E>(mut self, render: impl Render<E>) -> Result<Vec<Visit>, E> {
         while let Some((parent, Child { spec, placed, is_declared })) = self.waiting.pop() {
             let (mut doubts, mut folder, mut children) = (Vec::new(), None, Vec::new());
             let placement = placed.as_ref().ok().map(|effective| effective.placement.clone());
@@ -123,7 +185,7 @@ impl<'a> Tree<'a> {
                 Ok(effective) => {
                     doubts.clone_from(&effective.doubts);
                     folder = effective.placement.only.is_empty().then(|| effective.placement.folder.clone());
-                    let unit = self.worker.add_child(self.request.clone(), effective).await;
+                    let unit = self.unit_for(effective).await;
                     let outcome = render(unit).await?;
                     children = self.worker.children(unit).await;
                     outcome
@@ -153,6 +215,7 @@ impl<'a> Tree<'a> {
             });
             self.queue(Some(self.visits.len() - 1), children);
         }
+        self.drop_unmet_units().await;
         Ok(self.visits)
     }
 }

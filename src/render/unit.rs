@@ -105,6 +105,15 @@ impl Unit {
         result
     }
 
+    pub fn give(&mut self, new: Effective) {
+        let SpecFinder::Given(choice) = &mut self.pipeline.spec else { return };
+        if !choice.effective.as_ref().is_some_and(|old| old.is_like(&new)) {
+            *choice = new.into();
+            self.rendered.clear();
+            self.pipeline.definitions.clear();
+        }
+    }
+
     pub fn queries(&self) -> &BTreeSet<Query> {
         &self.queries
     }

@@ -77,6 +77,14 @@ impl Worker {
         self.call(move |workspace| workspace.add_child(request, child)).await
     }
 
+    pub(super) async fn give(&self, unit: UnitId, child: Effective) {
+        self.call(move |workspace| workspace.give(unit, child)).await;
+    }
+
+    pub(super) async fn remove(&self, unit: UnitId) {
+        self.call(move |workspace| workspace.remove(unit)).await;
+    }
+
     pub async fn render(&self, unit: UnitId) -> Result<Arc<Rendered>, Stop> {
         self.call(move |workspace| workspace.render(unit)).await
     }

@@ -1,6 +1,7 @@
 //! Many units at once, and what they share: the files that have been read, the scanned
 //! repositories, decrypted texts, and the cluster's answers.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::rendered::Rendered;
 use super::request::Request;
 use super::survey::{Plan, with_survey};
 use super::unit::Unit;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, problem};
 use crate::flux::Index;
 use crate::flux::sops::{Keys, Sops};
 use crate::kustomize::Retention;
@@ -21,10 +22,11 @@ use crate::source::{Loader, Record, Tracker};
 
 pub struct Workspace {
     shared: Shared,
-    units: Vec<Unit>,
+    units: BTreeMap<UnitId, Unit>,
+    next_id: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct UnitId(usize);
 
 impl Workspace {
@@ -41,7 +43,7 @@ impl Workspace {
             answers: Answers::new(),
             retention,
         };
-        Self { shared, units: Vec::new() }
+        Self { shared, units: BTreeMap::new(), next_id: 0 }
     }
 
     pub fn add(&mut self, request: Request) -> UnitId {
@@ -68,16 +70,38 @@ impl Workspace {
         }
         self.shared.survey.take();
         let mut has_effect = false;
-        for id in (0..self.units.len()).map(UnitId) {
-            let before = self.units[id.0].forget_searches();
+        for id in Vec::from_iter(self.units.keys().copied()) {
+            let before = self.units.get_mut(&id).and_then(Unit::forget_searches);
             has_effect |= !is_same_outcome(before.as_ref(), &self.render(id));
         }
         if has_effect { news } else { Vec::new() }
     }
 
     fn insert(&mut self, unit: Unit) -> UnitId {
-        self.units.push(unit);
-        UnitId(self.units.len() - 1)
+        self.next_id += 1;
+        self.units.insert(UnitId(self.next_id), unit);
+        UnitId(self.next_id)
+    }
+
+    /// Gives a child its spec and its place as its parent now renders them.
+    pub fn give(&mut self, id: UnitId, child: Effective) {
+        if let Some(unit) = self.units.get_mut(&id) {
+            unit.give(child);
+        }
+    }
+
+    pub fn remove(&mut self, id: UnitId) {
+        if let Some(unit) = self.units.remove(&id) {
+            self.forget_unasked(unit.queries());
+        }
+    }
+
+    fn forget_unasked<'q>(&mut self, queries: impl IntoIterator<Item = &'q Query>) {
+        for query in queries {
+            if !self.is_asked(query) {
+                self.shared.answers.remove(query);
+            }
+        }
     }
 
     /// Redoes only what has changed. If nothing has, this gives the very same result.
@@ -85,20 +109,18 @@ impl Workspace {
         if self.shared.retention == Retention::Keep {
             self.shared.secrets.forget_oldest();
         }
-        let unit = &mut self.units[id.0];
+        let unit = self.units.get_mut(&id).ok_or_else(|| problem!("the Kustomization has left the tree"))?;
         let asked_before = unit.queries().clone();
         let result = unit.render(&self.shared);
-        for query in asked_before.difference(self.units[id.0].queries()) {
-            if !self.is_asked(query) {
-                self.shared.answers.remove(query);
-            }
-        }
+        let no_longer_asked: Vec<&Query> =
+            asked_before.iter().filter(|query| !unit.queries().contains(query)).collect();
+        self.forget_unasked(no_longer_asked);
         result
     }
 
     /// The Flux Kustomizations among the objects of a recursive unit's last render.
     pub fn children(&self, id: UnitId) -> Vec<Child> {
-        self.units[id.0].children()
+        self.units.get(&id).map(Unit::children).unwrap_or_default()
     }
 
     /// An answer that comes when no unit asks any more is dropped.
@@ -115,14 +137,14 @@ impl Workspace {
 
     /// Makes the next renders run helm and functions again, whose inputs cannot all be known.
     pub fn forget_programs(&mut self) {
-        for unit in &mut self.units {
+        for unit in self.units.values_mut() {
             unit.forget_programs();
         }
     }
 
     fn is_asked(&self, query: &Query) -> bool {
         // The newest unit is the likeliest to be asking.
-        self.units.iter().rev().any(|unit| unit.queries().contains(query))
+        self.units.values().rev().any(|unit| unit.queries().contains(query))
     }
 }
 

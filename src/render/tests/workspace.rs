@@ -158,7 +158,9 @@ async fn a_tree_is_rendered_from_memory_each_after_its_parent() {
     assert!(!Memory::path("").exists());
     let worker = Worker::start(Record::new(repository()), Retention::Discard, Arc::default()).unwrap();
     let root = Request { recursion: Some(Recursion::default()), ..request(Memory::path("cluster")) };
-    let visits = Tree::new(&worker, &root).of_folder(async |unit| Ok(Ok(worker.render(unit).await.unwrap()))).await;
+    let visits = Tree::new(&worker, &root)
+        .of_folder(async |unit| Ok::<_, crate::diagnostic::Diagnostic>(Ok(worker.render(unit).await.unwrap())))
+        .await;
     let mut lines = Vec::new();
     for rendered in visits.unwrap().into_iter().map(|visit| visit.outcome.unwrap()) {
         assert!(rendered.warnings.is_empty(), "{:?}", rendered.warnings);
