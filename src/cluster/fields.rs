@@ -104,6 +104,22 @@ pub fn value_at<'a>(object: &'a Value, field: &[String]) -> Option<&'a Value> {
     })
 }
 
+/// As the server's messages write it, such as `spec.containers[name="web"].image`.
+pub fn as_text(field: &[String]) -> String {
+    let mut text = String::new();
+    for step in steps_of(field) {
+        let (selector, argument) = step.split_once(':').unwrap_or_default();
+        text += &match serde_json::from_str(argument) {
+            _ if selector == "f" => format!(".{argument}"),
+            Ok(Value::Object(keys)) => {
+                format!("[{}]", Vec::from_iter(keys.iter().map(|(key, value)| format!("{key}={value}"))).join(","))
+            }
+            _ => format!("[{argument}]"),
+        };
+    }
+    text.trim_start_matches('.').to_owned()
+}
+
 /// The JSON pointer of a field. `None` if the object lacks it.
 pub fn pointer_to(object: &Value, field: &[String]) -> Option<String> {
     let (mut value, mut pointer) = (object, String::new());

@@ -22,8 +22,8 @@ pub struct Live {
     pub birth: Birth,
     /// The Flux Kustomization whose labels it has.
     pub flux_owner: Option<Owner>,
-    /// The managers that have applied to it server-side.
-    pub appliers: Vec<Text>,
+    /// The entries of `managedFields` for the server-side applies to it.
+    pub applies: Vec<Value>,
     pub was_applied_by_kubectl: bool,
     pub is_terminating: bool,
     pub finalizers: Vec<Text>,
@@ -64,7 +64,7 @@ impl Live {
             resource_version: text(object, "/metadata/resourceVersion").into(),
             birth: Birth::of(object),
             flux_owner: Owner::from_labels(object),
-            appliers: applies.map(|entry| text(entry, "/manager").into()).collect(),
+            applies: applies.cloned().collect(),
             was_applied_by_kubectl: entries.iter().any(is_kubectls),
             is_terminating: is_terminating(object),
             finalizers: items(object, "/metadata/finalizers")
@@ -80,6 +80,10 @@ impl Live {
     }
 
     pub fn was_applied_by(&self, manager: &str) -> bool {
-        self.appliers.iter().any(|applier| applier == manager)
+        self.applies.iter().any(|entry| entry["manager"] == manager)
+    }
+
+    pub fn entry_of(&self, manager: &str) -> Option<&Value> {
+        self.applies.iter().find(|entry| fields::is_applied_by(entry, manager))
     }
 }

@@ -1,11 +1,9 @@
 //! Answering a render's queries from the cluster: once, or whenever the object changes.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
-use tokio::time::{Instant, sleep};
+use tokio::time::sleep;
 
-use super::client::{Cluster, Collection, Detail, IgnoreStatus, Request, list_and_watch};
+use super::client::{Backoff, Cluster, Collection, Detail, Heard, IgnoreStatus, Request, Urgency, list_and_watch};
 use super::failure::{Failure, Result};
 use super::json::text;
 use super::owner::kustomizations;
@@ -14,13 +12,6 @@ use crate::flux::SourceKind;
 use crate::kustomize::Gvk;
 use crate::render::{Answer, Query, RepositoryKind};
 use crate::yaml::{self, Text};
-
-/// A watch that has lasted this long has worked, however it ends.
-const HEALTHY_AFTER: Duration = Duration::from_secs(10);
-
-/// An outage must be noticed soon after it ends; a refusal seldom ends by itself.
-const LONGEST_DELAY_IN_OUTAGE: Duration = Duration::from_secs(4);
-const LONGEST_DELAY_WHEN_REFUSED: Duration = Duration::from_secs(30);
 
 /// Where `flux push artifact --source` ends up.
 const OCI_SOURCE: &str = "/status/artifact/metadata/org.opencontainers.image.source";
@@ -125,15 +116,18 @@ pub async fn follow(cluster: &Cluster, query: &Query, changed: impl Fn(Answer)) 
     let Some(name) = subject.name else { return };
     let list =
         Request::list(&subject.collection, Detail::Whole).with("fieldSelector", &format!("metadata.name={name}"));
-    let mut failures = 0;
+    let hear = |heard: Heard<'_>| {
+        changed(match heard {
+            Heard::Listed(objects) => subject.answer(objects),
+            Heard::Changed(object) => subject.answer([object]),
+            Heard::Deleted(_) => Answer::default(),
+        });
+    };
+    let mut backoff = Backoff::default();
     let mut last_cause = String::new();
     loop {
-        let started = Instant::now();
-        let result = list_and_watch(cluster.api(), &list, |object| changed(subject.answer(object))).await;
-        failures = if started.elapsed() > HEALTHY_AFTER { 0 } else { failures + 1 };
-        let is_refused = result.as_ref().is_err_and(|error| !error.is_transient());
-        let longest = if is_refused { LONGEST_DELAY_WHEN_REFUSED } else { LONGEST_DELAY_IN_OUTAGE };
-        let delay = Duration::from_millis(125 << failures.min(8)).min(longest);
+        let result = list_and_watch(cluster.api(), &list, Urgency::Input, hear).await;
+        let delay = backoff.after(&result);
         match result {
             Ok(()) => last_cause.clear(),
             Err(error) if error.message() == last_cause => {}

@@ -30,6 +30,14 @@ const PAGE_SIZE: &str = "500";
 const RETRIES_WHEN_BUSY: u32 = 8;
 const RETRIES_WHEN_SILENT: u32 = 2;
 
+const TEXT_TIMEOUT: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Retries {
+    Announced,
+    None,
+}
+
 pub struct Api {
     session: Session,
     events: Events,
@@ -100,7 +108,24 @@ impl Api {
         }
     }
 
+    /// A text that is only worth having if it comes at once, such as the end of a log.
+    pub async fn lines(&self, request: &Request) -> Option<Vec<String>> {
+        let mut lines = Vec::new();
+        let read = super::stream_lines(self, request, |line| lines.push(line.to_owned()));
+        tokio::time::timeout(TEXT_TIMEOUT, read).await.ok()?.ok()?;
+        Some(lines)
+    }
+
     pub async fn send(&self, request: &Request) -> ApiResult<Response> {
+        self.send_trying(request, Retries::Announced).await
+    }
+
+    /// For a caller that tries again by itself, and decides what is worth telling.
+    pub(super) async fn send_quietly(&self, request: &Request) -> ApiResult<Response> {
+        self.send_trying(request, Retries::None).await
+    }
+
+    async fn send_trying(&self, request: &Request, wanted: Retries) -> ApiResult<Response> {
         let mut retries = 0;
         let mut has_logged_in_again = false;
         let mut has_asked_again = false;
@@ -130,7 +155,7 @@ impl Api {
                 }
             }
             let most_retries = if retry_after.is_some() { RETRIES_WHEN_BUSY } else { RETRIES_WHEN_SILENT };
-            if !error.is_transient() || retries >= most_retries {
+            if !error.is_transient() || retries >= most_retries || wanted == Retries::None {
                 return Err(error);
             }
             let backoff = Duration::from_millis(250 << retries.min(4));

@@ -29,7 +29,7 @@ pub use kubeconfig::read_kubeconfig;
 pub use request::{Detail, Request};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-pub use watch::list_and_watch;
+pub use watch::{Backoff, Heard, Urgency, list_and_watch, stream_lines};
 
 use super::failure::Result;
 use super::json::{items, text};

@@ -92,6 +92,12 @@ impl Request {
         self
     }
 
+    /// The watch of what a list asks for.
+    pub(super) fn as_watch(&self) -> Self {
+        let accept = if self.accept == METADATA_LIST { METADATA } else { self.accept };
+        Self { accept, ..self.clone() }.with("watch", "true").with("allowWatchBookmarks", "true")
+    }
+
     pub fn by(self, manager: &str) -> Self {
         self.with("fieldManager", manager)
     }
