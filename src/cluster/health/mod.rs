@@ -1,230 +1,314 @@
-//! Following rollouts until they are ready, have failed or run out of time.
+//! Following objects until they are ready, have failed or run out of time, and in a watch for ever after.
 
+mod checks;
+mod evidence;
 mod pods;
+mod rules;
 mod status;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use status::has_rollout;
+pub use checks::{address_of_check, lacks_of};
+pub use pods::{is_workload, trouble};
+pub use status::{has_rollout, judge};
 use tokio::sync::Notify;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
+pub use verdict::{Criteria, with_pod_trouble};
+use verdict::{STATUS_GRACE, Verdict};
 
-use super::client::{Address, Cluster, Detail, Fetched};
-use super::json::text;
+use super::client::{Address, Cluster, Detail};
 use crate::change::Key;
-use crate::diagnostic::{Code, problem};
-use crate::event::{Event, Rollout};
-use crate::flux::{GROUP, Spec};
-use crate::kustomize::{Gvk, Id};
-use crate::render::Rendered;
-
-/// A custom resource with no status after this long is taken to have no controller that gives one.
-const STATUS_GRACE: Duration = Duration::from_secs(3);
-
-/// Pods take a while to have anything to say, and most rollouts never need them asked.
-const PODS_AFTER: Duration = Duration::from_millis(500);
+use crate::event::{Event, Evidence, Rollout};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 pub struct Rollouts {
     cluster: Rc<Cluster>,
-    pending: RefCell<BTreeMap<Key, Pending>>,
-    added: Notify,
-    /// The health checks that could not even begin, since the last wait.
-    impossible_checks: Cell<usize>,
-    exceptions: RefCell<Exceptions>,
-}
-
-/// What only the render can tell of its objects.
-#[derive(Default)]
-struct Exceptions {
-    /// The render's own Flux Kustomization. It is ready only once the wait is over.
-    own_kustomization: Option<Key>,
-    /// The Jobs that are removed when they have finished, which may be before we first look.
-    jobs_with_ttl: BTreeSet<Key>,
+    followed: RefCell<BTreeMap<Key, Followed>>,
+    /// The objects that must be ready for their Kustomization to be.
+    gates: RefCell<Vec<Key>>,
+    /// The health checks that could not even begin.
+    impossible: RefCell<Vec<Key>>,
+    criteria: RefCell<Rc<Criteria>>,
+    has_work: Notify,
+    /// Is told whenever something has become ready or has failed, while `is_awaited`.
+    news: Rc<Notify>,
+    is_awaited: Cell<bool>,
 }
 
 #[derive(Clone)]
-struct Pending {
+struct Followed {
     address: Address,
     started: Instant,
     timeout: Duration,
-    last_state: Option<Rollout>,
+    phase: Phase,
+    /// `None` until it has been looked at.
+    state: Option<Rollout>,
+    /// The last state that the user has been told of.
+    told: Option<Rollout>,
+    next_look: Option<Instant>,
+    /// Whether a watch tells of its changes, so that it need not be polled.
+    is_watched: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// It has just been written, or is waited for.
+    Rolling,
+    /// As `Rolling`, but worth no word if it is ready at first sight.
+    Checking,
+    /// Only trouble and the end of trouble are news.
+    Settled,
+}
+
+#[derive(PartialEq)]
+pub enum Readiness {
+    Ready,
+    Awaiting(Key),
+    Failed(Key),
 }
 
 impl Rollouts {
-    pub fn new(cluster: Rc<Cluster>) -> Self {
+    pub fn new(cluster: Rc<Cluster>, news: Rc<Notify>) -> Self {
         Self {
             cluster,
-            pending: RefCell::default(),
-            added: Notify::new(),
-            impossible_checks: Cell::new(0),
-            exceptions: RefCell::default(),
+            followed: RefCell::default(),
+            gates: RefCell::default(),
+            impossible: RefCell::default(),
+            criteria: RefCell::default(),
+            has_work: Notify::new(),
+            news,
+            is_awaited: Cell::new(false),
         }
     }
 
-    /// Comes before the objects of a render are added.
-    pub fn prepare_for(&self, rendered: &Rendered) {
-        let mut jobs_with_ttl = BTreeSet::new();
-        for object in rendered.resources.iter().map(|resource| &resource.object) {
-            let Id { gvk, namespace, name, .. } = &object.id;
-            let is_job = gvk.kind == "Job" && gvk.group == "batch";
-            if is_job && object.node.at(&["spec", "ttlSecondsAfterFinished"]).is_some_and(|ttl| !ttl.is_null()) {
-                let namespace =
-                    if namespace.is_empty() { self.cluster.destination().namespace.as_str() } else { namespace };
-                jobs_with_ttl.insert(Key::new(&gvk.group, &gvk.kind, namespace, name));
+    /// Comes before the objects of an apply are added. Those that `stays` refuses are forgotten.
+    pub fn prepare(&self, criteria: Criteria, stays: impl Fn(&Key) -> bool) {
+        self.criteria.replace(Rc::new(criteria));
+        self.followed.borrow_mut().retain(|key, _| stays(key));
+    }
+
+    /// Follows a rollout from now on, also if an earlier one is under way.
+    pub fn begin(&self, address: Address, timeout: Duration, delay: Duration) {
+        let was_watched = self.followed.borrow().get(&address.key).is_some_and(|known| known.is_watched);
+        let followed = Followed {
+            phase: Phase::Rolling,
+            next_look: Some(Instant::now() + delay),
+            is_watched: was_watched,
+            ..Followed::new(address, timeout)
+        };
+        self.followed.borrow_mut().insert(followed.address.key.clone(), followed);
+        self.has_work.notify_one();
+    }
+
+    /// Looks at an object only if it gets into trouble, or is waited for.
+    pub fn keep_in_view(&self, address: &Address, timeout: Duration) {
+        self.followed
+            .borrow_mut()
+            .entry(address.key.clone())
+            .or_insert_with(|| Followed::new(address.clone(), timeout));
+    }
+
+    /// Makes these the gates. The `impossible` ones have failed, each for its reason.
+    pub fn set_gates(&self, gates: Vec<Key>, impossible: Vec<(Key, String)>) {
+        self.gates.replace(gates);
+        let known = self.impossible.replace(impossible.iter().map(|(key, _)| key.clone()).collect());
+        for (key, cause) in impossible.into_iter().filter(|(key, _)| !known.contains(key)) {
+            let state = Rollout::Failed(format!("its health cannot be checked: {cause}"));
+            self.cluster.emit(Event::Rollout { key, state, elapsed: None, evidence: Evidence::default() });
+        }
+    }
+
+    pub fn addresses(&self) -> Vec<Address> {
+        self.followed.borrow().values().map(|followed| followed.address.clone()).collect()
+    }
+
+    /// Takes note that the object has changed, or one of its Pods.
+    pub fn look_again(&self, key: &Key) {
+        if let Some(followed) = self.followed.borrow_mut().get_mut(key) {
+            let soon = Instant::now() + SHORTEST_PAUSE;
+            followed.next_look = Some(followed.next_look.map_or(soon, |planned| planned.min(soon)));
+            self.has_work.notify_one();
+        }
+    }
+
+    pub fn note_watched(&self, key: &Key) {
+        if let Some(followed) = self.followed.borrow_mut().get_mut(key) {
+            followed.is_watched = true;
+        }
+    }
+
+    /// Whether the gates are open. If not, `news` is told when that may have changed.
+    pub fn readiness(&self) -> Readiness {
+        let mut failed = self.impossible.borrow().first().cloned();
+        let mut awaited = None;
+        let mut all = self.followed.borrow_mut();
+        for key in self.gates.borrow().iter() {
+            let Some(followed) = all.get_mut(key) else { continue };
+            if followed.state.is_none() && followed.phase == Phase::Settled {
+                (followed.phase, followed.started, followed.next_look) =
+                    (Phase::Checking, Instant::now(), Some(Instant::now()));
+                self.has_work.notify_one();
+            }
+            match followed.state {
+                Some(Rollout::Ready) => {}
+                Some(Rollout::Failed(_)) => failed = failed.or(Some(key.clone())),
+                _ => awaited = awaited.or(Some(key.clone())),
             }
         }
-        let own_kustomization =
-            rendered.spec.as_ref().map(|spec| Key::new(GROUP, "Kustomization", &spec.namespace, &spec.name));
-        self.exceptions.replace(Exceptions { own_kustomization, jobs_with_ttl });
+        self.is_awaited.set(failed.is_some() || awaited.is_some());
+        failed.map(Readiness::Failed).or(awaited.map(Readiness::Awaiting)).unwrap_or(Readiness::Ready)
     }
 
-    /// Starts to follow an object, or starts again.
-    pub fn add(&self, address: Address, timeout: Duration) {
-        if self.exceptions.borrow().own_kustomization.as_ref() == Some(&address.key) {
-            return;
+    /// `None` while some rollout is under way, whose end `news` is told of.
+    pub fn count_failed(&self) -> Option<usize> {
+        let all = self.followed.borrow();
+        if all.values().any(|followed| followed.phase != Phase::Settled) {
+            self.is_awaited.set(true);
+            return None;
         }
-        let key = address.key.clone();
-        self.pending.borrow_mut().insert(key, Pending { address, started: Instant::now(), timeout, last_state: None });
-        self.added.notify_one();
+        Some(all.values().filter(|followed| followed.has_failed()).count() + self.impossible.borrow().len())
     }
 
-    /// Follows the objects of a spec's `healthChecks`. One of a kind that is not served has failed.
-    pub async fn add_health_checks(&self, spec: &Spec, timeout: Duration) {
-        for check in &spec.health_checks {
-            let api_version = if check.api_version.is_empty() { "apps/v1" } else { &check.api_version };
-            let namespace = if check.namespace.is_empty() { &spec.namespace } else { &check.namespace };
-            let gvk = Gvk::new(api_version, &check.kind);
-            let cause = match (self.cluster.discover([&gvk]).await, self.cluster.resource(&gvk)) {
-                (_, Some(resource)) => {
-                    self.add(resource.address(namespace, &check.name), timeout);
-                    continue;
-                }
-                (Err(error), None) => error.message().to_owned(),
-                (Ok(()), None) => self.cluster.not_served(&gvk).message.clone(),
-            };
-            self.impossible_checks.update(|count| count + 1);
-            self.cluster.emit(Event::Rollout {
-                key: Key::new(&gvk.group, &gvk.kind, namespace, &check.name),
-                state: Rollout::Failed(format!("its health cannot be checked: {cause}")),
-                elapsed: Duration::ZERO,
-            });
-        }
+    pub fn failed_jobs(&self) -> Vec<Key> {
+        let all = self.followed.borrow();
+        all.iter()
+            .filter(|(key, followed)| key.is("batch", "Job") && followed.has_failed())
+            .map(|(key, _)| key.clone())
+            .collect()
     }
 
-    pub fn forget(&self, key: &Key) {
-        self.pending.borrow_mut().remove(key);
-    }
-
-    /// Follows whatever is added, for ever. While there is nothing it does nothing.
+    /// Takes each look when it is due, for ever. While none is, it does nothing.
     pub async fn follow(&self) {
         loop {
-            self.added.notified().await;
-            // The controller has to see the change first.
-            tokio::time::sleep(SHORTEST_PAUSE).await;
-            self.finish().await;
-        }
-    }
-
-    /// Waits for all that were added, and gives how many did not become ready.
-    pub async fn finish(&self) -> usize {
-        let mut failed = self.impossible_checks.take();
-        loop {
-            failed += self.look_at_all().await;
-            let youngest = self.pending.borrow().values().map(|pending| pending.started.elapsed()).min();
-            let Some(age) = youngest else { return failed };
+            let next = self.followed.borrow().values().filter_map(|followed| followed.next_look).min();
+            let wait = next.map_or(Duration::MAX, |next| next.saturating_duration_since(Instant::now()));
+            if wait.is_zero() {
+                self.look_at_those_due().await;
+                continue;
+            }
             tokio::select! {
-                () = tokio::time::sleep((age / 5).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)) => {}
-                () = self.added.notified() => {}
+                () = sleep(wait), if next.is_some() => {}
+                () = self.has_work.notified() => {}
             }
         }
     }
 
-    /// Gives how many turn out to have failed.
-    async fn look_at_all(&self) -> usize {
-        let round: Vec<Pending> = self.pending.borrow().values().cloned().collect();
-        let addresses: Vec<&Address> = round.iter().map(|pending| &pending.address).collect();
+    async fn look_at_those_due(&self) {
+        // Those that are nearly due go along, so that one list serves many.
+        let soon = Instant::now() + SHORTEST_PAUSE / 2;
+        let mut round = Vec::new();
+        for followed in self.followed.borrow_mut().values_mut() {
+            if followed.next_look.take_if(|next| *next <= soon).is_some() {
+                round.push(followed.clone());
+            }
+        }
+        let addresses: Vec<&Address> = round.iter().map(|followed| &followed.address).collect();
         let fetched = self.cluster.fetch(&addresses, Detail::Whole).await;
         let fetched = fetched.unwrap_or_else(|outage| vec![Err(outage); round.len()]);
-        let mut failed = 0;
-        for (pending, object) in round.iter().zip(fetched) {
-            let state = pending.within_timeout(self.state_of(pending, object).await);
-            if self.is_current(pending) {
-                failed += usize::from(matches!(state, Rollout::Failed(_)));
-                self.record(pending, state);
+        let criteria = Rc::clone(&self.criteria.borrow());
+        for (seen, object) in round.iter().zip(fetched) {
+            let has_no_answer = object.as_ref().is_err_and(|error| error.is_general());
+            let Verdict { state, pod } = criteria.verdict(&self.cluster, seen, object).await;
+            let state = seen.within_timeout(state);
+            let is_news = seen.is_news(&state);
+            let has_trouble = matches!(state, Rollout::Stuck(_) | Rollout::Failed(_));
+            let mut evidence = Evidence::default();
+            if is_news && has_trouble && !has_no_answer {
+                evidence = evidence::gather(self.cluster.api(), &seen.address.key, pod.as_ref()).await;
+            }
+            if self.record(seen, &state, is_news, has_no_answer) && is_news {
+                let elapsed = (seen.phase != Phase::Settled).then(|| seen.started.elapsed());
+                self.cluster.emit(Event::Rollout { key: seen.address.key.clone(), state, elapsed, evidence });
             }
         }
-        failed
     }
 
-    async fn state_of(&self, pending: &Pending, fetched: Fetched) -> Rollout {
-        let key = &pending.address.key;
-        let elapsed = pending.started.elapsed();
-        let object = match fetched {
-            Ok(Some(object)) => object,
-            Ok(None) if self.exceptions.borrow().jobs_with_ttl.contains(key) => return Rollout::Ready,
-            Ok(None) => return Rollout::Progressing("it does not exist".into()),
-            Err(error) if error.has_code(403) => return Rollout::Failed(error.message().to_owned()),
-            Err(error) => return Rollout::Progressing(error.message().to_owned()),
+    /// `false` if the object has been applied again, or forgotten, while its state was fetched.
+    fn record(&self, seen: &Followed, state: &Rollout, is_told: bool, has_no_answer: bool) -> bool {
+        let mut all = self.followed.borrow_mut();
+        let Some(followed) = all.get_mut(&seen.address.key).filter(|now| now.started == seen.started) else {
+            return false;
         };
-        let expects_status = self.cluster.resource(&pending.address.gvk()).is_none_or(|resource| resource.has_status);
-        if expects_status && status::is_status_due(&object) && elapsed < STATUS_GRACE.min(pending.timeout / 2) {
-            let reason = if object["status"].is_null() { "it has no status yet" } else { "waiting for its controller" };
-            return Rollout::Progressing(reason.into());
+        let is_final = matches!(state, Rollout::Ready | Rollout::Failed(_));
+        if is_final {
+            followed.phase = Phase::Settled;
         }
-        let state = status::judge(key, &object);
-        if state == Rollout::Ready && key.is("", "Pod") && text(&object, "/status/phase") == "Failed" {
-            self.cluster
-                .emit(Event::Warning(problem!("{key} has failed, which Flux counts as ready").code(Code::FailedPod)));
+        let is_still_failed = followed.has_failed() && !is_final;
+        if is_final
+            && (followed.state.as_ref() != Some(state) || seen.phase != Phase::Settled)
+            && self.is_awaited.take()
+        {
+            self.news.notify_one();
         }
-        let pods_may_explain = match state {
-            Rollout::Failed(_) => true,
-            Rollout::Progressing(_) => elapsed >= PODS_AFTER.min(pending.timeout),
-            Rollout::Stuck(_) | Rollout::Ready => false,
-        };
-        if !pods::is_workload(key) || !pods_may_explain {
-            return state;
+        if !is_still_failed {
+            followed.state = Some(state.clone());
         }
-        let Some(trouble) = pods::worst_trouble(self.cluster.api(), key, &object).await else { return state };
-        match state {
-            Rollout::Failed(reason) => Rollout::Failed(format!("{reason}; {}", trouble.message)),
-            _ if trouble.is_fatal => Rollout::Failed(trouble.message),
-            _ => Rollout::Stuck(trouble.message),
+        if is_told {
+            followed.told = Some(state.clone());
         }
-    }
-
-    /// An object may have been applied again, or deleted, while its state was fetched.
-    fn is_current(&self, seen: &Pending) -> bool {
-        self.pending.borrow().get(&seen.address.key).is_some_and(|now| now.started == seen.started)
-    }
-
-    fn record(&self, seen: &Pending, state: Rollout) {
-        let key = &seen.address.key;
-        if matches!(state, Rollout::Ready | Rollout::Failed(_)) {
-            self.forget(key);
-        } else if let Some(pending) = self.pending.borrow_mut().get_mut(key) {
-            pending.last_state = Some(state.clone());
+        if followed.phase != Phase::Settled || has_no_answer {
+            let planned = Instant::now() + followed.pause(has_no_answer);
+            followed.next_look = Some(followed.next_look.map_or(planned, |sooner| sooner.min(planned)));
         }
-        if seen.last_state.as_ref() != Some(&state) {
-            self.cluster.emit(Event::Rollout { key: key.clone(), state, elapsed: seen.started.elapsed() });
-        }
+        true
     }
 }
 
-impl Pending {
+impl Followed {
+    fn new(address: Address, timeout: Duration) -> Self {
+        let started = Instant::now();
+        Self {
+            address,
+            started,
+            timeout,
+            phase: Phase::Settled,
+            state: None,
+            told: None,
+            next_look: None,
+            is_watched: false,
+        }
+    }
+
+    fn has_failed(&self) -> bool {
+        matches!(self.state, Some(Rollout::Failed(_)))
+    }
+
     fn within_timeout(&self, state: Rollout) -> Rollout {
+        let is_overdue = self.phase != Phase::Settled && self.started.elapsed() >= self.timeout;
         match state {
-            Rollout::Progressing(reason) | Rollout::Stuck(reason) if self.started.elapsed() >= self.timeout => {
+            Rollout::Progressing(reason) | Rollout::Stuck(reason) if is_overdue => {
                 Rollout::Failed(format!("not ready after {:?}: {reason}", self.timeout))
             }
             state => state,
         }
+    }
+
+    fn is_news(&self, state: &Rollout) -> bool {
+        let was_in_trouble = matches!(self.told, Some(Rollout::Stuck(_) | Rollout::Failed(_)));
+        match (self.phase, state) {
+            (Phase::Checking, Rollout::Ready) => self.told.is_some(),
+            (Phase::Rolling | Phase::Checking, _) => self.told.as_ref() != Some(state),
+            (Phase::Settled, Rollout::Ready) => was_in_trouble,
+            (Phase::Settled, Rollout::Progressing(_)) => false,
+            (Phase::Settled, Rollout::Stuck(_)) => !was_in_trouble,
+            (Phase::Settled, Rollout::Failed(_)) => !matches!(self.told, Some(Rollout::Failed(_))),
+        }
+    }
+
+    /// Some verdicts come with time alone, so even one that is watched is looked at, ever more seldom.
+    fn pause(&self, has_no_answer: bool) -> Duration {
+        let age = self.started.elapsed();
+        if self.is_watched && age > STATUS_GRACE && !has_no_answer {
+            return age.min(self.timeout.saturating_sub(age)).max(SHORTEST_PAUSE);
+        }
+        (age / 5).clamp(SHORTEST_PAUSE, LONGEST_PAUSE)
     }
 }

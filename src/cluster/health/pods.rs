@@ -19,6 +19,7 @@ pub struct Trouble {
     pub message: String,
     /// Whether Flux gives the workload up for it. It does so only for a StatefulSet or a ReplicaSet.
     pub is_fatal: bool,
+    pub pod: Value,
 }
 
 /// The worst of the workload's Pods that are in trouble. `None` also if they cannot be listed.
@@ -27,7 +28,11 @@ pub async fn worst_trouble(api: &Api, key: &Key, workload: &Value) -> Option<Tro
     let fails_with_its_pods = key.is("apps", "StatefulSet") || key.is("apps", "ReplicaSet");
     let trouble_of = |pod: &Value| {
         let message = format!("Pod {}: {}", text(pod, "/metadata/name"), trouble(pod)?);
-        Some(Trouble { message, is_fatal: fails_with_its_pods && is_crash_looping(pod) && !is_terminating(pod) })
+        Some(Trouble {
+            message,
+            is_fatal: fails_with_its_pods && is_crash_looping(pod) && !is_terminating(pod),
+            pod: pod.clone(),
+        })
     };
     pods.iter().filter_map(trouble_of).min_by_key(|trouble| !trouble.is_fatal)
 }
@@ -75,30 +80,49 @@ fn annotation<'a>(object: &'a Value, name: &str) -> &'a str {
 }
 
 /// What keeps a Pod from running, if that is more than time.
-fn trouble(pod: &Value) -> Option<String> {
+pub fn trouble(pod: &Value) -> Option<String> {
     if let Some(message) = unschedulable(pod) {
         return Some(format!("unschedulable: {message}"));
     }
+    container_trouble(troubled_container(pod)?)
+}
+
+pub fn troubled_container(pod: &Value) -> Option<&Value> {
     let mut containers =
         items(pod, "/status/initContainerStatuses").iter().chain(items(pod, "/status/containerStatuses"));
-    containers.find_map(container_trouble)
+    // A Pod that is told to stop ends with whatever code.
+    containers.find(|container| container_trouble(container).is_some() && !is_terminating(pod))
+}
+
+/// How a container has last ended, if it has.
+pub fn last_run(container: &Value) -> Option<&Value> {
+    container.pointer("/state/terminated").or(container.pointer("/lastState/terminated"))
+}
+
+/// Such as `exit code 137 (OOMKilled)`.
+fn ending(container: &Value) -> Option<String> {
+    let run = last_run(container)?;
+    let code = run["exitCode"].as_i64()?;
+    Some(match text(run, "/reason") {
+        "" | "Error" => format!("exit code {code}"),
+        reason => format!("exit code {code} ({reason})"),
+    })
 }
 
 fn container_trouble(container: &Value) -> Option<String> {
     let name = text(container, "/name");
     let waiting = &container["state"]["waiting"];
     match text(waiting, "/reason") {
+        "" if container["state"]["terminated"]["exitCode"].as_i64().is_some_and(|code| code != 0) => {
+            Some(format!("container {name} has ended with {}", ending(container)?))
+        }
         "" | "ContainerCreating" | "PodInitializing" => None,
         "ErrImagePull" | "ImagePullBackOff" | "InvalidImageName" | "ErrImageNeverPull" => {
             Some(format!("cannot pull the image {}: {}", text(container, "/image"), reason(waiting)))
         }
         "CrashLoopBackOff" => {
-            let mut message = format!("container {name} keeps crashing (CrashLoopBackOff)");
-            let last_run = &container["lastState"]["terminated"];
-            if let Some(code) = last_run["exitCode"].as_i64() {
-                message += format!(", last with exit code {code} {}", text(last_run, "/reason")).trim_end();
-            }
-            Some(message)
+            let last = ending(container).map(|ending| format!(", last with {ending}")).unwrap_or_default();
+            Some(format!("container {name} keeps crashing (CrashLoopBackOff){last}"))
         }
         _ => Some(format!("container {name} cannot start: {}", reason(waiting))),
     }
