@@ -82,7 +82,7 @@ mod tests {
         let flux = Owner { namespace: "flux-system".into(), name: "apps".into() };
         let creating = || Entry { creating_until: Some(100), ..created("") };
         let born = |time, creator: &str| Live {
-            appliers: vec![DEFAULT_MANAGER.into()],
+            applies: vec![serde_json::json!({"manager": DEFAULT_MANAGER})],
             birth: Birth { time, managers: vec![creator.into()], is_bare: false },
             ..live()
         };

@@ -19,6 +19,8 @@ pub struct Policy {
 pub enum Conflicts {
     Refuse,
     Force,
+    /// As `Force`, but the replicas of an autoscaler are left to it.
+    Mend,
 }
 
 /// When a field cannot be changed. The spec or the object may still ask for `Recreate`.

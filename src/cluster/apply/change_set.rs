@@ -1,11 +1,14 @@
 //! What became of each step of a plan.
 
-use super::memory::{Memory, Remembered};
-use super::plan::{Action, PAUSED, Plan};
+use std::rc::Rc;
+
+use super::memory::{Memory, Remedy, Remembered};
+use super::plan::{Action, PAUSED, Plan, Step};
 use crate::change::{Key, States};
 use crate::cluster::client::{Address, ApiResource};
 use crate::cluster::live::Live;
-use crate::diagnostic::Diagnostic;
+use crate::cluster::monitor::Baseline;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::event::{Change, Counts};
 use crate::kustomize::Gvk;
 
@@ -85,11 +88,30 @@ impl ChangeSet {
         steps.filter_map(|(step, result)| Some((step.action.address()?, &result.change)))
     }
 
+    /// How each object that is wholly ours has been left.
+    pub fn baselines<'a>(&'a self, plan: &'a Plan<'_>) -> impl Iterator<Item = (&'a Address, Baseline)> {
+        plan.steps.iter().zip(&self.results).filter_map(|(step, result)| {
+            let (write, live) = (step.action.as_write()?, Rc::new(result.live.clone()?));
+            Some((&write.address, Baseline { live, manager: write.manager.clone(), ignored: write.ignored.clone() }))
+        })
+    }
+
+    /// The failed objects for which a key can do what a flag would.
+    pub fn remedies(&self, plan: &Plan<'_>) -> Vec<(Key, Remedy)> {
+        let remedy = |(step, result): (&Step<'_>, &StepResult)| match &result.change {
+            Change::Failed(error) if error.code == Code::Conflict => Some((step.key.clone(), Remedy::TakeOver)),
+            Change::Failed(error) if error.code == Code::ImmutableField => Some((step.key.clone(), Remedy::Recreate)),
+            _ => None,
+        };
+        plan.steps.iter().zip(&self.results).filter_map(remedy).collect()
+    }
+
     /// Notes what was applied, for the next plan.
     pub fn remember(self, plan: &Plan<'_>, memory: &mut Memory) {
         let emptied = self.emptied_kinds(plan);
         memory.objects.retain(|key, _| plan.contains(key) && !emptied.contains(key));
         memory.resend_all = false;
+        memory.remedies.clear();
         for (step, StepResult { change, live, .. }) in plan.steps.iter().zip(self.results) {
             if matches!(step.action, Action::AlreadyApplied) || emptied.contains(&step.key) {
                 continue;

@@ -51,6 +51,9 @@ pub async fn execute(
     to_send.sort_by_key(|position| turn_of(&plan.steps[*position]));
     execution.send_all(&to_send).await?;
     execution.report_unjudged();
+    if execution.results.iter().flatten().any(|result| result.change.is_write()) {
+        stores.inventory().note_applier();
+    }
     stores.inventory().save().await?;
     Ok(ChangeSet { results: execution.results.into_iter().flatten().collect() })
 }
@@ -184,7 +187,7 @@ impl Execution<'_> {
         needs.extend(limits.cloned().map(Need::limit));
         needs.retain(|need| {
             let result = self.plan.position_of(&need.key).and_then(|position| self.results[position].as_ref());
-            result.is_some_and(|result| need.is_affected_by(result))
+            result.is_some_and(|result| need.is_affected_by(result)) || self.plan.siblings.would_have_written(&need.key)
         });
         needs
     }

@@ -44,6 +44,10 @@ impl LastChange {
         Some(Self(sent.collect()))
     }
 
+    pub fn absorb(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn differences(&self) -> Vec<Difference> {
         let difference = |sent: &Sent| {
             let body = |object: &Object| body_of(object, &sent.key).unwrap_or_default();

@@ -37,6 +37,11 @@ impl<'a> Locator<'a> {
         Ok(Self { cluster, rendered, coming, served: FxHashMap::default() })
     }
 
+    /// Takes these kinds to be coming too.
+    pub fn expect(&mut self, kinds: Vec<ApiResource>) {
+        self.coming.extend(kinds.into_iter().map(|resource| (resource.gvk.clone(), resource)));
+    }
+
     /// An object of a version that is yet to come may exist, since all versions are the same objects.
     pub async fn find_served_versions(&mut self) -> Result<()> {
         let used = self.rendered.resources.iter().map(|resource| &resource.object.id.gvk);

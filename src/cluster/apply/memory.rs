@@ -1,7 +1,10 @@
 //! What this run has applied, so that a watch sends only what a save has changed.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
+use super::siblings::Siblings;
 use crate::change::Key;
 use crate::kustomize::Object;
 use crate::yaml::Text;
@@ -11,6 +14,22 @@ pub struct Memory {
     pub(super) objects: FxHashMap<Key, Remembered>,
     /// Set while every object is to be sent, even one that the inventory shows to be unchanged.
     pub(super) resend_all: bool,
+    /// For the next apply only.
+    pub(super) remedies: FxHashMap<Key, Remedy>,
+    pub siblings: Rc<Siblings>,
+}
+
+/// What may be done to one object for once, beyond what the flags allow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remedy {
+    /// As under `--force-conflicts`.
+    TakeOver,
+    /// As under `--force`.
+    Recreate,
+    /// Delete a Job and create it again, although nothing has changed.
+    Rerun,
+    /// Take back the fields that were ours, but for the replicas of an autoscaler.
+    Mend,
 }
 
 pub(super) struct Remembered {
@@ -27,10 +46,14 @@ impl Memory {
         self.objects.is_empty()
     }
 
-    /// Makes the next apply send every object.
+    /// Makes the next apply send every object. A conflict in one that has been applied as it is can only be drift.
     pub fn resend_all(&mut self) {
-        self.objects.clear();
+        self.remedies.extend(self.objects.drain().map(|(key, _)| (key, Remedy::Mend)));
         self.resend_all = true;
+    }
+
+    pub fn allow(&mut self, key: Key, remedy: Remedy) {
+        self.remedies.insert(key, remedy);
     }
 
     pub fn resends_all(&self) -> bool {

@@ -1,16 +1,18 @@
 //! Reading from the cluster all that a plan depends on.
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use futures::future::try_join3;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use super::body::is_patch_only;
 use super::ignore::ignored_paths;
 use super::locate::Locator;
-use super::memory::Memory;
+use super::memory::{Memory, Remedy};
+use super::siblings::Siblings;
 use crate::change::Key;
 use crate::cluster::client::{Address, Cluster, Collection, Detail, Fetched};
 use crate::cluster::failure::{Failure, Result};
@@ -31,6 +33,8 @@ pub struct Observed {
     /// Of the namespaces that objects were looked for in, those that are being deleted.
     pub(super) terminating_namespaces: FxHashSet<Text>,
     pub(super) resend_all: bool,
+    pub(super) remedies: FxHashMap<Key, Remedy>,
+    pub(super) siblings: Rc<Siblings>,
 }
 
 pub(super) enum Observation {
@@ -101,6 +105,7 @@ impl Observed {
 
 pub async fn observe(cluster: &Cluster, rendered: &Rendered, memory: &Memory) -> Result<Observed> {
     let mut locator = Locator::new(cluster, rendered).await?;
+    locator.expect(memory.siblings.foreseen_kinds());
     locator.find_served_versions().await?;
     let observer = Observer { cluster, rendered, memory, locator };
     let sighting = observer.look(Extent::Changed).await?;
@@ -154,8 +159,13 @@ impl Observer<'_> {
             self.cluster.fetch(&Vec::from_iter(&namespaces), Detail::Metadata),
         )
         .await?;
-        let observed =
-            Observed { objects, terminating_namespaces: FxHashSet::default(), resend_all: self.memory.resend_all };
+        let observed = Observed {
+            objects,
+            terminating_namespaces: FxHashSet::default(),
+            resend_all: self.memory.resend_all,
+            remedies: self.memory.remedies.clone(),
+            siblings: Rc::clone(&self.memory.siblings),
+        };
         let mut sighting = Sighting { observed, terminating: Vec::new(), has_loss: false };
         for (look, fetched) in brief.into_iter().zip(briefly_fetched).chain(whole.into_iter().zip(wholly_fetched)) {
             sighting.add_object(look, fetched, self.memory);
@@ -182,7 +192,8 @@ impl Observer<'_> {
                 continue;
             };
             let remembered = self.memory.objects.get(&address.key);
-            let is_as_applied = remembered.is_some_and(|known| known.object.node == object.node && !known.is_paused);
+            let is_as_applied = remembered.is_some_and(|known| known.object.node == object.node && !known.is_paused)
+                && !self.memory.remedies.contains_key(&address.key);
             if is_as_applied && extent == Extent::Changed {
                 objects.push(Observation::Served { address, state: State::AlreadyApplied });
                 continue;

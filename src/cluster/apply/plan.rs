@@ -3,14 +3,17 @@
 //! Nothing here reads the cluster, a file or the clock.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 use super::body::{body_of, is_patch_only};
 use super::ignore;
+use super::memory::Remedy;
 use super::observe::{Observation, Observed, Present, State};
 use super::refusal;
+use super::siblings::Siblings;
 use crate::change::{Key, Mask, Past};
 use crate::cluster::client::Address;
 use crate::cluster::deletion::{self, Purpose};
@@ -32,6 +35,7 @@ pub struct Plan<'a> {
     /// One for each object of the render, in its order.
     pub(super) steps: Vec<Step<'a>>,
     positions: FxHashMap<Key, usize>,
+    pub(super) siblings: Rc<Siblings>,
 }
 
 pub(super) struct Step<'a> {
@@ -73,6 +77,10 @@ pub(super) struct Write {
     pub may_take_over: bool,
     pub conflicts: Conflicts,
     pub recreation: Recreation,
+    /// Whether it is deleted and created again, whatever has changed.
+    pub is_rerun: bool,
+    /// The JSON pointers of `spec.ignore`.
+    pub ignored: Vec<Text>,
     /// The generated object that this one takes over from.
     pub replaces: Option<Text>,
 }
@@ -177,15 +185,23 @@ pub fn plan<'a>(
     inventory: &Inventory,
     policy: &Policy,
 ) -> Result<Plan<'a>> {
-    let Observed { objects, terminating_namespaces, resend_all } = observed;
-    let planner = Planner { rendered, inventory, policy, terminating_namespaces, resend_all };
+    let Observed { objects, terminating_namespaces, resend_all, remedies, siblings } = observed;
+    let planner =
+        Planner { rendered, inventory, policy, terminating_namespaces, resend_all, remedies, siblings: &siblings };
     let mut positions = FxHashMap::with_capacity_and_hasher(objects.len(), Default::default());
     let has_secret_variables = rendered.has_secret_variables();
     let mut steps = Vec::with_capacity(objects.len());
     for (resource, observation) in rendered.resources.iter().zip(objects) {
         let found = observation.uid();
         let (key, action) = match observation {
-            Observation::NotServed { key, error } => (key, Action::Refuse(error)),
+            Observation::NotServed { key, error } => match siblings.reason_to_do_without(&key) {
+                Some(reason) => {
+                    // Its API may only be down, and it must not count as no longer rendered.
+                    positions.insert(key.clone(), steps.len());
+                    (key, Action::Skip(reason))
+                }
+                None => (key, Action::Refuse(error)),
+            },
             Observation::Served { address, state } => {
                 let key = address.key.clone();
                 // kustomize tells two apart by their version, or by a namespace that is left to the context.
@@ -206,7 +222,7 @@ pub fn plan<'a>(
     }
     note_predecessors(&mut steps, inventory);
     inherit_secrecy(&mut steps, inventory);
-    Ok(Plan { rendered, steps, positions })
+    Ok(Plan { rendered, steps, positions, siblings })
 }
 
 struct Planner<'a> {
@@ -215,6 +231,8 @@ struct Planner<'a> {
     policy: &'a Policy,
     terminating_namespaces: FxHashSet<Text>,
     resend_all: bool,
+    remedies: FxHashMap<Key, Remedy>,
+    siblings: &'a Siblings,
 }
 
 impl Planner<'_> {
@@ -225,6 +243,9 @@ impl Planner<'_> {
         }
         if matches!(state, State::AlreadyApplied) {
             return Ok(Action::AlreadyApplied);
+        }
+        if let Some(reason) = self.siblings.reason_to_skip(&address.key, object, matches!(state, State::Present(_))) {
+            return Ok(Action::Skip(reason));
         }
         if resource.is_encrypted {
             return Err(problem!("the object is encrypted, and is never applied so")
@@ -272,6 +293,12 @@ impl Planner<'_> {
     }
 
     fn creation(&self, address: Address, body: Value) -> Write {
+        let remedy = self.remedies.get(&address.key).copied();
+        let conflicts = match (remedy, self.policy.conflicts) {
+            (Some(Remedy::TakeOver), _) => Conflicts::Force,
+            (Some(Remedy::Mend), Conflicts::Refuse) => Conflicts::Mend,
+            (_, by_flag) => by_flag,
+        };
         Write {
             address,
             body,
@@ -281,7 +308,9 @@ impl Planner<'_> {
             current: None,
             is_remembered: false,
             may_take_over: false,
-            conflicts: self.policy.conflicts,
+            conflicts,
+            is_rerun: remedy == Some(Remedy::Rerun),
+            ignored: Vec::new(),
             recreation: Recreation::NeedsForce,
             replaces: None,
         }
@@ -313,6 +342,7 @@ impl Planner<'_> {
             manager,
             current,
             is_remembered,
+            ignored,
             ..self.creation(address, body)
         }
     }
@@ -321,6 +351,7 @@ impl Planner<'_> {
         let is_forced = self.policy.immutable == Immutable::Recreate
             || self.rendered.spec.as_ref().is_some_and(|spec| spec.force)
             || has_switch(body, "force", "enabled")
+            || self.remedies.get(key) == Some(&Remedy::Recreate)
             || live.force_enabled;
         // The advice names both flags at once, if both are needed.
         let policy = if is_forced { self.policy } else { &Policy::default() };
@@ -332,7 +363,7 @@ impl Planner<'_> {
     }
 
     fn is_unchanged(&self, write: &Write) -> bool {
-        if self.resend_all {
+        if self.resend_all || write.is_rerun {
             return false;
         }
         let receipt = self.inventory.get(&write.address.key).and_then(|entry| entry.applied.as_ref());

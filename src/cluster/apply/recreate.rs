@@ -33,6 +33,11 @@ pub(super) struct Replacement<'a> {
 }
 
 impl<'a> Replacement<'a> {
+    /// With no trial, for a manifest that the server has accepted before.
+    pub fn unasked(writer: &'a Writer<'a>, write: &'a Write) -> Self {
+        Self { writer, write, trial: Value::Null }
+    }
+
     /// Fails with what the user is to be told, unless a recreation is both allowed and of use.
     /// `refusal` is the server's answer to the update.
     pub async fn check(

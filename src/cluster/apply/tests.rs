@@ -67,6 +67,8 @@ impl Case {
             objects: states.into_iter().map(observation).collect(),
             terminating_namespaces: self.terminating_namespaces.clone(),
             resend_all: self.resend_all,
+            remedies: Default::default(),
+            siblings: Default::default(),
         };
         Ok(plan(&self.rendered, observed, &self.inventory, &self.policy)?.steps.remove(0).action)
     }
@@ -166,7 +168,8 @@ fn fluxs_object_is_applied_as_flux() {
     let flux_owner = Some(Owner { namespace: "flux-system".into(), name: "apps".into() });
     let labelled = Live { flux_owner, ..at("1") };
     assert_eq!(Case::config_map().write(present(labelled.clone())).manager, "kubectl-kustomize-watch");
-    let write = Case::config_map().write(present(Live { appliers: vec!["kustomize-controller".into()], ..labelled }));
+    let write = Case::config_map()
+        .write(present(Live { applies: vec![serde_json::json!({"manager": "kustomize-controller"})], ..labelled }));
     assert_eq!(write.manager, "kustomize-controller");
     assert_eq!(write.body["metadata"]["labels"]["kustomize.toolkit.fluxcd.io/name"], "apps");
 }

@@ -14,11 +14,11 @@ use super::{predict, takeover};
 use crate::change::States;
 use crate::cluster::client::{ApiResult, Cluster, Detail, IgnoreStatus, Request, Response};
 use crate::cluster::failure::{Failure, Result};
-use crate::cluster::fields;
 use crate::cluster::inventory::InventoryStore;
 use crate::cluster::json::{condition, text};
 use crate::cluster::live::{Live, SERVER_SIDE_MANAGER};
 use crate::cluster::policy::Conflicts;
+use crate::cluster::{autoscaler, fields};
 use crate::diagnostic::{Code, problem};
 use crate::event::{Change, Event, Mode};
 
@@ -37,7 +37,12 @@ impl Writer<'_> {
     /// `current` is the whole object before the write, if there is one. `needs` are those of its needs
     /// that this apply has just written.
     pub async fn write(&self, write: &Write, current: Option<&Value>, needs: &[Need]) -> Result<StepResult> {
-        let refusal = match self.apply_when_settled(write, current, needs).await {
+        if let Some(live) = write.live.as_ref().filter(|_| write.is_rerun) {
+            let write = &write.for_recreation();
+            return self.recreate(&Replacement::unasked(self, write), write, live).await;
+        }
+        let without_replicas = self.leaving_replicas(write, current).await;
+        let refusal = match self.apply_when_settled(without_replicas.as_ref().unwrap_or(write), current, needs).await {
             Ok(response) => {
                 let change = if response.was_created { Change::Created } else { Change::Configured };
                 return self.answered(write, current, change, response).await;
@@ -64,6 +69,22 @@ impl Writer<'_> {
             let states = States::new(current.cloned().unwrap_or_default(), replacement.preview().await);
             return Ok(StepResult { states: Some(states), ..StepResult::new(Change::Recreated) });
         }
+        self.recreate(&replacement, write, live).await
+    }
+
+    /// The write without its replicas, if an autoscaler has those.
+    async fn leaving_replicas(&self, write: &Write, current: Option<&Value>) -> Option<Write> {
+        let may_conflict = write.conflicts != Conflicts::Force && write.body["spec"].get("replicas").is_some();
+        if !may_conflict || !autoscaler::has_replicas(self.cluster, &write.address.key, current?, &write.manager).await
+        {
+            return None;
+        }
+        let mut write = write.clone();
+        write.body["spec"].as_object_mut()?.remove("replicas");
+        Some(write)
+    }
+
+    async fn recreate(&self, replacement: &Replacement<'_>, write: &Write, live: &Live) -> Result<StepResult> {
         replacement.make_room(&live.uid).await?;
         let response = self.apply(write, Mode::Write, Detail::Metadata).await.map_err(explained)?;
         self.answered(write, None, Change::Recreated, response).await
@@ -147,7 +168,7 @@ impl Writer<'_> {
 
     async fn apply(&self, write: &Write, mode: Mode, answer: Detail) -> ApiResult<Response> {
         let mut request = Request::apply(write.address.path(), &write.body, &write.manager).in_mode(mode);
-        if write.conflicts == Conflicts::Force {
+        if write.conflicts != Conflicts::Refuse {
             request = request.forcing_conflicts();
         }
         // Whether a definition is served is in its status.

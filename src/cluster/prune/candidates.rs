@@ -146,6 +146,19 @@ impl Candidates {
         candidates
     }
 
+    /// Those that only the lack of `--prune` keeps.
+    pub fn unpruned(&self) -> BTreeSet<Key> {
+        self.unpruned.iter().cloned().collect()
+    }
+
+    /// Makes candidates of those of them that the user has agreed to.
+    pub fn admit(&mut self, agreed: &BTreeSet<Key>, stores: &Stores) {
+        for key in self.unpruned.extract_if(.., |key| agreed.contains(key)) {
+            let entry = stores.inventory().contents().get(&key).cloned().unwrap_or_default();
+            self.objects.push(Candidate { key, entry, is_superseded: false });
+        }
+    }
+
     /// Takes the entries from an inventory that has been read again.
     pub(super) fn update(&mut self, inventory: &Inventory) {
         for candidate in &mut self.objects {
