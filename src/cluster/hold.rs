@@ -78,6 +78,10 @@ impl Holds {
         !self.held.is_empty()
     }
 
+    pub fn has(&self, owner: &Owner) -> bool {
+        self.held.contains(owner)
+    }
+
     fn id(&self) -> String {
         match &self.holder {
             Holder::Watch(me) => digest(&[&me.host, &me.pid.to_string(), &me.since]),
@@ -241,6 +245,19 @@ impl Holds {
         }
         Ok(())
     }
+}
+
+/// A hold as `status` lists it.
+pub struct HoldOn {
+    pub owner: Owner,
+    pub by: Person,
+}
+
+/// None if Flux is not installed, or its Kustomizations may not be listed.
+pub async fn all_holds(cluster: &Cluster) -> Result<Vec<HoldOn>> {
+    let listed = cluster.api().list(&kustomizations(""), Detail::Metadata).await.ignore_status(&[403, 404])?;
+    let holds = |held| holds_on(held).map(move |hold| HoldOn { owner: Owner::of(held), by: hold.record.by });
+    Ok(listed.iter().flatten().flat_map(holds).collect())
 }
 
 fn manager(hold_id: &str) -> String {

@@ -4,6 +4,7 @@
 //! `sync` puts these steps together.
 
 mod apply;
+mod autoscaler;
 mod birth;
 mod client;
 mod containers;
@@ -15,6 +16,8 @@ mod hold;
 mod inventory;
 mod json;
 mod live;
+mod monitor;
+mod overview;
 mod owner;
 mod patch_only;
 mod person;
@@ -23,16 +26,23 @@ mod prune;
 mod queries;
 mod stage;
 mod stores;
+mod task;
 
-pub use apply::{ChangeSet, LastChange, Memory, Plan, differences, execute, locate, observe, plan};
-pub use client::{Cluster, ConnectionFlags, Destination, read_kubeconfig};
+pub use apply::{
+    ChangeSet, LastChange, Memory, Plan, Remedy, Siblings, differences, drop_idle_writes, execute, locate, observe,
+    plan,
+};
+pub use client::{Address, Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use failure::{Failure, Result};
-pub use health::{Rollouts, has_rollout};
-pub use hold::{BesideFlux, Holder, Holds, Release};
+pub use health::{Criteria, Readiness, Rollouts, address_of_check, has_rollout, lacks_of};
+pub use hold::{BesideFlux, HoldOn, Holder, Holds, Release};
 pub use inventory::{Identity, Namespaces, Search, Takeover, Target, Variables};
+pub use monitor::{Logs, Monitor};
+pub use overview::{Health, InventoryState, Overview, find_inventory, overview};
 pub use owner::Owner;
 pub use person::Person;
 pub use policy::{Conflicts, DEFAULT_MANAGER, Immutable, PatchOnly, Policy, Protected};
 pub use prune::{Candidates, Desired, Pruner, Removals, Scope, Unrendered};
 pub use queries::{answer, follow, kustomization_names, namespace_names};
 pub use stores::Stores;
+pub use task::Task;

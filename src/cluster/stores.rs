@@ -3,11 +3,12 @@
 //! A move is a copy and then a deletion. While there are two copies each names the other, so a run
 //! that finds either one after a crash can finish the work.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use super::client::Cluster;
 use super::failure::{Failure, Result};
-use super::inventory::{Found, Header, Identity, InventoryStore, Location, Namespaces, Search, Target};
+use super::inventory::{Found, Header, Identity, Inventory, InventoryStore, Location, Namespaces, Search, Target};
 use super::patch_only::PatchStore;
 use crate::diagnostic::{Code, problem};
 use crate::event::{Event, Mode};
@@ -51,6 +52,11 @@ impl Stores {
     /// For `--no-inventory`: they start empty and are never stored.
     pub async fn in_memory(cluster: &Rc<Cluster>, target: &Target) -> Result<Self> {
         Self::around(cluster, InventoryStore::new(cluster, &target.folder, Mode::DryRun, Default::default())).await
+    }
+
+    /// For an inventory that was found without its folder.
+    pub(super) async fn of_inventory(cluster: &Rc<Cluster>, inventory: Inventory, mode: Mode) -> Result<Self> {
+        Self::around(cluster, InventoryStore::new(cluster, Path::new(""), mode, inventory)).await
     }
 
     async fn around(cluster: &Rc<Cluster>, inventory: InventoryStore) -> Result<Self> {

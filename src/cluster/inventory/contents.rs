@@ -103,6 +103,15 @@ impl Inventory {
         format!("`{target}` (inventory {})", self.location)
     }
 
+    pub fn last_written(&self) -> &str {
+        self.parts.iter().flat_map(|part| &part.stamp).map(|stamp| stamp.written.as_str()).max().unwrap_or_default()
+    }
+
+    /// Whether `--inventory` has given it this name, which a folder may have too.
+    pub fn has_given_name(&self, name: &str) -> bool {
+        self.header.target == name && self.header.repository.is_of_any()
+    }
+
     pub fn is_stored(&self) -> bool {
         self.parts[0].stamp.is_some()
     }

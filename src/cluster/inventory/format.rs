@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::repository::Fingerprint;
 use crate::change::Key;
 use crate::cluster::client::Collection;
+use crate::cluster::fields;
 use crate::cluster::json::{text, to_text};
 use crate::cluster::person::Person;
 use crate::diagnostic::{Result, problem};
@@ -45,6 +46,12 @@ pub struct Header {
     /// The default namespace of the last run and the file that its spec came from, as a digest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub choices: Option<String>,
+    /// The Flux Kustomization that the last run went by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kustomization: Option<String>,
+    /// Who ran the last apply that changed something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub applied_by: Option<Person>,
     /// The Kustomization of whose objects the last run applied only the folder's share.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share_of: Option<String>,
@@ -134,6 +141,8 @@ pub struct Part {
 pub struct Stamp {
     pub uid: String,
     pub resource_version: String,
+    /// By the server's clock.
+    pub written: String,
 }
 
 /// A part as it was read.
@@ -181,6 +190,12 @@ impl Stamp {
         Self {
             uid: text(config_map, "/metadata/uid").to_owned(),
             resource_version: text(config_map, "/metadata/resourceVersion").to_owned(),
+            written: fields::entries(config_map)
+                .iter()
+                .map(|entry| text(entry, "/time"))
+                .max()
+                .unwrap_or_default()
+                .to_owned(),
         }
     }
 }

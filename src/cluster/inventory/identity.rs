@@ -54,6 +54,17 @@ impl Target {
         }
         let repository = Repository::of(&folder)
             .map_err(|error| error.help("the inventory is known by the repository; `--inventory NAME` needs no git"))?;
+        Ok(Self::in_repository(repository, folder, identity))
+    }
+
+    /// That of another folder, if it is in the same checkout.
+    pub fn beside(&self, folder: &Path) -> Option<Self> {
+        let is_same_checkout = Checkout::containing(folder)?.root == Checkout::containing(&self.folder)?.root;
+        (is_same_checkout && self.identity == Identity::Folder)
+            .then(|| Self::in_repository(self.repository.for_folder(folder), folder.to_owned(), Identity::Folder))
+    }
+
+    fn in_repository(repository: Repository, folder: PathBuf, identity: Identity) -> Self {
         let checkout = Checkout::containing(&folder);
         let base = checkout.as_ref().map(|checkout| checkout.root.as_path()).or(folder.parent());
         let relative = folder.strip_prefix(base.unwrap_or(Path::new(""))).unwrap_or(&folder);
@@ -62,7 +73,7 @@ impl Target {
             parts.push("-".into());
         }
         let label = parts.join("/");
-        Ok(Self { place: digest(&["folder", &label]), label, repository, folder, identity, unnamed: None })
+        Self { place: digest(&["folder", &label]), label, repository, folder, identity, unnamed: None }
     }
 
     /// A copy that `--target-namespace` makes shares nothing with the others, unless they have one name.

@@ -18,7 +18,7 @@ pub use contents::Inventory;
 pub use format::{Entry, Generation, Header, Location, MANAGER, Receipt};
 pub use identity::{Identity, Target};
 pub use namespaces::{Namespaces, Variables};
-pub use others::{Bequest, OtherInventories, hand_over};
+pub use others::{Bequest, OtherInventories, all_inventories, hand_over};
 pub use repository::Fingerprint;
 pub use search::{Found, Search, Takeover};
 pub use store::InventoryStore;

@@ -48,14 +48,31 @@ impl OtherInventories {
         &self.readable
     }
 
+    pub fn into_all(self) -> Vec<Inventory> {
+        self.readable
+    }
+
+    pub fn unreadable_names(&self) -> Vec<String> {
+        self.unreadable.iter().map(name_of).collect()
+    }
+
     /// `NAMESPACE/NAME` of a part that cannot be read and has the object's kind, namespace and name in it.
     pub fn unreadable_mention(&self, key: &Key) -> Option<String> {
         let words = [&key.kind, &key.namespace, &key.name].into_iter().filter(|word| !word.is_empty());
         let strings: Vec<String> = words.map(|word| format!("\"{word}\"")).collect();
         let has_all = |line: &str| strings.iter().all(|string| line.contains(string));
         let part = self.unreadable.iter().find(|part| text(part, "/data/objects").lines().any(has_all))?;
-        Some(format!("{}/{}", text(part, "/metadata/namespace"), text(part, "/metadata/name")))
+        Some(name_of(part))
     }
+}
+
+fn name_of(part: &Value) -> String {
+    format!("{}/{}", text(part, "/metadata/namespace"), text(part, "/metadata/name"))
+}
+
+/// All that the user may read.
+pub async fn all_inventories(cluster: &Cluster) -> Result<OtherInventories> {
+    OtherInventories::read(cluster, |_| false, BTreeSet::from([cluster.destination().namespace.as_str()])).await
 }
 
 /// Gives the objects that at least one heir has taken. An heir that we may not write takes none.

@@ -45,6 +45,12 @@ pub struct Fingerprint {
     clones: Option<Vec<String>>,
 }
 
+impl Fingerprint {
+    pub(super) fn is_of_any(&self) -> bool {
+        self.repositories.contains(&digest(&["any"]))
+    }
+}
+
 impl Repository {
     pub fn of(folder: &Path) -> Result<Self> {
         let mut repository = Self::at(folder);
@@ -63,6 +69,10 @@ impl Repository {
     /// An inventory with a name is the same from every repository.
     pub fn any(folder: &Path) -> Self {
         Self { written_remote: Some(digest(&["any"])), ..Self::at(folder) }
+    }
+
+    pub(super) fn for_folder(&self, folder: &Path) -> Self {
+        Self { place: Self::at(folder).place, ..self.clone() }
     }
 
     fn at(folder: &Path) -> Self {

@@ -110,6 +110,7 @@ impl Search<'_> {
         header.repository = self.target.repository.fingerprint();
         header.invocation = self.invocation().unwrap_or_default();
         header.choices = Some(self.choices());
+        header.kustomization = self.kustomization.map(Owner::to_string);
         header.share_of = self.share_of.map(Owner::to_string);
         header.has_given_home |= self.given_home.is_some();
     }

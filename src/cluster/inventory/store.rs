@@ -28,6 +28,8 @@ pub struct InventoryStore {
     /// In a dry run the changes stay in memory.
     mode: Mode,
     inventory: RefCell<Inventory>,
+    /// Those that are deleted along with it, and so keep nothing.
+    disregarded: RefCell<Vec<Location>>,
     /// Keeps two of the requests in flight from writing the inventory at once.
     saving: tokio::sync::Mutex<()>,
 }
@@ -35,7 +37,14 @@ pub struct InventoryStore {
 impl InventoryStore {
     pub(in crate::cluster) fn new(cluster: &Rc<Cluster>, folder: &Path, mode: Mode, inventory: Inventory) -> Self {
         let saving = tokio::sync::Mutex::new(());
-        Self { cluster: Rc::clone(cluster), folder: folder.to_owned(), mode, inventory: inventory.into(), saving }
+        Self {
+            cluster: Rc::clone(cluster),
+            folder: folder.to_owned(),
+            mode,
+            inventory: inventory.into(),
+            disregarded: RefCell::default(),
+            saving,
+        }
     }
 
     pub fn contents(&self) -> Ref<'_, Inventory> {
@@ -91,6 +100,16 @@ impl InventoryStore {
         self.inventory.borrow_mut().note_chosen(namespaces);
     }
 
+    /// Only if it is somebody new, so that a save costs no write of the header.
+    pub(in crate::cluster) fn note_applier(&self) {
+        let me = Person::me();
+        self.edit_header(|header| {
+            if header.applied_by.as_ref().is_none_or(|known| (&known.user, &known.host) != (&me.user, &me.host)) {
+                header.applied_by = Some(me);
+            }
+        });
+    }
+
     pub fn begin_watch(&self, watcher: &Person) {
         self.edit_header(|header| header.watcher = Some(watcher.clone()));
     }
@@ -142,13 +161,19 @@ impl InventoryStore {
         Ok(())
     }
 
+    pub fn disregard(&self, others: Vec<Location>) {
+        self.disregarded.replace(others);
+    }
+
     pub(in crate::cluster) async fn others(&self) -> Result<OtherInventories> {
         let location = self.contents().location().clone();
         let other_copy = self.contents().header().other_copy.clone();
         let namespaces: BTreeSet<Text> = self.contents().entries().map(|(key, _)| key.namespace.clone()).collect();
         let nearby =
             namespaces.iter().map(Text::as_str).chain([&*location.namespace, &self.cluster.destination().namespace]);
-        let is_own = |found: &Location| *found == location || Some(found) == other_copy.as_ref();
+        let is_own = |found: &Location| {
+            *found == location || Some(found) == other_copy.as_ref() || self.disregarded.borrow().contains(found)
+        };
         OtherInventories::read(&self.cluster, is_own, nearby.collect()).await
     }
 
