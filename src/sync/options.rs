@@ -19,6 +19,7 @@ pub struct Options {
     pub inventory: Option<InventoryOptions>,
     pub namespace_flag: NamespaceFlag,
     pub variables: Variables,
+    pub target_namespace: Option<Text>,
 }
 
 /// Whether `-n` is given, and what it may decide.

@@ -1,28 +1,27 @@
-//! One target in one cluster, over one apply or many: apply, wait, prune.
-//!
-//! `apply` takes the three steps in a row. A watch takes the same ones, and waits for its inputs to
-//! be quiet instead of for the rollouts.
+//! One target in one cluster, over one apply or many.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::emptied::EmptiedFiles;
-use super::options::{Options, Setting};
+use super::following::Following;
+use super::members::Wish;
+use super::options::{NamespaceFlag, Options};
 use super::release::report_additions;
+use super::setup::Setup;
 use super::stores::Located;
 use crate::change::{Difference, Key};
 use crate::cluster::{
     self, BesideFlux, Candidates, ChangeSet, Cluster, Desired, Failure, Holder, Holds, Identity, LastChange, Memory,
-    Namespaces, Owner, Person, Plan, Pruner, Removals, Result, Rollouts, Scope, Stores, Takeover, Target, Unrendered,
+    Namespaces, Owner, Person, Plan, Pruner, Remedy, Removals, Result, Rollouts, Scope, Siblings, Stores, Takeover,
+    Target, Unrendered,
 };
-use crate::diagnostic::{Code, Diagnostic, count, problem, shown};
+use crate::diagnostic::{Code, Diagnostic, problem, shown};
 use crate::event::{Counts, Event, Mode};
 use crate::render::Rendered;
-use crate::source::Record;
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 pub struct Reconciler {
     cluster: Rc<Cluster>,
@@ -30,7 +29,13 @@ pub struct Reconciler {
     options: Options,
     lifetime: Lifetime,
     holds: Holds,
-    rollouts: Rc<Rollouts>,
+    following: Following,
+    /// That of the renders that it is for.
+    folder: Option<PathBuf>,
+    /// What it is called, if the run may apply several.
+    label: Option<String>,
+    /// For the objects that the last apply failed on.
+    offers: Vec<(Key, Remedy)>,
     /// Opened by the first plan, since where they are depends on the render.
     stores: Option<Rc<Stores>>,
     memory: Memory,
@@ -39,8 +44,11 @@ pub struct Reconciler {
     emptied: EmptiedFiles,
 }
 
+#[derive(Clone)]
 pub enum Lifetime {
     Once,
+    /// For `diff`, which tells nothing of single objects as it goes.
+    Preview,
     Watch(Person),
 }
 
@@ -51,6 +59,7 @@ pub enum Completion {
     Partial,
 }
 
+#[derive(Default)]
 pub struct Applied {
     pub counts: Counts,
     /// Whether something may have become ready to be pruned.
@@ -81,6 +90,8 @@ pub enum Pruned {
     /// Nothing was looked at, because a file is empty.
     PutOff,
     NeedsConsent(BTreeSet<Key>),
+    /// These stay only because nothing asks for pruning.
+    Unasked(BTreeSet<Key>),
 }
 
 #[derive(Default)]
@@ -97,39 +108,45 @@ struct Planned<'a> {
 }
 
 impl Reconciler {
-    /// `files` is the record that the renders read through.
-    pub fn new(cluster: Rc<Cluster>, target: Target, options: Options, lifetime: Lifetime, files: Arc<Record>) -> Self {
-        let holder = match &lifetime {
-            Lifetime::Once => Holder::Target,
+    pub fn new(setup: &Setup, rendered: &Rendered) -> Result<Self> {
+        let target = setup.targets.of(rendered)?;
+        let holder = match &setup.lifetime {
+            Lifetime::Once | Lifetime::Preview => Holder::Target,
             Lifetime::Watch(watcher) => Holder::Watch(watcher.clone()),
         };
-        Self {
-            holds: Holds::new(Rc::clone(&cluster), target.clone(), holder),
-            rollouts: Rc::new(Rollouts::new(Rc::clone(&cluster))),
-            cluster,
+        let mut options = setup.options.clone();
+        if setup.is_shared {
+            options.namespace_flag = NamespaceFlag::Absent;
+        }
+        Ok(Self {
+            holds: Holds::new(Rc::clone(&setup.cluster), target.clone(), holder),
+            following: Following::start(setup),
+            cluster: Rc::clone(&setup.cluster),
+            folder: rendered.folder.clone(),
+            label: None,
+            offers: Vec::new(),
             target,
             options,
-            lifetime,
+            lifetime: setup.lifetime.clone(),
             stores: None,
             memory: Memory::default(),
             desired: None,
-            emptied: EmptiedFiles::new(files),
-        }
+            emptied: EmptiedFiles::new(Arc::clone(&setup.files)),
+        })
     }
 
-    /// Applies, waits if anything asks for that, and prunes.
-    pub async fn reconcile(&mut self, rendered: &Rendered, started: Instant) -> Result<Completion> {
-        let applied = self.apply(rendered, started).await?;
-        if applied.counts.failed > 0 {
-            return Ok(Completion::Partial);
-        }
-        let not_ready = self.rollouts.finish().await;
-        if not_ready > 0 {
-            let objects = count(not_ready, "object");
-            return Err(Failure::Refused(problem!("{objects} did not become ready, so nothing was pruned")));
-        }
-        let pruned = self.prune(&Consent::Any).await?;
-        Ok(if pruned == Pruned::Partly { Completion::Partial } else { Completion::Whole })
+    pub fn is_for(&self, rendered: &Rendered) -> bool {
+        self.folder == rendered.folder
+    }
+
+    pub fn set_siblings(&mut self, siblings: Rc<Siblings>, label: Option<String>) {
+        (self.memory.siblings, self.label) = (siblings, label);
+    }
+
+    /// As `delete --inventory` takes it. `None` if none is stored.
+    pub fn inventory_name(&self) -> Option<String> {
+        let inventory = self.stores.as_ref()?.inventory().contents();
+        inventory.is_stored().then(|| inventory.location().to_string())
     }
 
     /// Sends what differs from the last apply, and starts to follow the rollouts. An error means
@@ -148,7 +165,10 @@ impl Reconciler {
 
     async fn apply_once(&mut self, rendered: &Rendered, started: Instant) -> Result<Pass> {
         let desired_before = self.desired.take();
-        let Planned { plan, stores, namespaces } = self.plan(rendered).await?;
+        let Planned { mut plan, stores, namespaces } = self.plan(rendered).await?;
+        if self.memory.siblings.is_tree() && plan.flux_owners().keys().any(|owner| !self.holds.has(owner)) {
+            cluster::drop_idle_writes(&self.cluster, stores.inventory(), &mut plan).await?;
+        }
         self.hold_or_refuse_flux(&plan, rendered).await?;
         let last_change = if self.is_watch() { LastChange::of(&plan, &self.memory) } else { None };
         let events = |event| self.cluster.emit(event);
@@ -160,9 +180,17 @@ impl Reconciler {
             }
         };
         let counts = changes.counts();
-        self.cluster.emit(Event::Summary { counts, elapsed: started.elapsed(), mode: self.options.mode });
+        self.cluster.emit(Event::Summary {
+            counts,
+            elapsed: started.elapsed(),
+            mode: self.options.mode,
+            member: self.label.clone(),
+        });
         let has_lost_objects = self.options.mode == Mode::Write && !changes.emptied_kinds(&plan).is_empty();
-        self.follow_rollouts(rendered, &plan, &changes).await;
+        if self.options.mode == Mode::Write {
+            self.following.after_apply(rendered, &plan, &changes, &self.options, &self.memory.siblings).await;
+        }
+        self.offers = changes.remedies(&plan);
         self.remember(rendered, plan, changes);
         if let (Some(inventory), 0) = (&self.options.inventory, counts.failed) {
             stores.follow_objects(&namespaces, inventory.namespace.as_ref()).await?;
@@ -183,7 +211,7 @@ impl Reconciler {
             pruned: Vec::new(),
         };
         self.remember(rendered, plan, changes);
-        let removals = self.plan_removals().await?.unwrap_or_default();
+        let removals = self.plan_removals(&Consent::None).await?.unwrap_or_default().0;
         if let Some(pruner) = self.pruner() {
             preview.differences.extend(pruner.differences(&removals, rendered).await?);
         }
@@ -193,7 +221,7 @@ impl Reconciler {
 
     /// Deletes what the last apply has left behind.
     pub async fn prune(&self, consent: &Consent) -> Result<Pruned> {
-        let Some(mut removals) = self.plan_removals().await? else { return Ok(Pruned::PutOff) };
+        let Some((mut removals, unasked)) = self.plan_removals(consent).await? else { return Ok(Pruned::PutOff) };
         let Some(pruner) = self.pruner() else { return Ok(Pruned::Done) };
         if !removals.is_empty() {
             self.holds.verify().await?;
@@ -205,20 +233,38 @@ impl Reconciler {
             pruner.execute(&removals, self.options.mode).await?;
             return Ok(Pruned::NeedsConsent(unrendered));
         }
-        for key in &unrendered {
-            self.rollouts.forget(key);
-        }
         let failed = pruner.execute(&removals, self.options.mode).await?;
-        Ok(if failed == 0 && !removals.has_unexamined() { Pruned::Done } else { Pruned::Partly })
+        if failed > 0 || removals.has_unexamined() {
+            return Ok(Pruned::Partly);
+        }
+        Ok(if unasked.is_empty() { Pruned::Done } else { Pruned::Unasked(unasked) })
     }
 
-    /// Makes the next apply send every object.
-    pub fn resend_all(&mut self) {
-        self.memory.resend_all();
+    /// Prepares the next apply, and gives whether the wish is about any of its objects.
+    pub fn grant(&mut self, wish: &Wish) -> bool {
+        let (keys, remedy) = match wish {
+            Wish::ApplyAll => {
+                self.memory.resend_all();
+                (self.following.drifted(), Remedy::Mend)
+            }
+            Wish::Mend(keys) => {
+                (self.following.drifted().into_iter().filter(|key| keys.contains(key)).collect(), Remedy::Mend)
+            }
+            Wish::Remedy(Remedy::Rerun) => (self.following.rollouts.failed_jobs(), Remedy::Rerun),
+            Wish::Remedy(wanted) => (
+                self.offers.iter().filter(|(_, offered)| offered == wanted).map(|(key, _)| key.clone()).collect(),
+                *wanted,
+            ),
+        };
+        let has_work = !keys.is_empty() || matches!(wish, Wish::ApplyAll);
+        for key in keys {
+            self.memory.allow(key, remedy);
+        }
+        has_work
     }
 
     pub fn rollouts(&self) -> Rc<Rollouts> {
-        Rc::clone(&self.rollouts)
+        Rc::clone(&self.following.rollouts)
     }
 
     pub fn is_holding(&self) -> bool {
@@ -275,10 +321,12 @@ impl Reconciler {
             self.holds.verify().await?;
         }
         let mut owners = plan.flux_owners();
-        // The folder's own is held from the start, even if none of its objects changes yet.
+        // The folder's own is held from the start, even if none of its objects changes yet. In a tree,
+        // most never will.
         if let Some(spec) = &rendered.spec
             && self.options.beside_flux == BesideFlux::Hold
             && self.memory.is_empty()
+            && !self.memory.siblings.is_tree()
         {
             owners.entry(Owner::of_spec(spec)).or_default();
         }
@@ -288,30 +336,11 @@ impl Reconciler {
         Ok(())
     }
 
-    /// A watch follows the objects just written. An apply follows all, if anything asks for a wait.
-    async fn follow_rollouts(&self, rendered: &Rendered, plan: &Plan<'_>, changes: &ChangeSet) {
-        if self.options.mode == Mode::DryRun || self.options.wait == Setting::Off {
-            return;
-        }
-        self.rollouts.prepare_for(rendered);
-        let spec = rendered.spec.as_deref();
-        let timeout = self.options.timeout.or(spec.and_then(|spec| spec.timeout)).unwrap_or(DEFAULT_TIMEOUT);
-        let waits_for_all = self.options.wait.is_on(spec.is_some_and(|spec| spec.wait));
-        for (address, change) in changes.changes(plan) {
-            let is_followed = if self.is_watch() { change.is_write() } else { waits_for_all };
-            if is_followed && cluster::has_rollout(&address.key) {
-                self.rollouts.add(address.clone(), timeout);
-            }
-        }
-        // As in Flux, `wait` takes the place of the checks.
-        let checks_are_due = !waits_for_all && (!self.is_watch() || changes.counts().applied > 0);
-        if checks_are_due && let Some(spec) = spec {
-            self.rollouts.add_health_checks(spec, timeout).await;
-        }
-    }
-
     fn remember(&mut self, rendered: &Rendered, plan: Plan<'_>, changes: ChangeSet) {
         let is_whole = changes.counts().failed == 0;
+        if self.options.mode == Mode::DryRun {
+            self.memory.siblings.foresee(&plan, &changes);
+        }
         changes.remember(&plan, &mut self.memory);
         let unrendered = if self.target.identity == Identity::Stream {
             Unrendered::Ignore
@@ -337,10 +366,14 @@ impl Reconciler {
         })
     }
 
-    /// `None` if pruning is put off.
-    async fn plan_removals(&self) -> Result<Option<Removals>> {
-        let Some(pruner) = self.pruner() else { return Ok(Some(Removals::default())) };
-        let candidates = Candidates::of(pruner.stores, pruner.scope);
+    /// With the objects that stay for lack of `--prune`. `None` if pruning is put off.
+    async fn plan_removals(&self, consent: &Consent) -> Result<Option<(Removals, BTreeSet<Key>)>> {
+        let Some(pruner) = self.pruner() else { return Ok(Some(Default::default())) };
+        let mut candidates = Candidates::of(pruner.stores, pruner.scope);
+        if let Consent::To(agreed) = consent {
+            candidates.admit(agreed, pruner.stores);
+        }
+        let unasked = candidates.unpruned();
         if let Some(file) = self.emptied.find_among(candidates.files(pruner.stores)) {
             self.cluster.emit(Event::Warning(
                 problem!("nothing is pruned while {} is empty", shown(&file))
@@ -349,7 +382,19 @@ impl Reconciler {
             ));
             return Ok(None);
         }
-        pruner.find_removals(candidates).await.map(Some)
+        Ok(Some((pruner.find_removals(candidates).await?, unasked)))
+    }
+}
+
+impl Applied {
+    /// Adds another Kustomization's.
+    pub fn absorb(&mut self, other: Self) {
+        self.counts.applied += other.counts.applied;
+        self.counts.unchanged += other.counts.unchanged;
+        self.counts.skipped += other.counts.skipped;
+        if let Some(change) = other.last_change {
+            self.last_change.get_or_insert_default().absorb(change);
+        }
     }
 }
 

@@ -10,28 +10,23 @@ use crate::diagnostic::Diagnostic;
 use crate::event::{Event, Mode};
 use crate::render::Rendered;
 
-/// `rendered` only serves to list what we added. A hold must end even when the files are broken.
+/// Gives how many Kustomizations had a hold. `rendered` only serves to list what we added: a hold must end
+/// even when the files are broken.
 pub async fn release(
-    cluster: Rc<Cluster>,
+    cluster: &Rc<Cluster>,
     target: Target,
     options: &Options,
     rendered: Option<&Rendered>,
     release: &Release,
-) -> Result<()> {
-    let mut stores = None;
-    if let Some(rendered) = rendered {
-        match open_stores(&cluster, &target, options, rendered).await {
-            Ok(open) => stores = Some(open),
+) -> Result<usize> {
+    let released = Holds::new(Rc::clone(cluster), target.clone(), Holder::Target).release(release).await?;
+    if let Some(rendered) = rendered.filter(|_| released > 0) {
+        match open_stores(cluster, &target, options, rendered).await {
+            Ok(stores) => report_additions(cluster, &stores),
             Err(failure) => cluster.emit(Event::Notice(Diagnostic::from(failure).message.clone())),
         }
     }
-    let released = Holds::new(Rc::clone(&cluster), target, Holder::Target).release(release).await?;
-    if released == 0 {
-        cluster.emit(Event::Notice("no Flux Kustomization is held for this folder".into()));
-    } else if let Some(stores) = &stores {
-        report_additions(&cluster, stores);
-    }
-    Ok(())
+    Ok(released)
 }
 
 async fn open_stores(cluster: &Rc<Cluster>, target: &Target, options: &Options, rendered: &Rendered) -> Result<Stores> {

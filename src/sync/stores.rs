@@ -5,9 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::options::{NamespaceFlag, Options};
+use super::render::{Outcome, Renders};
+use super::setup::Setup;
 use crate::change::Key;
 use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Takeover, Target};
-use crate::diagnostic::{Mark, problem};
+use crate::diagnostic::{Diagnostic, Mark, problem};
 use crate::render::Rendered;
 use crate::yaml::Text;
 
@@ -48,11 +50,7 @@ impl<'a> Located<'a> {
             return Ok(());
         }
         Err(Failure::Refused(
-            problem!(
-                "no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}"
-            )
-            .help("leave the flag out, or change the namespace in the kustomization")
-            .help_if(
+            idle_namespace_flag(given, main).help_if(
                 self.rendered
                     .is_share
                     .then_some("to go without the Flux Kustomization that includes the folder, give `--no-flux`"),
@@ -100,5 +98,29 @@ impl<'a> Located<'a> {
         let stores = Stores::open(cluster, &search, found, options.mode).await?;
         stores.inventory().note_chosen(&self.namespaces);
         Ok(stores)
+    }
+}
+
+fn idle_namespace_flag(given: &str, main: &str) -> Diagnostic {
+    problem!("no object is in the namespace {given}, which `--namespace` names: each has its own, such as {main}")
+        .help(format!("to put them there, give `--target-namespace {given}`; or leave the flag out"))
+}
+
+/// For several renders, of which it is enough that one has a use for the flag.
+pub fn check_shared_namespace_flag(setup: &Setup, renders: &Renders) -> Result<()> {
+    let given = &setup.cluster.destination().namespace;
+    let ids = || {
+        renders
+            .all()
+            .flat_map(|rendered| &rendered.resources)
+            .map(|resource| &resource.object.id)
+            .filter(|id| !id.cluster_scoped)
+    };
+    let is_idle = matches!(setup.options.namespace_flag, NamespaceFlag::ForObjects)
+        && renders.parts.iter().all(|part| !matches!(part.outcome, Outcome::Broken(_)))
+        && ids().all(|id| !id.namespace.is_empty() && id.namespace != *given);
+    match ids().next() {
+        Some(first) if is_idle => Err(Failure::Refused(idle_namespace_flag(given, &first.namespace))),
+        _ => Ok(()),
     }
 }
