@@ -5,59 +5,56 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::state::{Input, Job};
-use crate::cluster::{Cluster, LastChange, Result};
+use crate::cluster::{Cluster, LastChange, Remedy, Result};
 use crate::event::{Event, Keyboard, Start, Watched};
-use crate::render::{Answers, Rendered, UnitId, Worker};
-use crate::sync::{self, Applied, Reconciler, Warnings};
+use crate::render::{Answers, Worker};
+use crate::sync::{Applied, Folders, Members, Refused, Renders, Warnings, Wish};
 
 /// What the jobs work with, and what they leave for the loop.
 pub struct Jobs {
     pub worker: Worker,
-    unit: UnitId,
     cluster: Rc<Cluster>,
     warnings: Warnings,
     keyboard: Keyboard,
     cycle_started: Cell<Instant>,
-    /// Set by the key `r`, until a cycle begins.
-    pub starts_afresh: Cell<bool>,
+    /// They wait for a cycle to begin.
+    pub wishes: RefCell<Vec<Wish>>,
     /// The objects of the cluster that the last render has read.
     pub answers: RefCell<Answers>,
     pub last_change: RefCell<LastChange>,
 }
 
 impl Jobs {
-    pub fn new(worker: Worker, unit: UnitId, cluster: Rc<Cluster>, warnings: Warnings, keyboard: Keyboard) -> Self {
+    pub fn new(worker: Worker, cluster: Rc<Cluster>, warnings: Warnings, keyboard: Keyboard) -> Self {
         Self {
             worker,
-            unit,
             cluster,
             warnings,
             keyboard,
             cycle_started: Instant::now().into(),
-            starts_afresh: Cell::new(false),
+            wishes: RefCell::default(),
             answers: RefCell::default(),
             last_change: RefCell::default(),
         }
     }
 
     /// `news` are the objects of the cluster that have changed since the last render.
-    pub async fn run(&self, job: Job, news: Answers, reconciler: &mut Reconciler) -> Input {
+    pub async fn run(&self, job: Job, news: Answers, folders: &mut Folders, members: &mut Members) -> Input {
         match job {
             Job::Render => {
                 self.cycle_started.set(Instant::now());
                 for (query, answer) in news {
                     self.worker.answer(query, answer).await;
                 }
-                if self.starts_afresh.take() {
-                    reconciler.resend_all();
-                    self.worker.forget_programs().await;
+                for wish in self.wishes.take() {
+                    self.grant(&wish, members).await;
                 }
-                let rendered = sync::render(&self.worker, self.unit, async || Ok(Rc::clone(&self.cluster))).await;
+                let rendered = folders.render(&self.worker, &self.cluster).await;
                 self.answers.replace(self.worker.answers().await);
                 Input::Rendered(rendered)
             }
-            Job::Apply(rendered) => Input::Applied(self.apply(&rendered, reconciler).await),
-            Job::Prune(consent) => Input::Pruned(reconciler.prune(&consent).await),
+            Job::Apply(renders, refused) => Input::Applied(self.apply(&renders, refused, members).await),
+            Job::Prune(consent) => Input::Pruned(members.prune(&consent).await),
             Job::Sleep(time) => {
                 tokio::time::sleep(time).await;
                 Input::Woken
@@ -66,16 +63,28 @@ impl Jobs {
         }
     }
 
-    async fn apply(&self, rendered: &Rendered, reconciler: &mut Reconciler) -> Result<Applied> {
-        let watched = Watched {
-            files: self.worker.record().file_count(),
-            objects: self.answers.borrow().keys().cloned().collect(),
-            keyboard: self.keyboard,
+    async fn grant(&self, wish: &Wish, members: &mut Members) {
+        let lack = match (wish, members.grant(wish)) {
+            (Wish::ApplyAll, _) => return self.worker.forget_programs().await,
+            (Wish::Remedy(Remedy::TakeOver), false) => "no object has a conflict",
+            (Wish::Remedy(Remedy::Recreate), false) => "no object needs to be created again",
+            (Wish::Remedy(Remedy::Rerun), false) => "no Job has failed",
+            _ => return,
         };
-        let start = Start::new(rendered, self.cluster.destination().name(), &self.cluster.destination().namespace);
-        self.cluster.emit(Event::Start(Start { watched: Some(watched), ..start }));
-        self.warnings.report(rendered, &|event| self.cluster.emit(event))?;
-        let mut applied = reconciler.apply(rendered, self.cycle_started.get()).await?;
+        self.cluster.emit(Event::Notice(lack.into()));
+    }
+
+    async fn apply(&self, renders: &Renders, refused: Refused, members: &mut Members) -> Result<Applied> {
+        let mut starts = renders.starts(&self.cluster);
+        if let Some(Start { watched, .. }) = starts.last_mut() {
+            let objects = self.answers.borrow().keys().cloned().collect();
+            *watched = Some(Watched { files: self.worker.record().file_count(), objects, keyboard: self.keyboard });
+        }
+        for start in starts {
+            self.cluster.emit(Event::Start(start));
+        }
+        renders.report_warnings(self.warnings, &|event| self.cluster.emit(event))?;
+        let mut applied = members.apply(renders, refused, self.cycle_started.get()).await?;
         if let Some(last_change) = applied.last_change.take() {
             self.last_change.replace(last_change);
         }

@@ -2,6 +2,7 @@
 //!
 //! [`step`] decides. This file feeds it its inputs, one at a time, and carries out its effects.
 
+mod fights;
 mod files;
 mod jobs;
 mod objects;
@@ -16,8 +17,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::pin::{Pin, pin};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use fights::Fights;
 use files::{FileWatcher, POLL_INTERVAL};
 use futures::FutureExt;
 use futures::future::FusedFuture;
@@ -28,11 +30,12 @@ use state::{Effect, Input, Job, State, step};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 
-use crate::cluster::Cluster;
+use crate::change::Key;
+use crate::cluster::{Cluster, Logs, Monitor};
 use crate::diagnostic::Result;
 use crate::event::{Event, Keyboard};
 use crate::render::{Answers, Request, Worker};
-use crate::sync::{Consent, Reconciler, Warnings};
+use crate::sync::{Consent, Folders, Members, Warnings, Wish};
 
 /// How long a finished render waits for a save that is under way, before it is applied all the same.
 const SETTLING_TIMEOUT: Duration = Duration::from_millis(200);
@@ -43,6 +46,14 @@ pub struct Options {
     /// To drastic removals, from the start.
     pub consent: Consent,
     pub warnings: Warnings,
+    pub logs: Logs,
+    pub on_drift: OnDrift,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnDrift {
+    Report,
+    Mend,
 }
 
 /// The keys that the user presses.
@@ -53,15 +64,16 @@ pub struct Keys {
 
 /// Runs until the user quits, until it is dropped, or until something shows that it never can apply.
 pub async fn run(
-    cluster: Rc<Cluster>,
     worker: Worker,
-    request: Request,
-    reconciler: &mut Reconciler,
+    requests: Vec<Request>,
+    members: &mut Members,
+    monitor: Rc<Monitor>,
     options: Options,
     keys: Keys,
 ) -> Result<()> {
-    let unit = worker.add(request).await;
-    let jobs = Jobs::new(worker, unit, Rc::clone(&cluster), options.warnings, keys.keyboard);
+    let cluster = Rc::clone(&members.setup().cluster);
+    let jobs = Jobs::new(worker, Rc::clone(&cluster), options.warnings, keys.keyboard);
+    let (drift_sender, drifted) = unbounded_channel();
     let (news_sender, repository_news) = unbounded_channel();
     let rendered = Notify::new();
     let (strangers, saved) = unbounded_channel();
@@ -69,6 +81,10 @@ pub async fn run(
     files.strangers = Some(strangers);
     let mut watch = Watch {
         repository_news,
+        drifted,
+        fights: Fights::default(),
+        readiness: Rc::clone(&members.setup().news),
+        monitor: &monitor,
         rendered: &rendered,
         state: State::new(options.consent, keys.keyboard),
         queue: VecDeque::from([Input::Start]),
@@ -78,11 +94,18 @@ pub async fn run(
         jobs: &jobs,
         cluster: Rc::clone(&cluster),
     };
-    let rollouts = reconciler.rollouts();
+    let follow_drift = async {
+        loop {
+            let keys = monitor.next_drift().await;
+            if options.on_drift == OnDrift::Mend {
+                _ = drift_sender.send(keys);
+            }
+        }
+    };
     tokio::select! {
-        result = watch.run(reconciler) => result,
+        result = watch.run(Folders::new(requests), members) => result,
         () = unlisted::follow(saved, jobs.worker.record(), |event| cluster.emit(event)) => Ok(()),
-        () = rollouts.follow() => Ok(()),
+        () = follow_drift => Ok(()),
         () = repository::follow(&jobs.worker, options.poll, &rendered, news_sender) => Ok(()),
     }
 }
@@ -96,20 +119,26 @@ struct Watch<'a> {
     repository_news: UnboundedReceiver<Vec<PathBuf>>,
     rendered: &'a Notify,
     objects: Objects,
+    /// The objects whose drift is to be mended unasked.
+    drifted: UnboundedReceiver<Vec<Key>>,
+    fights: Fights,
+    readiness: Rc<Notify>,
+    monitor: &'a Monitor,
     commands: UnboundedReceiver<Command>,
     jobs: &'a Jobs,
     cluster: Rc<Cluster>,
 }
 
 impl Watch<'_> {
-    async fn run(&mut self, reconciler: &mut Reconciler) -> Result<()> {
+    async fn run(&mut self, mut folders: Folders, members: &mut Members) -> Result<()> {
         let mut job = Job::Nothing;
         loop {
             let news = if matches!(job, Job::Render) { self.objects.take_news() } else { Answers::new() };
             // A job that is still running when the next one begins is dropped here.
-            let mut running = pin!(self.jobs.run(job, news, reconciler).fuse());
+            let mut running = pin!(self.jobs.run(job, news, &mut folders, members).fuse());
             job = loop {
                 let input = self.next_input(running.as_mut()).await;
+                let Some(input) = self.without_fights(input) else { continue };
                 let effects = step(&mut self.state, input);
                 match self.carry_out(effects) {
                     ControlFlow::Break(result) => return result,
@@ -131,6 +160,8 @@ impl Watch<'_> {
             files = self.files.changed(record) => Input::FilesChanged(files),
             Some(files) = self.repository_news.recv() => Input::FilesChanged(files),
             object = self.objects.changed() => Input::ObjectChanged(object),
+            Some(keys) = self.drifted.recv() => Input::Drifted(keys),
+            () = self.readiness.notified() => Input::ReadinessChanged,
             result = job => result,
         };
         // A save that began during a render counts as before its end.
@@ -144,13 +175,39 @@ impl Watch<'_> {
         input
     }
 
+    /// `None` for drift that is all of objects that somebody keeps changing back.
+    fn without_fights(&mut self, input: Input) -> Option<Input> {
+        let Input::Drifted(keys) = input else { return Some(input) };
+        let (mended, contested): (Vec<Key>, Vec<Key>) =
+            keys.into_iter().partition(|key| self.fights.allows(key, Instant::now()));
+        for key in contested {
+            self.cluster.emit(Event::Notice(format!(
+                "{key} keeps drifting, so it is left as it is until you apply everything again"
+            )));
+        }
+        (!mended.is_empty()).then_some(Input::Drifted(mended))
+    }
+
     /// Gives the job that is to run next, if the present one does not go on.
     fn carry_out(&mut self, effects: Vec<Effect>) -> ControlFlow<Result<()>, Option<Job>> {
         let mut next = None;
         for effect in effects {
             match effect {
                 Effect::Run(job) => next = Some(job),
-                Effect::StartAfresh => self.jobs.starts_afresh.set(true),
+                Effect::Note(wish) => {
+                    if matches!(wish, Wish::ApplyAll) {
+                        self.fights.forget();
+                    }
+                    self.jobs.wishes.borrow_mut().push(wish);
+                }
+                Effect::ToggleLogs => {
+                    let notice = if self.monitor.toggle_logs() == Logs::Shown {
+                        "showing logs"
+                    } else {
+                        "no longer showing logs"
+                    };
+                    self.cluster.emit(Event::Notice(notice.into()));
+                }
                 Effect::FollowInputs => self.follow_inputs(),
                 Effect::ShowLastChange => self.show_last_change(),
                 Effect::Emit(event) => self.cluster.emit(event),

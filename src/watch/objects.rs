@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::task::{JoinHandle, spawn_local};
+use tokio::task::spawn_local;
 
-use crate::cluster::{self, Cluster};
+use crate::cluster::{self, Cluster, Task};
 use crate::event::ChangedObject;
 use crate::render::{Answer, Answers, Query};
 use crate::yaml::Node;
@@ -21,7 +21,7 @@ pub struct Objects {
 }
 
 struct Followed {
-    task: JoinHandle<()>,
+    _task: Task,
     answer: Answer,
 }
 
@@ -33,24 +33,22 @@ impl Objects {
 
     /// Watches exactly the objects that the renders have answers for.
     pub fn follow(&mut self, answers: &Answers) {
-        for (_, unused) in self.followed.extract_if(.., |query, _| !answers.contains_key(query)) {
-            unused.task.abort();
-        }
+        self.followed.retain(|query, _| answers.contains_key(query));
         for (query, answer) in answers {
             if !self.followed.contains_key(query) {
                 self.followed
-                    .insert(query.clone(), Followed { task: self.spawn(query.clone()), answer: answer.clone() });
+                    .insert(query.clone(), Followed { _task: self.spawn(query.clone()), answer: answer.clone() });
             }
         }
     }
 
-    fn spawn(&self, query: Query) -> JoinHandle<()> {
+    fn spawn(&self, query: Query) -> Task {
         let cluster = Rc::clone(&self.cluster);
         let sender = self.sender.clone();
         // The receiver outlives the task.
-        spawn_local(async move {
+        Task(spawn_local(async move {
             cluster::follow(&cluster, &query, |answer| _ = sender.send((query.clone(), answer))).await
-        })
+        }))
     }
 
     /// Waits until one of the objects differs from what was known of it.

@@ -4,15 +4,13 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use crate::change::Key;
-use crate::cluster::Failure;
+use crate::cluster::{Failure, Remedy};
 use crate::diagnostic::Diagnostic;
 use crate::event::{Cause, ChangedObject, Event, Keyboard, Trigger};
-use crate::render::Rendered;
-use crate::sync::{Applied, Consent, Pruned};
+use crate::sync::{Applied, Consent, Pruned, Refused, Renders, Wish};
 
 /// Nothing is deleted until the inputs have been quiet for this long.
 const PRUNE_DELAY: Duration = Duration::from_secs(3);
@@ -63,16 +61,21 @@ struct History {
     failures: u32,
     /// Whether there is something to prune, or at least to look at, after the next whole apply.
     owes_prune: bool,
+    /// Whether some Kustomizations have failed while others have something to prune.
+    owes_retry: bool,
 }
 
 pub enum Input {
     Start,
     FilesChanged(Vec<PathBuf>),
     ObjectChanged(ChangedObject),
+    /// These are to be mended unasked.
+    Drifted(Vec<Key>),
+    ReadinessChanged,
     Key(Command),
     /// The time of a [`Job::Sleep`] is over.
     Woken,
-    Rendered(Result<Arc<Rendered>, Failure>),
+    Rendered(Result<Renders, Failure>),
     Applied(Result<Applied, Failure>),
     Pruned(Result<Pruned, Failure>),
 }
@@ -84,14 +87,18 @@ pub enum Command {
     ShowDiff,
     Pause,
     Consent,
+    Remedy(Remedy),
+    ToggleLogs,
+    ShowKeys,
     Quit,
 }
 
 pub enum Effect {
     /// Takes the place of the job that is running.
     Run(Job),
-    /// Makes the next cycle trust nothing that earlier ones have kept.
-    StartAfresh,
+    /// For the next cycle.
+    Note(Wish),
+    ToggleLogs,
     /// Watches what the last render has read.
     FollowInputs,
     ShowLastChange,
@@ -102,7 +109,7 @@ pub enum Effect {
 /// Each but the last ends in an [`Input`].
 pub enum Job {
     Render,
-    Apply(Arc<Rendered>),
+    Apply(Renders, Refused),
     Prune(Consent),
     Sleep(Duration),
     Nothing,
@@ -118,6 +125,11 @@ pub fn step(state: &mut State, input: Input) -> Vec<Effect> {
         Input::Start => state.queue(Trigger::new(Cause::Start)),
         Input::FilesChanged(files) => state.queue(Trigger { files, ..Trigger::new(Cause::Change) }),
         Input::ObjectChanged(object) => state.queue(Trigger { objects: vec![object], ..Trigger::new(Cause::Change) }),
+        Input::Drifted(keys) => {
+            state.queue(Trigger::new(Cause::Drift));
+            vec![Effect::Note(Wish::Mend(keys))]
+        }
+        Input::ReadinessChanged => state.queue(Trigger::new(Cause::Dependency)),
         Input::Key(command) => state.obey(command),
         Input::Woken => state.wake(),
         Input::Rendered(result) => state.after_render(result),
@@ -176,8 +188,14 @@ impl State {
             Command::ApplyAll => {
                 self.is_paused = false;
                 self.queue(Trigger::new(Cause::Request));
-                vec![Effect::StartAfresh]
+                vec![Effect::Note(Wish::ApplyAll)]
             }
+            Command::Remedy(remedy) => {
+                self.queue(Trigger::new(Cause::Remedy));
+                vec![Effect::Note(Wish::Remedy(remedy))]
+            }
+            Command::ToggleLogs => vec![Effect::ToggleLogs],
+            Command::ShowKeys => vec![Effect::Emit(Event::Keys)],
             Command::ShowDiff => vec![Effect::ShowLastChange],
             Command::Pause => self.toggle_pause(),
             Command::Consent => match &self.activity {
@@ -214,7 +232,7 @@ impl State {
         Vec::new()
     }
 
-    fn after_render(&mut self, result: Result<Arc<Rendered>, Failure>) -> Vec<Effect> {
+    fn after_render(&mut self, result: Result<Renders, Failure>) -> Vec<Effect> {
         let Activity::Rendering { mut trigger, restarts } = std::mem::replace(&mut self.activity, Activity::Idle)
         else {
             return Vec::new();
@@ -236,11 +254,12 @@ impl State {
         }
         trigger.files.sort();
         trigger.files.dedup();
+        let refused = if trigger.cause == Cause::Retry { Refused::Retry } else { Refused::Leave };
         let mut effects = vec![Effect::Emit(Event::Trigger(trigger))];
         match result {
             Ok(rendered) => {
                 self.activity = Activity::Applying;
-                effects.push(Effect::Run(Job::Apply(rendered)));
+                effects.push(Effect::Run(Job::Apply(rendered, refused)));
             }
             Err(failure) => {
                 effects.push(Effect::FollowInputs);
@@ -266,7 +285,9 @@ impl State {
         };
         self.history.has_applied = true;
         self.history.owes_prune |= applied.is_prune_due;
-        if applied.counts.failed > 0 {
+        self.history.owes_retry = applied.counts.failed > 0;
+        // The failure of one Kustomization does not keep the others from pruning.
+        if self.history.owes_retry && !applied.is_prune_due {
             let delay = self.next_delay(&AFTER_REFUSAL);
             effects.push(self.sleep(Activity::AwaitingRetry, delay));
         } else if self.history.owes_prune {
@@ -297,8 +318,18 @@ impl State {
 
     fn after_prune(&mut self, result: Result<Pruned, Failure>) -> Vec<Effect> {
         self.activity = Activity::Idle;
+        let has_offer = self.keyboard == Keyboard::Available;
         match result.map_err(|failure| failure.while_doing("cannot prune")) {
-            Ok(Pruned::Done) => {
+            Ok(Pruned::Done | Pruned::Partly | Pruned::PutOff | Pruned::Unasked(_)) if self.history.owes_retry => {
+                let delay = self.next_delay(&AFTER_REFUSAL);
+                vec![self.sleep(Activity::AwaitingRetry, delay)]
+            }
+            Ok(Pruned::Unasked(keys)) if has_offer => {
+                let offer = Event::Unpruned(keys.iter().cloned().collect());
+                self.activity = Activity::AwaitingConsent(keys);
+                vec![Effect::Emit(offer)]
+            }
+            Ok(Pruned::Done | Pruned::Unasked(_)) => {
                 self.history.owes_prune = false;
                 Vec::new()
             }

@@ -1,14 +1,13 @@
 //! The watch's decisions, as scripts of inputs with the effects that each must have.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use super::state::{Command, Effect, Input, Job, State, step};
 use crate::change::Key;
 use crate::cluster::Failure;
 use crate::diagnostic::problem;
 use crate::event::{Counts, Event, Keyboard};
-use crate::sync::{Applied, Consent, Pruned};
+use crate::sync::{Applied, Consent, Pruned, Wish};
 
 fn input(name: &str) -> Input {
     let applied = |failed, is_prune_due| {
@@ -28,11 +27,14 @@ fn input(name: &str) -> Input {
         ("key", "p") => Input::Key(Command::Pause),
         ("key", "y") => Input::Key(Command::Consent),
         ("key", "q") => Input::Key(Command::Quit),
-        ("rendered", "") => Input::Rendered(Ok(Arc::default())),
+        ("rendered", "") => Input::Rendered(Ok(Default::default())),
         ("rendered", kind) => Input::Rendered(Err(failure(kind))),
         ("applied", "") => applied(0, true),
         ("applied", "nothing") => applied(0, false),
-        ("applied", "partly") => applied(1, true),
+        ("applied", "partly") => applied(1, false),
+        ("applied", "others") => applied(1, true),
+        ("drifted", _) => Input::Drifted(Vec::new()),
+        ("pruned", "unasked") => Input::Pruned(Ok(Pruned::Unasked(BTreeSet::from([Key::default()])))),
         ("applied", kind) => Input::Applied(Err(failure(kind))),
         ("pruned", "") => Input::Pruned(Ok(Pruned::Done)),
         ("pruned", "partly") => Input::Pruned(Ok(Pruned::Partly)),
@@ -48,12 +50,14 @@ fn input(name: &str) -> Input {
 fn describe(effect: &Effect) -> String {
     match effect {
         Effect::Run(Job::Render) => "render".into(),
-        Effect::Run(Job::Apply(_)) => "apply".into(),
+        Effect::Run(Job::Apply(..)) => "apply".into(),
         Effect::Run(Job::Prune(Consent::To(keys))) => format!("prune {} agreed", keys.len()),
         Effect::Run(Job::Prune(_)) => "prune".into(),
         Effect::Run(Job::Sleep(time)) => format!("sleep {time:?}"),
         Effect::Run(Job::Nothing) => "stop".into(),
-        Effect::StartAfresh => "afresh".into(),
+        Effect::Note(Wish::ApplyAll) => "afresh".into(),
+        Effect::Note(_) => "wish".into(),
+        Effect::ToggleLogs => "logs".into(),
         Effect::FollowInputs => "follow".into(),
         Effect::ShowLastChange => "diff".into(),
         Effect::Emit(Event::Trigger(trigger)) => format!("{:?} {:?}", trigger.cause, trigger.files).replace(" []", ""),
@@ -168,7 +172,7 @@ fn a_failed_object_is_tried_again_and_pruning_waits_for_it() {
             ("applied partly", "follow, sleep 2s"),
             ("woken", "render"),
             ("rendered", "Retry, apply"),
-            ("applied nothing", "follow, sleep 3s"),
+            ("applied", "follow, sleep 3s"),
         ],
     );
 }
@@ -204,4 +208,20 @@ fn consent_counts_only_for_what_was_shown_and_still_holds() {
 #[test]
 fn keys_answer_during_a_render() {
     play(rendering(), &[("key d", "diff"), ("key p", "notice"), ("key q", "quit")]);
+}
+
+#[test]
+fn the_others_prune_before_a_failed_kustomization_is_tried_again() {
+    let state = play(rendering(), &[("rendered", "Start, apply"), ("applied others", "follow, sleep 3s")]);
+    play(state, &[("woken", "Prune, prune"), ("pruned", "sleep 2s"), ("woken", "render")]);
+}
+
+#[test]
+fn a_key_prunes_what_only_the_flag_is_missing_for() {
+    play(pruning(), &[("pruned unasked", "notice"), ("key y", "Prune, prune 1 agreed")]);
+}
+
+#[test]
+fn drift_is_not_mended_during_a_pause() {
+    play(idle(), &[("key p", "notice"), ("drifted", "wish"), ("key p", "notice, render")]);
 }
