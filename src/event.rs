@@ -10,6 +10,9 @@ use crate::diagnostic::{Diagnostic, Mark, shown};
 use crate::render::{Query, Rendered};
 use crate::yaml::Text;
 
+/// Why a Flux Kustomization of a tree is not sent. That is routine, and gets no line of its own.
+pub const APPLIED_FROM_TREE: &str = "its objects are applied from the working tree";
+
 /// Where events go.
 pub type Events = Rc<dyn Fn(Event)>;
 
@@ -37,12 +40,35 @@ pub enum Event {
         counts: Counts,
         elapsed: Duration,
         mode: Mode,
+        /// Whose it is, if the run may apply several.
+        member: Option<String>,
+    },
+    /// One of several Kustomizations or folders is not applied, or not yet.
+    Member {
+        name: String,
+        state: MemberState,
+        reason: String,
     },
     Rollout {
         key: Key,
         state: Rollout,
-        elapsed: Duration,
+        /// `None` for what happens after a rollout is over.
+        elapsed: Option<Duration>,
+        evidence: Evidence,
     },
+    Drift {
+        key: Key,
+        drift: Drift,
+    },
+    Log {
+        pod: Key,
+        container: String,
+        line: String,
+    },
+    /// The user has asked what the keys do.
+    Keys,
+    /// These would be deleted under `--prune`.
+    Unpruned(Vec<Key>),
     Retry {
         cause: String,
         delay: Duration,
@@ -82,6 +108,8 @@ pub struct Start {
     pub context: String,
     /// If all objects go to one.
     pub namespace: Option<Text>,
+    /// How many Kustomizations are below it, if those are applied too.
+    pub descendants: Option<usize>,
     pub watched: Option<Watched>,
 }
 
@@ -120,6 +148,11 @@ pub enum Cause {
     Retry,
     /// The user has asked for everything to be applied again.
     Request,
+    /// The user has pressed the key for a way out that was offered.
+    Remedy,
+    Drift,
+    /// Something that another Kustomization waits for has become ready, or has failed.
+    Dependency,
     Prune,
 }
 
@@ -175,13 +208,55 @@ pub enum Rollout {
     Failed(String),
 }
 
+/// What may explain a failure, each in lines.
+#[derive(Clone, Default)]
+pub struct Evidence {
+    pub termination_message: Vec<String>,
+    /// Those of the type Warning.
+    pub events: Vec<String>,
+    /// The end of the log of the container's last run.
+    pub log: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum MemberState {
+    Waiting,
+    HeldBack,
+    Skipped,
+}
+
+/// How an object has come to differ from what we applied.
+#[derive(Clone, PartialEq)]
+pub enum Drift {
+    Deleted,
+    /// Deleted, and created again by someone else.
+    Replaced,
+    Fields(Vec<DriftedField>),
+    /// By someone who uses this manager, which is ours.
+    AppliedAgain(Text),
+}
+
+#[derive(Clone, PartialEq)]
+pub struct DriftedField {
+    pub path: String,
+    /// `None` for one that has been removed, since nothing records by whom.
+    pub manager: Option<Text>,
+}
+
 impl Start {
     /// `default_namespace` is for the objects that have none.
     pub fn new(rendered: &Rendered, context: String, default_namespace: &str) -> Self {
         let ids = rendered.resources.iter().map(|resource| &resource.object.id).filter(|id| !id.cluster_scoped);
         let mut namespaces = ids.map(|id| if id.namespace.is_empty() { default_namespace } else { &id.namespace });
         let namespace = namespaces.next().filter(|first| namespaces.all(|other| other == *first)).map(Text::from);
-        Self { folder: rendered.folder.clone(), basis: Basis::of(rendered), context, namespace, watched: None }
+        Self {
+            folder: rendered.folder.clone(),
+            basis: Basis::of(rendered),
+            context,
+            namespace,
+            descendants: None,
+            watched: None,
+        }
     }
 }
 
@@ -218,13 +293,38 @@ impl Trigger {
         Self { cause, files: Vec::new(), objects: Vec::new() }
     }
 
-    /// Adds the changes of a later trigger. The first cause stays, unless it was only a retry.
+    /// Adds the changes of a later trigger. The first cause stays, unless the user had no part in it.
     pub fn absorb(&mut self, later: Self) {
-        if self.cause == Cause::Retry {
+        if matches!(self.cause, Cause::Retry | Cause::Dependency) {
             self.cause = later.cause;
         }
         self.files.extend(later.files);
         self.objects.extend(later.objects);
+    }
+}
+
+impl Rollout {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Progressing(_) => "progressing",
+            Self::Stuck(_) => "stuck",
+            Self::Ready => "ready",
+            Self::Failed(_) => "failed",
+        }
+    }
+
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Progressing(reason) | Self::Stuck(reason) | Self::Failed(reason) => Some(reason),
+            Self::Ready => None,
+        }
+    }
+
+    pub fn reworded(mut self, reword: impl FnOnce(&str) -> String) -> Self {
+        if let Self::Progressing(reason) | Self::Stuck(reason) | Self::Failed(reason) = &mut self {
+            *reason = reword(reason);
+        }
+        self
     }
 }
 

@@ -8,9 +8,11 @@ use serde_json::{Value, json};
 use super::check;
 use super::sanitizer::Sanitizer;
 use super::screen::Screen;
-use crate::change::Key;
+use crate::change::{Difference, Key};
 use crate::diagnostic::{Diagnostic, Mark, shown};
-use crate::event::{Basis, Cause, Change, Counts, Event, Mode, Outcome, Rollout, Start, Trigger};
+use crate::event::{
+    Basis, Cause, Change, Counts, Drift, Event, Evidence, MemberState, Mode, Outcome, Rollout, Start, Trigger,
+};
 use crate::flux::Name;
 use crate::review::{Checked, Row, Totals};
 
@@ -41,8 +43,27 @@ impl JsonPrinter {
             Event::Kept { key, reason } => {
                 self.line("object", merged(key_fields(key), json!({"action": "kept", "message": reason})));
             }
-            Event::Summary { counts, elapsed, .. } => self.line("summary", summary_fields(*counts, *elapsed)),
-            Event::Rollout { key, state, elapsed } => self.line("rollout", rollout_fields(key, state, *elapsed)),
+            Event::Summary { counts, elapsed, member, .. } => {
+                self.line("summary", merged(summary_fields(*counts, *elapsed), json!({"kustomization": member})));
+            }
+            Event::Member { name, state, reason } => {
+                let state = match state {
+                    MemberState::Waiting => "waiting",
+                    MemberState::HeldBack => "held",
+                    MemberState::Skipped => "skipped",
+                };
+                self.line("unapplied", json!({"kustomization": name, "state": state, "message": reason}));
+            }
+            Event::Rollout { key, state, elapsed, evidence } => {
+                self.line("rollout", rollout_fields(key, state, *elapsed, evidence))
+            }
+            Event::Drift { key, drift } => self.line("drift", merged(key_fields(key), drift_fields(drift))),
+            Event::Log { pod, container, line } => {
+                self.line(
+                    "log",
+                    json!({"namespace": pod.namespace, "name": pod.name, "container": container, "message": line}),
+                );
+            }
             Event::Retry { cause, delay } => {
                 self.line("retry", json!({"message": cause, "milliseconds": milliseconds(*delay)}));
             }
@@ -54,7 +75,7 @@ impl JsonPrinter {
             Event::Notice(message) => self.line("notice", json!({"message": message})),
             Event::Masks(_) => {}
             // These are for a terminal.
-            Event::Progress { .. } | Event::Differences(_) => {}
+            Event::Progress { .. } | Event::Differences(_) | Event::Keys | Event::Unpruned(_) => {}
         }
     }
 
@@ -78,7 +99,23 @@ impl JsonPrinter {
         self.line("checked", json!(totals));
     }
 
-    fn line(&self, name: &str, fields: Value) {
+    pub fn differences(&self, differences: &[Difference], pruned: &[Key]) {
+        for Difference { key, replaces, before, after, is_recreation } in differences {
+            let action = match (before.is_empty() || replaces.is_some(), is_recreation) {
+                (true, _) => Change::Created,
+                (_, true) => Change::Recreated,
+                _ => Change::Configured,
+            };
+            let before = (!before.is_empty()).then_some(before);
+            let fields = json!({"action": action.word(), "replaces": replaces, "before": before, "after": after});
+            self.line("difference", merged(key_fields(key), fields));
+        }
+        for key in pruned {
+            self.line("difference", merged(key_fields(key), json!({"action": Change::Deleted.word()})));
+        }
+    }
+
+    pub fn line(&self, name: &str, fields: Value) {
         let mut event = merged(json!({"event": name, "time": jiff::Timestamp::now().to_string()}), fields);
         self.sanitizer.json(&mut event);
         let mut line = String::new();
@@ -95,7 +132,7 @@ impl JsonPrinter {
 }
 
 /// Fields that are null are left out.
-fn merged(mut base: Value, more: Value) -> Value {
+pub fn merged(mut base: Value, more: Value) -> Value {
     let Value::Object(more) = more else { return base };
     for (name, value) in more {
         if !value.is_null() {
@@ -109,7 +146,7 @@ fn milliseconds(time: Duration) -> u64 {
     time.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
-fn key_fields(key: &Key) -> Value {
+pub fn key_fields(key: &Key) -> Value {
     json!({"group": key.group, "kind": key.kind, "namespace": key.namespace, "name": key.name})
 }
 
@@ -141,7 +178,9 @@ fn trigger_fields(trigger: &Trigger) -> Option<Value> {
         Cause::Start => "start",
         Cause::Change => "change",
         Cause::Retry => "retry",
-        Cause::Request => "request",
+        Cause::Request | Cause::Remedy => "request",
+        Cause::Drift => "drift",
+        Cause::Dependency => "dependency",
         Cause::Prune => return None,
     };
     let files: Vec<String> = trigger.files.iter().map(|file| shown(file)).collect();
@@ -176,12 +215,28 @@ fn summary_fields(counts: Counts, elapsed: Duration) -> Value {
     })
 }
 
-fn rollout_fields(key: &Key, state: &Rollout, elapsed: Duration) -> Value {
-    let (state, message) = match state {
-        Rollout::Progressing(reason) => ("progressing", Some(reason)),
-        Rollout::Stuck(reason) => ("stuck", Some(reason)),
-        Rollout::Failed(reason) => ("failed", Some(reason)),
-        Rollout::Ready => ("ready", None),
-    };
-    merged(key_fields(key), json!({"state": state, "message": message, "milliseconds": milliseconds(elapsed)}))
+fn rollout_fields(key: &Key, state: &Rollout, elapsed: Option<Duration>, evidence: &Evidence) -> Value {
+    let lines = |lines: &[String]| (!lines.is_empty()).then(|| json!(lines));
+    let fields = json!({
+        "state": state.word(),
+        "message": state.reason(),
+        "milliseconds": elapsed.map(milliseconds),
+        "terminationMessage": lines(&evidence.termination_message),
+        "events": lines(&evidence.events),
+        "log": lines(&evidence.log),
+    });
+    merged(key_fields(key), fields)
+}
+
+fn drift_fields(drift: &Drift) -> Value {
+    match drift {
+        Drift::Deleted => json!({"state": "deleted"}),
+        Drift::Replaced => json!({"state": "replaced"}),
+        Drift::AppliedAgain(manager) => json!({"state": "applied", "manager": manager}),
+        Drift::Fields(fields) => {
+            let fields =
+                fields.iter().map(|field| merged(json!({"field": field.path}), json!({"manager": field.manager})));
+            json!({"state": "changed", "fields": fields.collect::<Value>()})
+        }
+    }
 }

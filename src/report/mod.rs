@@ -10,6 +10,7 @@ mod paths;
 mod repeats;
 mod sanitizer;
 mod screen;
+mod status;
 mod text;
 mod variables;
 mod words;
@@ -32,6 +33,7 @@ pub use text::Verbosity;
 pub use variables::Listing;
 
 use crate::change::{Difference, Key};
+use crate::cluster::Overview;
 use crate::event::{Event, Events};
 use crate::review::{Checked, Finding, Severity, Totals};
 use crate::secrets::Secrets;
@@ -147,7 +149,21 @@ impl Report {
         for key in pruned {
             self.sanitizer.note_names(key);
         }
-        self.screen.result(&diff::unified(differences, pruned, &self.sanitizer));
+        match &*self.printer.borrow() {
+            Printer::Json(printer) => printer.differences(differences, pruned),
+            _ => self.screen.result(&diff::unified(differences, pruned, &self.sanitizer)),
+        }
+    }
+
+    /// Writes the result of `status`.
+    pub fn overview(&self, overview: &Overview) {
+        if let Printer::Json(printer) = &*self.printer.borrow() {
+            for (name, fields) in status::as_events(overview) {
+                printer.line(name, fields);
+            }
+            return;
+        }
+        self.screen.line(&status::as_text(overview, &self.sanitizer).join("\n"));
     }
 
     /// Writes the result of `check --fix --dry-run`.

@@ -8,12 +8,12 @@ use serde_json::Value;
 
 use super::paths::Paths;
 use crate::change::{Key, Mask};
-use crate::event::{Change, Event, Outcome, Rollout};
+use crate::event::{Change, Event, Outcome};
 use crate::secrets::Secrets;
 
 /// The fields of JSON output that say what it is about. Scripts match on them, so a secret that
 /// happens to be equal to one must not change it.
-const IDENTIFYING_FIELDS: &str = "event time code action state cause group kind namespace name replaces object keys context cluster kustomization source users restarts restartsUnderFlux";
+const IDENTIFYING_FIELDS: &str = "event time code action state cause group kind namespace name replaces object keys context cluster kustomization source users container manager restarts restartsUnderFlux";
 
 pub struct Sanitizer {
     paths: Paths,
@@ -42,13 +42,16 @@ impl Sanitizer {
                 return None;
             }
             Event::Object(Outcome { key, change: Change::Deleted, .. }) => drop(masks.remove(key)),
-            Event::Rollout {
-                key,
-                state: Rollout::Progressing(reason) | Rollout::Stuck(reason) | Rollout::Failed(reason),
-                ..
-            } => {
+            Event::Rollout { key, state, evidence, .. } => {
                 if let Some(mask) = masks.get(key) {
-                    *reason = mask.message(reason);
+                    *state = state.clone().reworded(|reason| mask.message(reason));
+                    for message in &mut evidence.events {
+                        *message = mask.message(message);
+                    }
+                }
+                // A secret of several lines is found only while they are together.
+                for lines in [&mut evidence.termination_message, &mut evidence.log] {
+                    *lines = self.secrets.hide(&lines.join("\n")).lines().map(str::to_owned).collect();
                 }
             }
             _ => {}

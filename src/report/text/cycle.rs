@@ -36,7 +36,7 @@ impl Cycle {
 
     pub fn begin(&mut self, trigger: &Trigger, heading: String) {
         let has_changes = !trigger.files.is_empty() || !trigger.objects.is_empty();
-        if matches!(trigger.cause, Cause::Retry | Cause::Prune) && !has_changes {
+        if matches!(trigger.cause, Cause::Retry | Cause::Prune | Cause::Dependency) && !has_changes {
             self.kind = Kind::Unprompted;
         } else {
             self.kind = Kind::Prompted;
@@ -86,8 +86,11 @@ pub fn reason(trigger: &Trigger) -> String {
     match trigger.cause {
         Cause::Start => "first apply".to_owned(),
         Cause::Request => "applying everything again".to_owned(),
+        Cause::Remedy => "applying with your consent".to_owned(),
+        Cause::Drift => "mending drift".to_owned(),
+        Cause::Dependency if changes.is_empty() => "a dependency has changed".to_owned(),
         Cause::Prune => "pruning".to_owned(),
         Cause::Retry | Cause::Change if changes.is_empty() => "trying again".to_owned(),
-        Cause::Retry | Cause::Change => changes.join("; "),
+        Cause::Retry | Cause::Change | Cause::Dependency => changes.join("; "),
     }
 }

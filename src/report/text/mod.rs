@@ -2,6 +2,7 @@
 
 mod cycle;
 mod diagnostic;
+mod keys;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -12,12 +13,15 @@ use console::{StyledObject, style};
 use cycle::Cycle;
 
 use super::diff;
-use super::sanitizer::Sanitizer;
+use super::sanitizer::{Sanitizer, escape_controls};
 use super::screen::Screen;
 use super::words::duration;
 use crate::change::Key;
-use crate::diagnostic::{Diagnostic, count, shown};
-use crate::event::{Change, Counts, Event, Keyboard, Mode, Outcome, Rollout, Start, Trigger};
+use crate::diagnostic::{Diagnostic, count, shown, some_of};
+use crate::event::{
+    APPLIED_FROM_TREE, Change, Counts, Drift, Event, Evidence, Keyboard, MemberState, Mode, Outcome, Rollout, Start,
+    Trigger,
+};
 use crate::render::Query;
 use crate::review::Severity;
 
@@ -26,6 +30,9 @@ const PROGRESS_AFTER: Duration = Duration::from_millis(300);
 
 /// As wide as `ConfigMap` and `Deployment`, which most lines are about.
 const KIND_WIDTH: usize = 10;
+
+/// A line names this many fields or objects, and counts the rest.
+const MOST_NAMED: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Verbosity {
@@ -38,6 +45,7 @@ pub struct TextPrinter {
     screen: Rc<Screen>,
     sanitizer: Rc<Sanitizer>,
     verbosity: Verbosity,
+    keyboard: Keyboard,
     cycle: Cycle,
     /// The rollouts that are under way, each with what it is waiting for.
     rollouts: BTreeMap<Key, String>,
@@ -45,7 +53,14 @@ pub struct TextPrinter {
 
 impl TextPrinter {
     pub fn new(screen: Rc<Screen>, sanitizer: Rc<Sanitizer>, verbosity: Verbosity) -> Self {
-        Self { screen, sanitizer, verbosity, cycle: Cycle::single(), rollouts: BTreeMap::new() }
+        Self {
+            screen,
+            sanitizer,
+            verbosity,
+            keyboard: Keyboard::Absent,
+            cycle: Cycle::single(),
+            rollouts: BTreeMap::new(),
+        }
     }
 
     pub fn print(&mut self, event: &Event) {
@@ -65,8 +80,21 @@ impl TextPrinter {
                     self.screen.show_bar(self.cycle.indent(), "applying", *done, *total);
                 }
             }
-            Event::Summary { counts, elapsed, mode } => self.summary(*counts, *elapsed, *mode),
-            Event::Rollout { key, state, elapsed } => self.rollout(key, state, *elapsed),
+            Event::Summary { counts, elapsed, mode, member } => {
+                self.summary(*counts, *elapsed, *mode, member.as_deref())
+            }
+            Event::Member { name, state, reason } => self.member(name, *state, reason),
+            Event::Rollout { key, state, elapsed, evidence } => self.rollout(key, state, *elapsed, evidence),
+            Event::Drift { key, drift } => self.drift(key, drift),
+            Event::Log { pod, container, line } => {
+                let prefix = style(self.sanitizer.names_for_terminal(&format!("{}/{container} │", pod.name))).cyan();
+                self.screen.line(&format!("{prefix} {}", self.safe_line(line)));
+            }
+            Event::Keys => self.screen.message(keys::ALL),
+            Event::Unpruned(keys) => {
+                let names = some_of(&Vec::from_iter(keys.iter().map(Key::to_string)), MOST_NAMED);
+                self.message(self.sanitizer.names_for_terminal(&format!("press y to delete {names}")));
+            }
             Event::Retry { cause, delay } => self.retry(cause, *delay),
             Event::Consent { keys, keyboard } => self.consent(keys, *keyboard),
             Event::Differences(differences) => self.screen.result(&diff::unified(differences, &[], &self.sanitizer)),
@@ -83,6 +111,11 @@ impl TextPrinter {
 
     fn safe(&self, text: &str) -> String {
         self.sanitizer.for_terminal(text)
+    }
+
+    /// For a line that a container wrote, where tabs are common.
+    fn safe_line(&self, line: &str) -> String {
+        escape_controls(&self.sanitizer.plain(line).replace('\t', "    "))
     }
 
     fn name(&self, key: &Key) -> String {
@@ -117,11 +150,15 @@ impl TextPrinter {
         self.screen.message(&(diagnostic::format(diagnostic, severity, Some(diagnostic.code), &self.sanitizer) + "\n"));
     }
 
-    fn start(&self, start: &Start) {
+    fn start(&mut self, start: &Start) {
         let folder = start.folder.as_deref().map_or_else(|| "standard input".to_owned(), shown);
         let namespace = start.namespace.as_ref().map(|name| format!(", namespace {name}")).unwrap_or_default();
         let mut line = format!("{folder} → context {}{namespace} · {}", start.context, start.basis);
+        if let Some(descendants) = start.descendants {
+            line += &format!(" and {} below it", count(descendants, "Kustomization"));
+        }
         if let Some(watched) = &start.watched {
+            self.keyboard = watched.keyboard;
             line += &format!(" · {}", count(watched.files, "file"));
             for source in watched.objects.iter().filter(|query| matches!(query, Query::Source { .. })) {
                 line += &format!(", {source}");
@@ -129,8 +166,7 @@ impl TextPrinter {
         }
         self.screen.message(&style(self.sanitizer.names_for_terminal(&line)).bold().for_stderr().to_string());
         if start.watched.as_ref().is_some_and(|watched| watched.keyboard == Keyboard::Available) {
-            let keys = "r apply all again · d last diff · p pause · q quit";
-            self.screen.message(&style(keys).dim().for_stderr().to_string());
+            self.screen.message(&style(keys::SUMMARY).dim().for_stderr().to_string());
         }
     }
 
@@ -148,6 +184,7 @@ impl TextPrinter {
         let Outcome { key, change, replaces, mode, .. } = outcome;
         let is_worth_a_line = match change {
             Change::Unchanged => self.verbosity == Verbosity::AllObjects,
+            Change::Skipped(reason) if reason == APPLIED_FROM_TREE => self.verbosity == Verbosity::AllObjects,
             Change::Failed(error) => self.cycle.is_news(format!("{key}{}", error.message)),
             _ => true,
         };
@@ -162,20 +199,22 @@ impl TextPrinter {
         let remark = if *mode == Mode::DryRun && change.is_write() { " (dry run)" } else { "" };
         self.object_line(sign(change), key, &format!("{}{detail}{remark}", change.word()));
         if let Change::Failed(error) = change {
-            self.diagnostic(error, Severity::Error);
+            let by_key = keys::way_out(error.code).filter(|_| self.keyboard == Keyboard::Available);
+            self.diagnostic(&error.clone().help_if(by_key), Severity::Error);
         }
         if matches!(change, Change::Deleted) && self.rollouts.remove(key).is_some() {
             self.show_rollouts();
         }
     }
 
-    fn summary(&mut self, counts: Counts, elapsed: Duration, mode: Mode) {
+    fn summary(&mut self, counts: Counts, elapsed: Duration, mode: Mode, member: Option<&str>) {
         self.show_rollouts();
         let has_only_failed_again = self.cycle.is_unprompted() && self.cycle.heading.is_some() && counts.failed > 0;
         if has_only_failed_again {
             return;
         }
-        let mut line = format!("{} applied", counts.applied);
+        let owner = member.map(|name| self.sanitizer.names_for_terminal(name) + ": ").unwrap_or_default();
+        let mut line = format!("{owner}{} applied", counts.applied);
         if counts.failed > 0 {
             line += &format!(", {} failed", counts.failed);
         }
@@ -189,28 +228,82 @@ impl TextPrinter {
         self.line(line);
     }
 
-    fn rollout(&mut self, key: &Key, state: &Rollout, elapsed: Duration) {
+    fn member(&mut self, name: &str, state: MemberState, reason: &str) {
+        let (sign, words) = match state {
+            MemberState::Waiting => (style("…").dim(), "waits"),
+            MemberState::HeldBack => (style("✘").red().bold(), "is held back"),
+            MemberState::Skipped => (style("·").dim(), "is skipped"),
+        };
+        self.line(format!("{sign} {} {words}: {}", self.sanitizer.names_for_terminal(name), self.safe(reason)));
+    }
+
+    /// For what happens between cycles, and so stands under no heading.
+    fn timed_message(&self, text: impl Display) {
+        self.screen.message(&format!("{} {text}", style(jiff::Zoned::now().strftime("%H:%M:%S")).dim().for_stderr()));
+    }
+
+    fn drift(&self, key: &Key, drift: &Drift) {
+        let words = match drift {
+            Drift::Deleted => "it has been deleted".to_owned(),
+            Drift::Replaced => "somebody has deleted it and created it again".to_owned(),
+            Drift::AppliedAgain(manager) => format!("somebody else has applied it as {manager}"),
+            Drift::Fields(fields) => {
+                let changes = fields.iter().map(|field| match &field.manager {
+                    Some(manager) => format!("{manager} has changed {}", field.path),
+                    None => format!("{} has been removed", field.path),
+                });
+                some_of(&changes.collect::<Vec<_>>(), MOST_NAMED)
+            }
+        };
+        let by_key = if self.keyboard == Keyboard::Available { "; r mends that" } else { "" };
+        let sign = style("!").yellow().bold().for_stderr();
+        self.timed_message(format!("{sign} {} has drifted: {}{by_key}", self.name(key), self.safe(&words)));
+    }
+
+    fn trouble(&self, sign: StyledObject<&str>, key: &Key, reason: &str, is_during_rollout: bool) {
+        let line = format!("{} {} {}", sign.bold().for_stderr(), self.name(key), self.safe(reason));
+        if is_during_rollout {
+            self.message(line);
+        } else {
+            self.timed_message(line);
+        }
+    }
+
+    fn evidence(&self, Evidence { termination_message, events, log }: &Evidence) {
+        for (label, lines) in [("message:", termination_message), ("event:", events), ("log │", log)] {
+            for line in lines {
+                self.message(format!("  {} {}", style(label).dim().for_stderr(), self.safe_line(line)));
+            }
+        }
+    }
+
+    fn rollout(&mut self, key: &Key, state: &Rollout, elapsed: Option<Duration>, evidence: &Evidence) {
         let was_pending = match state {
-            Rollout::Progressing(reason) | Rollout::Stuck(reason) => self.rollouts.insert(key.clone(), reason.clone()),
-            Rollout::Ready | Rollout::Failed(_) => self.rollouts.remove(key),
+            Rollout::Progressing(reason) | Rollout::Stuck(reason) if elapsed.is_some() => {
+                self.rollouts.insert(key.clone(), reason.clone())
+            }
+            _ => self.rollouts.remove(key),
         }
         .is_some();
         let name = self.name(key);
         let is_custom_resource = key.group.contains('.');
-        match state {
-            Rollout::Progressing(_) => {}
+        match (state, elapsed) {
+            (Rollout::Progressing(_), _) => {}
+            (Rollout::Ready, None) => {
+                self.timed_message(format!("{} {name} is ready again", style("✔").green().for_stderr()))
+            }
             // One that was ready at first sight probably has no such state at all.
-            Rollout::Ready if is_custom_resource && !was_pending && self.cycle.is_in_watch() => {}
-            Rollout::Ready => {
+            (Rollout::Ready, _) if is_custom_resource && !was_pending && self.cycle.is_in_watch() => {}
+            (Rollout::Ready, Some(elapsed)) => {
                 let indent = self.cycle.indent();
                 self.screen.line(&format!("{indent}{} {name} rolled out in {}", style("✔").green(), duration(elapsed)));
             }
-            Rollout::Stuck(reason) => {
-                self.message(format!("{} {name} {}", style("!").yellow().bold().for_stderr(), self.safe(reason)));
-            }
-            Rollout::Failed(reason) => {
-                self.message(format!("{} {name} {}", style("✘").red().bold().for_stderr(), self.safe(reason)));
-            }
+            (Rollout::Stuck(reason), _) => self.trouble(style("!").yellow(), key, reason, elapsed.is_some()),
+            (Rollout::Failed(reason), _) => self.trouble(style("✘").red(), key, reason, elapsed.is_some()),
+        }
+        self.evidence(evidence);
+        if matches!(state, Rollout::Failed(_)) && key.is("batch", "Job") && self.keyboard == Keyboard::Available {
+            self.message("  press j to run it again");
         }
         self.show_rollouts();
     }
