@@ -46,6 +46,9 @@ _kubectl__kustomize_watch() {
             kubectl__kustomize_watch,release)
                 cmd="kubectl__kustomize_watch__subcmd__release"
                 ;;
+            kubectl__kustomize_watch,status)
+                cmd="kubectl__kustomize_watch__subcmd__status"
+                ;;
             kubectl__kustomize_watch,vars)
                 cmd="kubectl__kustomize_watch__subcmd__vars"
                 ;;
@@ -82,6 +85,9 @@ _kubectl__kustomize_watch() {
             kubectl__kustomize_watch__subcmd__help,release)
                 cmd="kubectl__kustomize_watch__subcmd__help__subcmd__release"
                 ;;
+            kubectl__kustomize_watch__subcmd__help,status)
+                cmd="kubectl__kustomize_watch__subcmd__help__subcmd__status"
+                ;;
             kubectl__kustomize_watch__subcmd__help,vars)
                 cmd="kubectl__kustomize_watch__subcmd__help__subcmd__vars"
                 ;;
@@ -95,7 +101,7 @@ _kubectl__kustomize_watch() {
 
     case "${cmd}" in
         kubectl__kustomize_watch)
-            opts="-h -V --help --version watch apply build diff vars check export delete release completion link help"
+            opts="-h -V --help --version watch apply build diff vars check export status delete release completion link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -109,7 +115,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__apply)
-            opts="-o -v -n -s -h --output --verbose --dry-run --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -v -r -n -s -h --output --verbose --dry-run --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -125,6 +131,10 @@ _kubectl__kustomize_watch() {
                     ;;
                 --dry-run)
                     COMPREPLY=($(compgen -W "server none" -- "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kustomization-file)
@@ -646,7 +656,7 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
                     return 0
                     ;;
                 --local-sources)
@@ -732,14 +742,26 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__delete)
-            opts="-y -n -s -h --yes --dry-run --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -y -r -n -s -h --output --yes --dry-run --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
                 --dry-run)
                     COMPREPLY=($(compgen -W "server none" -- "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kustomization-file)
@@ -981,12 +1003,24 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__diff)
-            opts="-n -s -h --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -r -n -s -h --output --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --kustomization-file)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -1275,7 +1309,7 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
                     return 0
                     ;;
                 --kustomization-file)
@@ -1366,7 +1400,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__help)
-            opts="watch apply build diff vars check export delete release completion link help"
+            opts="watch apply build diff vars check export status delete release completion link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1519,6 +1553,20 @@ _kubectl__kustomize_watch() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        kubectl__subcmd__kustomize_watch__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         kubectl__subcmd__kustomize_watch__subcmd__help__subcmd__vars)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1576,12 +1624,16 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__release)
-            opts="-n -s -h --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-r -n -s -h --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --local-sources)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --kustomization-file)
                     local oldifs
                     if [ -n "${IFS+x}" ]; then
@@ -1691,6 +1743,148 @@ _kubectl__kustomize_watch() {
                     ;;
                 --inventory-namespace)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kubeconfig)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --context)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --request-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as-uid)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --cluster)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -s)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --token)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate-authority)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-certificate)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --client-key)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tls-server-name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --insecure-skip-tls-verify)
+                    COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__kustomize_watch__subcmd__status)
+            opts="-o -n -s -h --output --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
                     ;;
                 --kubeconfig)
@@ -2047,7 +2241,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__watch)
-            opts="-o -v -y -n -s -h --output --verbose --poll --yes --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -v -y -r -n -s -h --output --verbose --poll --yes --logs --mend-drift --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2062,6 +2256,10 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --poll)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

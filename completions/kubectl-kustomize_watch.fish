@@ -33,6 +33,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_com
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "export" -d 'Write rendered manifests that Flux can be pointed at, with no secret in the clear'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "status" -d 'List what has been applied to a cluster, with its health, and the holds'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "delete" -d 'Delete what was created, and undo what was patched'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "completion" -d 'Print the completion script for a shell'
@@ -41,6 +42,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_com
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -s o -l output -d 'With json, one event a line' -r -f -a "text\t''
 json\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l poll -d 'Look at the files this often, instead of waiting for events' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
@@ -88,6 +90,9 @@ false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -s v -l verbose -d 'List the unchanged objects too'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -s y -l yes -d 'Agree to a cluster that is not local, and to pruning over a third of the objects'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l logs -d 'Show the logs of the Pods'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l mend-drift -d 'Apply an object again as soon as somebody else has changed or deleted it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand watch" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -112,6 +117,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 json\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l dry-run -d 'Let the server judge everything, and change nothing' -r -f -a "server\t''
 none\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
@@ -158,6 +164,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -s v -l verbose -d 'List the unchanged objects too'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand apply" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -217,7 +224,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l insecure-skip-tls-verify -d 'Accept any certificate' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s r -l recursive -d 'Also render the Flux Kustomizations among the objects, and theirs'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l keep-going -d 'Print what did render although a Kustomization has failed; the exit status is still 1'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l owner-labels -d 'Add the labels by which Flux names the Kustomization of each object'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l no-flux -d 'Use no Flux Kustomization'
@@ -235,6 +242,9 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l warnings-as-errors -d 'Fail if the render has any warning'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l disable-compression -d 'Ask for responses that are not compressed'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s o -l output -d 'With json, one event a line' -r -f -a "text\t''
+json\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
@@ -280,6 +290,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l insecure-skip-tls-verify -d 'Accept any certificate' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -337,7 +348,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l insecure-skip-tls-verify -d 'Accept any certificate' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -s r -l recursive -d 'Also render the Flux Kustomizations among the objects, and theirs'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -409,6 +420,7 @@ unreachable\t''
 refused\t''
 conflict\t''
 immutable-field\t''
+autoscaled\t''
 server-warning\t''
 not-checked\t''
 not-pruned\t''
@@ -501,6 +513,7 @@ unreachable\t''
 refused\t''
 conflict\t''
 immutable-field\t''
+autoscaled\t''
 server-warning\t''
 not-checked\t''
 not-pruned\t''
@@ -523,7 +536,7 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l helm-command -d 'The helm program' -r
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -s r -l recursive -d 'Also render the Flux Kustomizations among the objects, and theirs'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -538,8 +551,33 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l warnings-as-errors -d 'Fail if the render has any warning'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -s h -l help -d 'Print help'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -s o -l output -d 'With json, one event a line' -r -f -a "text\t''
+json\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l kubeconfig -d 'The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l context -d 'The kubeconfig\'s context' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -s n -l namespace -d 'The namespace of the objects that have none' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l as -d 'The user to act as' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l as-group -d 'A group to act as' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l request-timeout -d 'How long one request may take; 0 is for ever [default: 30s]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l as-uid -d 'The uid to act as' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l cluster -d 'The kubeconfig\'s cluster' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l user -d 'The kubeconfig\'s user' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -s s -l server -d 'The address of the API server' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l token -d 'A bearer token' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l certificate-authority -d 'The certificate of the server\'s authority' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l client-certificate -d 'The client\'s certificate' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l client-key -d 'The client\'s key' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l tls-server-name -d 'The name to expect in the server\'s certificate' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l insecure-skip-tls-verify -d 'Accept any certificate' -r -f -a "true\t''
+false\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -l disable-compression -d 'Ask for responses that are not compressed'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand status" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -s o -l output -d 'With json, one event a line' -r -f -a "text\t''
+json\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l dry-run -d 'Let the server judge everything, and change nothing' -r -f -a "server\t''
 none\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
@@ -580,6 +618,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -s y -l yes -d 'Do not ask'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -596,6 +635,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l delete-protected -d 'Allow Namespaces, volumes, their claims and CustomResourceDefinitions to be deleted'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -l disable-compression -d 'Ask for responses that are not compressed'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand delete" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
@@ -635,6 +675,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l insecure-skip-tls-verify -d 'Accept any certificate' -r -f -a "true\t''
 false\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l cache-dir -d 'kubectl\'s cache of discovery, which is not used here' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -s r -l recursive -d 'Also take the Flux Kustomizations among the objects, and theirs'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l offline -d 'Take variables from the repository and remote bases from the cache'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand release" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
@@ -655,15 +696,16 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -l bin-dir -d 'A folder on the PATH for kubectl\'s completion helper [default: where the plugin is found]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -l flux-dir -d 'Flux\'s folder of plugins [default: $FLUXCD_PLUGINS, or ~/.fluxcd/plugins]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -s h -l help -d 'Print help'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "apply" -d 'Apply once'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "build" -d 'Print the objects'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "export" -d 'Write rendered manifests that Flux can be pointed at, with no secret in the clear'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "delete" -d 'Delete what was created, and undo what was patched'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "completion" -d 'Print the completion script for a shell'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "link" -d 'Link this program as a Flux plugin, and as kubectl\'s completion helper'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export delete release completion link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "apply" -d 'Apply once'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "build" -d 'Print the objects'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "export" -d 'Write rendered manifests that Flux can be pointed at, with no secret in the clear'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "status" -d 'List what has been applied to a cluster, with its health, and the holds'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "delete" -d 'Delete what was created, and undo what was patched'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "completion" -d 'Print the completion script for a shell'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "link" -d 'Link this program as a Flux plugin, and as kubectl\'s completion helper'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -32,6 +32,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('vars', 'vars', [CompletionResultType]::ParameterValue, 'List each variable with its value, its source and the objects that use it')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail')
             [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write rendered manifests that Flux can be pointed at, with no secret in the clear')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List what has been applied to a cluster, with its health, and the holds')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Delete what was created, and undo what was patched')
             [CompletionResult]::new('release', 'release', [CompletionResultType]::ParameterValue, 'Hand a suspended Kustomization back to Flux')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
@@ -43,6 +44,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
             [CompletionResult]::new('--poll', '--poll', [CompletionResultType]::ParameterName, 'Look at the files this often, instead of waiting for events')
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
             [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
             [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
             [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
@@ -86,6 +88,10 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the unchanged objects too')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Agree to a cluster that is not local, and to pruning over a third of the objects')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Agree to a cluster that is not local, and to pruning over a third of the objects')
+            [CompletionResult]::new('--logs', '--logs', [CompletionResultType]::ParameterName, 'Show the logs of the Pods')
+            [CompletionResult]::new('--mend-drift', '--mend-drift', [CompletionResultType]::ParameterName, 'Apply an object again as soon as somebody else has changed or deleted it')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -113,6 +119,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
             [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Let the server judge everything, and change nothing')
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
             [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
             [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
             [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
@@ -154,6 +161,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
             [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'List the unchanged objects too')
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'List the unchanged objects too')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -214,8 +223,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
             [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Accept any certificate')
             [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
-            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
-            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--keep-going', '--keep-going', [CompletionResultType]::ParameterName, 'Print what did render although a Kustomization has failed; the exit status is still 1')
             [CompletionResult]::new('--owner-labels', '--owner-labels', [CompletionResultType]::ParameterName, 'Add the labels by which Flux names the Kustomization of each object')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
@@ -237,6 +246,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             break
         }
         'kubectl-kustomize_watch;diff' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
             [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
             [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
             [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
@@ -276,6 +288,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
             [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Accept any certificate')
             [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -333,8 +347,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
             [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Accept any certificate')
             [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
-            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
-            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -402,8 +416,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--duplicates', '--duplicates', [CompletionResultType]::ParameterName, 'What to do with an object that is defined twice')
             [CompletionResult]::new('--load-restrictor', '--load-restrictor', [CompletionResultType]::ParameterName, 'Which files a kustomization may read [default: its own, or all of a Flux source]')
             [CompletionResult]::new('--helm-command', '--helm-command', [CompletionResultType]::ParameterName, 'The helm program')
-            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
-            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also render the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -421,8 +435,38 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'kubectl-kustomize_watch;status' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--kubeconfig', '--kubeconfig', [CompletionResultType]::ParameterName, 'The kubeconfig file [default: $KUBECONFIG, or ~/.kube/config]')
+            [CompletionResult]::new('--context', '--context', [CompletionResultType]::ParameterName, 'The kubeconfig''s context')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The namespace of the objects that have none')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The namespace of the objects that have none')
+            [CompletionResult]::new('--as', '--as', [CompletionResultType]::ParameterName, 'The user to act as')
+            [CompletionResult]::new('--as-group', '--as-group', [CompletionResultType]::ParameterName, 'A group to act as')
+            [CompletionResult]::new('--request-timeout', '--request-timeout', [CompletionResultType]::ParameterName, 'How long one request may take; 0 is for ever [default: 30s]')
+            [CompletionResult]::new('--as-uid', '--as-uid', [CompletionResultType]::ParameterName, 'The uid to act as')
+            [CompletionResult]::new('--cluster', '--cluster', [CompletionResultType]::ParameterName, 'The kubeconfig''s cluster')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'The kubeconfig''s user')
+            [CompletionResult]::new('-s', '-s', [CompletionResultType]::ParameterName, 'The address of the API server')
+            [CompletionResult]::new('--server', '--server', [CompletionResultType]::ParameterName, 'The address of the API server')
+            [CompletionResult]::new('--token', '--token', [CompletionResultType]::ParameterName, 'A bearer token')
+            [CompletionResult]::new('--certificate-authority', '--certificate-authority', [CompletionResultType]::ParameterName, 'The certificate of the server''s authority')
+            [CompletionResult]::new('--client-certificate', '--client-certificate', [CompletionResultType]::ParameterName, 'The client''s certificate')
+            [CompletionResult]::new('--client-key', '--client-key', [CompletionResultType]::ParameterName, 'The client''s key')
+            [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
+            [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Accept any certificate')
+            [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
+            [CompletionResult]::new('--disable-compression', '--disable-compression', [CompletionResultType]::ParameterName, 'Ask for responses that are not compressed')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            break
+        }
         'kubectl-kustomize_watch;delete' {
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Let the server judge everything, and change nothing')
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
             [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
             [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
             [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
@@ -460,6 +504,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
             [CompletionResult]::new('-y', '-y', [CompletionResultType]::ParameterName, 'Do not ask')
             [CompletionResult]::new('--yes', '--yes', [CompletionResultType]::ParameterName, 'Do not ask')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -480,6 +526,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             break
         }
         'kubectl-kustomize_watch;release' {
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
             [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
             [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
             [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
@@ -515,6 +562,8 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--tls-server-name', '--tls-server-name', [CompletionResultType]::ParameterName, 'The name to expect in the server''s certificate')
             [CompletionResult]::new('--insecure-skip-tls-verify', '--insecure-skip-tls-verify', [CompletionResultType]::ParameterName, 'Accept any certificate')
             [CompletionResult]::new('--cache-dir', '--cache-dir', [CompletionResultType]::ParameterName, 'kubectl''s cache of discovery, which is not used here')
+            [CompletionResult]::new('-r', '-r', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
+            [CompletionResult]::new('--recursive', '--recursive', [CompletionResultType]::ParameterName, 'Also take the Flux Kustomizations among the objects, and theirs')
             [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
@@ -554,6 +603,7 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('vars', 'vars', [CompletionResultType]::ParameterValue, 'List each variable with its value, its source and the objects that use it')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail')
             [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write rendered manifests that Flux can be pointed at, with no secret in the clear')
+            [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List what has been applied to a cluster, with its health, and the holds')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Delete what was created, and undo what was patched')
             [CompletionResult]::new('release', 'release', [CompletionResultType]::ParameterValue, 'Hand a suspended Kustomization back to Flux')
             [CompletionResult]::new('completion', 'completion', [CompletionResultType]::ParameterValue, 'Print the completion script for a shell')
@@ -580,6 +630,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             break
         }
         'kubectl-kustomize_watch;help;export' {
+            break
+        }
+        'kubectl-kustomize_watch;help;status' {
             break
         }
         'kubectl-kustomize_watch;help;delete' {

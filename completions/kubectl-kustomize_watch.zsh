@@ -33,6 +33,7 @@ _arguments "${_arguments_options[@]}" : \
 '-o+[With json, one event a line]:FORMAT:(text json)' \
 '--output=[With json, one event a line]:FORMAT:(text json)' \
 '--poll=[Look at the files this often, instead of waiting for events]::INTERVAL:_default' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -76,6 +77,10 @@ _arguments "${_arguments_options[@]}" : \
 '--verbose[List the unchanged objects too]' \
 '-y[Agree to a cluster that is not local, and to pruning over a third of the objects]' \
 '--yes[Agree to a cluster that is not local, and to pruning over a third of the objects]' \
+'--logs[Show the logs of the Pods]' \
+'--mend-drift[Apply an object again as soon as somebody else has changed or deleted it]' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -97,7 +102,8 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
+'*::more_folders -- More folders, each with an inventory of its own:_files -/' \
 && ret=0
 ;;
 (apply)
@@ -105,6 +111,7 @@ _arguments "${_arguments_options[@]}" : \
 '-o+[With json, one event a line]:FORMAT:(text json)' \
 '--output=[With json, one event a line]:FORMAT:(text json)' \
 '--dry-run=[Let the server judge everything, and change nothing]::STRATEGY:(server none)' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -146,6 +153,8 @@ _arguments "${_arguments_options[@]}" : \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
 '-v[List the unchanged objects too]' \
 '--verbose[List the unchanged objects too]' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -167,7 +176,7 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (build)
@@ -208,8 +217,8 @@ _arguments "${_arguments_options[@]}" : \
 '--tls-server-name=[The name to expect in the server'\''s certificate]:NAME:_default' \
 '--insecure-skip-tls-verify=[Accept any certificate]::BOOL:(true false)' \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
-'-r[Also render the Flux Kustomizations among the objects, and theirs]' \
-'--recursive[Also render the Flux Kustomizations among the objects, and theirs]' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '--keep-going[Print what did render although a Kustomization has failed; the exit status is still 1]' \
 '--owner-labels[Add the labels by which Flux names the Kustomization of each object]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
@@ -228,11 +237,14 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (diff)
 _arguments "${_arguments_options[@]}" : \
+'-o+[With json, one event a line]:FORMAT:(text json)' \
+'--output=[With json, one event a line]:FORMAT:(text json)' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -272,6 +284,8 @@ _arguments "${_arguments_options[@]}" : \
 '--tls-server-name=[The name to expect in the server'\''s certificate]:NAME:_default' \
 '--insecure-skip-tls-verify=[Accept any certificate]::BOOL:(true false)' \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -293,7 +307,7 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (vars)
@@ -331,8 +345,8 @@ _arguments "${_arguments_options[@]}" : \
 '--tls-server-name=[The name to expect in the server'\''s certificate]:NAME:_default' \
 '--insecure-skip-tls-verify=[Accept any certificate]::BOOL:(true false)' \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
-'-r[Also render the Flux Kustomizations among the objects, and theirs]' \
-'--recursive[Also render the Flux Kustomizations among the objects, and theirs]' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -349,14 +363,14 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (check)
 _arguments "${_arguments_options[@]}" : \
 '-o+[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
 '--output=[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
-'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
@@ -392,7 +406,7 @@ _arguments "${_arguments_options[@]}" : \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--path-prefix=[Where FOLDER will be in the source \[default\: its top\]]:PATH:_default' \
 '--source-ref=[The Flux source that will serve the export \[default\: that of the first Kustomization\]]:KIND/[NS/]NAME:_default' \
-'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -404,8 +418,8 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
-'-r[Also render the Flux Kustomizations among the objects, and theirs]' \
-'--recursive[Also render the Flux Kustomizations among the objects, and theirs]' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -421,12 +435,43 @@ _arguments "${_arguments_options[@]}" : \
 '--warnings-as-errors[Fail if the render has any warning]' \
 '-h[Print help]' \
 '--help[Print help]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
+&& ret=0
+;;
+(status)
+_arguments "${_arguments_options[@]}" : \
+'-o+[With json, one event a line]:FORMAT:(text json)' \
+'--output=[With json, one event a line]:FORMAT:(text json)' \
+'--kubeconfig=[The kubeconfig file \[default\: \$KUBECONFIG, or ~/.kube/config\]]:FILE:_files' \
+'--context=[The kubeconfig'\''s context]:NAME:_default' \
+'-n+[The namespace of the objects that have none]:NAMESPACE:_default' \
+'--namespace=[The namespace of the objects that have none]:NAMESPACE:_default' \
+'--as=[The user to act as]:USER:_default' \
+'*--as-group=[A group to act as]:GROUP:_default' \
+'--request-timeout=[How long one request may take; 0 is for ever \[default\: 30s\]]:DURATION:_default' \
+'--as-uid=[The uid to act as]:UID:_default' \
+'--cluster=[The kubeconfig'\''s cluster]:NAME:_default' \
+'--user=[The kubeconfig'\''s user]:NAME:_default' \
+'-s+[The address of the API server]:URL:_default' \
+'--server=[The address of the API server]:URL:_default' \
+'--token=[A bearer token]:TOKEN:_default' \
+'--certificate-authority=[The certificate of the server'\''s authority]:FILE:_files' \
+'--client-certificate=[The client'\''s certificate]:FILE:_files' \
+'--client-key=[The client'\''s key]:FILE:_files' \
+'--tls-server-name=[The name to expect in the server'\''s certificate]:NAME:_default' \
+'--insecure-skip-tls-verify=[Accept any certificate]::BOOL:(true false)' \
+'--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
+'--disable-compression[Ask for responses that are not compressed]' \
+'-h[Print help (see more with '\''--help'\'')]' \
+'--help[Print help (see more with '\''--help'\'')]' \
 && ret=0
 ;;
 (delete)
 _arguments "${_arguments_options[@]}" : \
+'-o+[With json, one event a line]:FORMAT:(text json)' \
+'--output=[With json, one event a line]:FORMAT:(text json)' \
 '--dry-run=[Let the server judge everything, and change nothing]::STRATEGY:(server none)' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -464,6 +509,8 @@ _arguments "${_arguments_options[@]}" : \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
 '-y[Do not ask]' \
 '--yes[Do not ask]' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -481,11 +528,12 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (release)
 _arguments "${_arguments_options[@]}" : \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
@@ -521,6 +569,8 @@ _arguments "${_arguments_options[@]}" : \
 '--tls-server-name=[The name to expect in the server'\''s certificate]:NAME:_default' \
 '--insecure-skip-tls-verify=[Accept any certificate]::BOOL:(true false)' \
 '--cache-dir=[kubectl'\''s cache of discovery, which is not used here]:CACHE_DIR:_files' \
+'-r[Also take the Flux Kustomizations among the objects, and theirs]' \
+'--recursive[Also take the Flux Kustomizations among the objects, and theirs]' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
 '--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
@@ -538,7 +588,7 @@ _arguments "${_arguments_options[@]}" : \
 '--disable-compression[Ask for responses that are not compressed]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
-'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input:_files -/' \
+'::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (completion)
@@ -596,6 +646,10 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 && ret=0
 ;;
+(status)
+_arguments "${_arguments_options[@]}" : \
+&& ret=0
+;;
 (delete)
 _arguments "${_arguments_options[@]}" : \
 && ret=0
@@ -635,6 +689,7 @@ _kubectl-kustomize_watch_commands() {
 'vars:List each variable with its value, its source and the objects that use it' \
 'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
 'export:Write rendered manifests that Flux can be pointed at, with no secret in the clear' \
+'status:List what has been applied to a cluster, with its health, and the holds' \
 'delete:Delete what was created, and undo what was patched' \
 'release:Hand a suspended Kustomization back to Flux' \
 'completion:Print the completion script for a shell' \
@@ -688,6 +743,7 @@ _kubectl-kustomize_watch__subcmd__help_commands() {
 'vars:List each variable with its value, its source and the objects that use it' \
 'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
 'export:Write rendered manifests that Flux can be pointed at, with no secret in the clear' \
+'status:List what has been applied to a cluster, with its health, and the holds' \
 'delete:Delete what was created, and undo what was patched' \
 'release:Hand a suspended Kustomization back to Flux' \
 'completion:Print the completion script for a shell' \
@@ -746,6 +802,11 @@ _kubectl-kustomize_watch__subcmd__help__subcmd__release_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch help release commands' commands "$@"
 }
+(( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__status_commands] )) ||
+_kubectl-kustomize_watch__subcmd__help__subcmd__status_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch help status commands' commands "$@"
+}
 (( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__vars_commands] )) ||
 _kubectl-kustomize_watch__subcmd__help__subcmd__vars_commands() {
     local commands; commands=()
@@ -765,6 +826,11 @@ _kubectl-kustomize_watch__subcmd__link_commands() {
 _kubectl-kustomize_watch__subcmd__release_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch release commands' commands "$@"
+}
+(( $+functions[_kubectl-kustomize_watch__subcmd__status_commands] )) ||
+_kubectl-kustomize_watch__subcmd__status_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch status commands' commands "$@"
 }
 (( $+functions[_kubectl-kustomize_watch__subcmd__vars_commands] )) ||
 _kubectl-kustomize_watch__subcmd__vars_commands() {

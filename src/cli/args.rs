@@ -41,6 +41,8 @@ pub enum Command {
     Check(CheckArgs),
     /// Write rendered manifests that Flux can be pointed at, with no secret in the clear
     Export(ExportArgs),
+    /// List what has been applied to a cluster, with its health, and the holds
+    Status(StatusArgs),
     /// Delete what was created, and undo what was patched
     Delete(DeleteArgs),
     /// Hand a suspended Kustomization back to Flux
@@ -65,7 +67,7 @@ impl Command {
             Self::Export(args) => Some(&args.source),
             Self::Delete(args) => Some(&args.source),
             Self::Release(args) => Some(&args.source),
-            Self::Check(_) | Self::Completion { .. } | Self::Link(_) => None,
+            Self::Check(_) | Self::Status(_) | Self::Completion { .. } | Self::Link(_) => None,
         }
     }
 
@@ -91,6 +93,7 @@ impl Command {
             | Self::Diff(_)
             | Self::Vars(_)
             | Self::Check(_)
+            | Self::Status(_)
             | Self::Export(_)
             | Self::Delete(_)
             | Self::Release(_)
@@ -102,9 +105,9 @@ impl Command {
 
 #[derive(Args)]
 pub struct RenderArgs {
-    /// The folder to render; where a command takes it, - reads rendered objects from standard input
-    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
-    path: PathBuf,
+    /// The folder to render; where a command takes it, - reads rendered objects from standard input [default: .]
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub path: Option<PathBuf>,
     #[command(flatten)]
     pub spec: SpecFlags,
     #[command(flatten)]
@@ -113,19 +116,19 @@ pub struct RenderArgs {
 
 impl RenderArgs {
     pub fn is_stream(&self) -> bool {
-        self.path == Path::new("-")
+        self.path.as_deref() == Some(Path::new("-"))
     }
 
     /// For standard input, the working folder.
     pub fn folder(&self) -> &Path {
-        if self.is_stream() { Path::new(".") } else { &self.path }
+        self.path.as_deref().filter(|_| !self.is_stream()).unwrap_or(Path::new("."))
     }
 
     pub fn input(&self) -> Result<Input> {
         if self.is_stream() {
             return File::from_reader("<stdin>", std::io::stdin()).map(Input::Stream);
         }
-        Ok(Input::Folder(self.path.clone()))
+        Ok(Input::Folder(self.folder().to_owned()))
     }
 }
 
@@ -156,8 +159,19 @@ pub struct WatchArgs {
     /// Agree to a cluster that is not local, and to pruning over a third of the objects
     #[arg(short, long)]
     pub yes: bool,
+    /// Show the logs of the Pods
+    #[arg(long)]
+    pub logs: bool,
+    /// Apply an object again as soon as somebody else has changed or deleted it
+    #[arg(long)]
+    pub mend_drift: bool,
+    #[command(flatten)]
+    pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
+    /// More folders, each with an inventory of its own
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub more_folders: Vec<PathBuf>,
     #[command(flatten)]
     pub overrides: OverrideFlags,
     #[command(flatten)]
@@ -172,6 +186,8 @@ pub struct ApplyArgs {
     pub progress: Progress,
     #[command(flatten)]
     pub dry_run: DryRunFlag,
+    #[command(flatten)]
+    pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
@@ -218,7 +234,7 @@ pub struct BuildArgs {
 
 #[derive(Args)]
 pub struct TreeFlags {
-    /// Also render the Flux Kustomizations among the objects, and theirs
+    /// Also take the Flux Kustomizations among the objects, and theirs
     #[arg(short, long)]
     recursive: bool,
     /// Folders that stand for Flux sources in other repositories
@@ -227,8 +243,8 @@ pub struct TreeFlags {
 }
 
 impl TreeFlags {
-    pub fn recursion(self) -> Option<Recursion> {
-        self.recursive.then_some(Recursion { local_sources: self.local_sources })
+    pub fn recursion(&self) -> Option<Recursion> {
+        self.recursive.then(|| Recursion { local_sources: self.local_sources.clone() })
     }
 }
 
@@ -291,6 +307,11 @@ pub struct ExportArgs {
 
 #[derive(Args)]
 pub struct DiffArgs {
+    /// With json, one event a line
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub output: OutputFormat,
+    #[command(flatten)]
+    pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
@@ -316,11 +337,16 @@ pub struct VarsArgs {
 
 #[derive(Args)]
 pub struct DeleteArgs {
+    /// With json, one event a line
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub output: OutputFormat,
     /// Do not ask
     #[arg(short, long)]
     pub yes: bool,
     #[command(flatten)]
     pub dry_run: DryRunFlag,
+    #[command(flatten)]
+    pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]
@@ -332,7 +358,18 @@ pub struct DeleteArgs {
 }
 
 #[derive(Args)]
+pub struct StatusArgs {
+    /// With json, one event a line
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub output: OutputFormat,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
+}
+
+#[derive(Args)]
 pub struct ReleaseArgs {
+    #[command(flatten)]
+    pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
     #[command(flatten)]

@@ -68,7 +68,7 @@ fn report_visit(run: &Run<'_>, visit: &Visit, source: &RenderConfig) -> Result<(
     if warning.code.is_among(visit.spec.as_ref().map_or("", |spec| &spec.allowed_codes)) {
         return Ok(());
     }
-    Ok(source.warnings.report_list(&[warning], &*run.report.events())?)
+    Ok(source.warnings.report(&[warning], &*run.report.events())?)
 }
 
 pub async fn build(

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::args::{self, CheckArgs, CheckFormat, Command, ExportArgs, LinkArgs, OutputFormat};
+use super::args::{self, CheckArgs, CheckFormat, Command, ExportArgs, LinkArgs, OutputFormat, TreeFlags};
 use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags};
 use crate::cluster::{
-    BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, PatchOnly, Policy, Protected, Variables,
+    BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, Logs, PatchOnly, Policy, Protected, Variables,
 };
 use crate::diagnostic::{Code, Result, problem};
 use crate::event::Mode;
@@ -28,6 +28,7 @@ pub enum Config {
     Diff(Invocation),
     Delete(Invocation, Confirmation),
     Release(Invocation),
+    Status(ConnectionFlags),
     Build(RenderConfig, BuildOutput, OnFailure),
     Check(RenderConfig, CheckOptions),
     Export(RenderConfig, ExportOptions),
@@ -40,6 +41,7 @@ pub enum Config {
 pub struct RenderConfig {
     /// As it was given; for standard input, the working folder.
     pub folder: PathBuf,
+    pub is_folder_given: bool,
     pub request: Request,
     pub warnings: Warnings,
     pub connection: ConnectionFlags,
@@ -48,6 +50,8 @@ pub struct RenderConfig {
 /// What to render, and how to treat the cluster.
 pub struct Invocation {
     pub source: RenderConfig,
+    /// For a watch, after the first.
+    pub more_folders: Vec<PathBuf>,
     pub identity: Identity,
     pub options: sync::Options,
 }
@@ -88,6 +92,13 @@ pub fn report_format(command: &Command) -> Format {
     match command {
         Command::Check(CheckArgs { output: CheckFormat::Json, .. }) => return Format::Json,
         Command::Check(CheckArgs { output: CheckFormat::Github, .. }) => return Format::Github,
+        Command::Diff(args::DiffArgs { output, .. })
+        | Command::Delete(args::DeleteArgs { output, .. })
+        | Command::Status(args::StatusArgs { output, .. })
+            if *output == OutputFormat::Json =>
+        {
+            return Format::Json;
+        }
         _ => {}
     }
     match command.progress() {
@@ -109,9 +120,18 @@ impl Config {
     pub fn resolve(command: Command) -> Result<Self> {
         Ok(match command {
             Command::Watch(args) => {
-                let invocation =
-                    Invocation::to_apply(&args.source, &args.overrides, &args.connection, &args.apply, Mode::Write)?;
+                let invocation = Invocation::to_apply(
+                    &args.source,
+                    &args.tree,
+                    &args.overrides,
+                    &args.connection,
+                    &args.apply,
+                    Mode::Write,
+                )?;
+                let invocation = Invocation { more_folders: args.more_folders, ..invocation }.checked()?;
                 let options = watch::Options {
+                    logs: if args.logs { Logs::Shown } else { Logs::Hidden },
+                    on_drift: if args.mend_drift { watch::OnDrift::Mend } else { watch::OnDrift::Report },
                     poll: args.poll.map(|interval| interval.max(SHORTEST_POLL)),
                     consent: if args.yes { Consent::Any } else { Consent::None },
                     warnings: invocation.source.warnings,
@@ -122,6 +142,7 @@ impl Config {
             }
             Command::Apply(args) => Self::Apply(Invocation::to_apply(
                 &args.source,
+                &args.tree,
                 &args.overrides,
                 &args.connection,
                 &args.apply,
@@ -129,6 +150,7 @@ impl Config {
             )?),
             Command::Diff(args) => Self::Diff(Invocation::to_apply(
                 &args.source,
+                &args.tree,
                 &args.overrides,
                 &args.connection,
                 &args.apply,
@@ -136,12 +158,19 @@ impl Config {
             )?),
             Command::Delete(args) => {
                 let mode = args.dry_run.mode();
-                let invocation =
-                    Invocation::new(&args.source, &args.overrides, &args.connection, &args.inventory, mode)?;
+                let invocation = Invocation::new(
+                    &args.source,
+                    &args.tree,
+                    &args.overrides,
+                    &args.connection,
+                    &args.inventory,
+                    mode,
+                )?;
                 Self::Delete(invocation, Confirmation::given_if(args.yes || mode == Mode::DryRun))
             }
             Command::Release(args) => Self::Release(Invocation::new(
                 &args.source,
+                &args.tree,
                 &args.overrides,
                 &args.connection,
                 &args.inventory,
@@ -168,6 +197,7 @@ impl Config {
                 source.request.substitution.lists_variables = true;
                 Self::Vars(source, args.output)
             }
+            Command::Status(args) => Self::Status(args.connection.flags()),
             Command::Completion { shell } => Self::Completion(shell),
             Command::Link(args) => Self::Link(args),
         })
@@ -202,6 +232,7 @@ impl RenderConfig {
     fn new(source: &args::RenderArgs, connection: &ConnectionArgs, scope: SearchScope) -> Result<Self> {
         Ok(Self {
             folder: source.folder().to_owned(),
+            is_folder_given: source.path.is_some(),
             request: source.spec.request(&source.render, source.input()?, scope),
             warnings: warnings(&source.render),
             connection: connection.flags(),
@@ -219,6 +250,7 @@ impl RenderConfig {
         request.substitution.unset = if allows_unset { Unset::Empty } else { Unset::Report };
         Self {
             folder: args.path.clone(),
+            is_folder_given: true,
             request,
             warnings: warnings(&args.render),
             connection: ConnectionFlags::default(),
@@ -233,6 +265,7 @@ fn warnings(flags: &RenderFlags) -> Warnings {
 impl Invocation {
     fn new(
         source: &args::RenderArgs,
+        tree: &TreeFlags,
         overrides: &OverrideFlags,
         connection: &ConnectionArgs,
         flags: &InventoryFlags,
@@ -247,6 +280,7 @@ impl Invocation {
         let protected = if flags.delete_protected { Protected::Delete } else { Protected::Keep };
         let mut render = RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?;
         render.request.overrides = overrides.overrides();
+        render.request.recursion = tree.recursion();
         let namespace_flag = match render.connection.namespace.as_deref() {
             None | Some("") => NamespaceFlag::Absent,
             Some(_) if render.request.variables.sources.is_empty() => NamespaceFlag::ForObjects,
@@ -261,23 +295,39 @@ impl Invocation {
             timeout: None,
             inventory: Some(InventoryOptions { namespace: flags.inventory_namespace.clone() }),
             namespace_flag,
+            target_namespace: render.request.overrides.namespace.clone(),
             variables: if render.request.variables.are_given() {
                 Variables::AlsoFromFlags
             } else {
                 Variables::FromSpec
             },
         };
-        Ok(Self { source: render, identity, options })
+        Self { source: render, more_folders: Vec::new(), identity, options }.checked()
+    }
+
+    /// Whether it may be about more than one Kustomization or folder.
+    pub fn is_shared(&self) -> bool {
+        self.source.request.recursion.is_some() || !self.more_folders.is_empty()
+    }
+
+    fn checked(self) -> Result<Self> {
+        if self.is_shared() && self.identity != Identity::Folder {
+            return Err(problem!(
+                "`--inventory` and standard input are for one folder, since each has an inventory of its own"
+            ));
+        }
+        Ok(self)
     }
 
     fn to_apply(
         source: &args::RenderArgs,
+        tree: &TreeFlags,
         overrides: &OverrideFlags,
         connection: &ConnectionArgs,
         flags: &ApplyFlags,
         mode: Mode,
     ) -> Result<Self> {
-        let mut invocation = Self::new(source, overrides, connection, &flags.inventory, mode)?;
+        let mut invocation = Self::new(source, tree, overrides, connection, &flags.inventory, mode)?;
         if invocation.identity == Identity::Stream && flags.prune == Some(true) {
             return Err(problem!("standard input has no folder to know its objects by")
                 .help("to prune, give it a name with `--inventory`"));

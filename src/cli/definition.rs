@@ -25,9 +25,11 @@ const fn example(command: &'static str, arguments: &'static str, purpose: &'stat
     Example { command, arguments, purpose }
 }
 
-const EXAMPLES: [Example; 14] = [
+const EXAMPLES: [Example; 18] = [
     example("watch", "apps/shop", "watch a folder, with its Flux Kustomization"),
     example("watch", "apps/shop --suspend", "the same, while Flux is running it"),
+    example("watch", "apps/shop --target-namespace me --images-file .images --logs", "your own copy and image"),
+    example("watch", "-r clusters/dev", "bring a whole cluster up, and keep it so"),
     example("apply", "apply . --set TAG=1.2 --wait", "apply once, and wait for the rollouts"),
     example("apply", "apply - --inventory site < all.yaml", "apply what another tool rendered"),
     example("build", "build --offline apps/shop", "print what would be applied"),
@@ -39,6 +41,8 @@ const EXAMPLES: [Example; 14] = [
     example("check", "check --fix", "make Flux restart Pods when a variable changes"),
     example("export", "export -r clusters/prod -o ../rendered", "render a cluster for Flux to apply"),
     example("delete", "delete apps/shop", "remove what was created"),
+    example("delete", "delete --inventory site", "the same, with no folder"),
+    example("status", "status", "see what is in the cluster from all folders"),
     example("release", "release apps/shop", "end the hold that --suspend made"),
 ];
 

@@ -16,6 +16,7 @@ mod flags;
 mod link;
 mod run;
 mod settings;
+mod status;
 mod terminal;
 mod watch;
 
@@ -116,6 +117,7 @@ async fn execute(command: Command, report: &Rc<Report>) -> Result<Status> {
         Config::Diff(invocation) => apply::diff(&invocation, report).await,
         Config::Delete(invocation, confirmation) => delete::delete(&invocation, confirmation, report).await,
         Config::Release(invocation) => delete::release(&invocation, report).await,
+        Config::Status(connection) => status::status(&connection, report).await,
         Config::Build(source, output, on_failure) => build::build(&source, &output, on_failure, report).await,
         Config::Check(source, options) => check::check(&source, options, report).await,
         Config::Export(source, options) => export::export(&source, options, report).await,

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 use super::config::{Invocation, RenderConfig};
-use crate::cluster::{self, Cluster, Failure, Target};
+use crate::cluster::{self, Cluster, Failure};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::event::{Event, Start};
+use crate::event::Event;
 use crate::render::{Rendered, Retention, UnitId, Worker, unused_by_all};
 use crate::report::Report;
 use crate::source::{Loader, Reach, Record};
-use crate::sync;
+use crate::sync::{self, Folders, Lifetime, Renders, Setup, Targets};
 
 /// The means of a command that renders once.
 pub struct Run<'a> {
@@ -38,10 +38,6 @@ impl<'a> Run<'a> {
         self.cluster.get_or_try_init(connect).await.cloned()
     }
 
-    pub async fn add_unit(&self) -> UnitId {
-        self.worker.add(self.source.request.clone()).await
-    }
-
     pub async fn render(&self, unit: UnitId) -> cluster::Result<Arc<Rendered>> {
         sync::render(&self.worker, unit, async || self.cluster().await).await
     }
@@ -61,7 +57,7 @@ impl<'a> Run<'a> {
         for lead in &rendered.leads {
             self.report.notice(lead);
         }
-        Ok(self.source.warnings.report(rendered, &*self.report.events())?)
+        Ok(self.source.warnings.report(&rendered.warnings, &*self.report.events())?)
     }
 
     pub fn report_unused_flags<'r>(&self, renders: impl Iterator<Item = &'r Rendered>) {
@@ -71,22 +67,35 @@ impl<'a> Run<'a> {
     }
 
     /// Renders for a command that works on the cluster, and says what is about to be done where.
-    pub async fn render_for_cluster(&self) -> Result<Arc<Rendered>> {
+    pub async fn render_for_cluster(&self) -> Result<Renders> {
         let cluster = self.cluster().await?;
-        let rendered = self.render(self.add_unit().await).await?;
-        self.report.emit(Event::Start(Start::new(
-            &rendered,
-            cluster.destination().name(),
-            &cluster.destination().namespace,
-        )));
-        self.report_warnings(&rendered)?;
-        self.report_unused_flags([&*rendered].into_iter());
-        Ok(rendered)
+        let renders = Folders::new(vec![self.source.request.clone()]).render(&self.worker, &cluster).await?;
+        for start in renders.starts(&cluster) {
+            self.report.emit(Event::Start(start));
+        }
+        for lead in renders.all().flat_map(|rendered| &rendered.leads) {
+            self.report.notice(lead);
+        }
+        renders.report_warnings(self.source.warnings, &*self.report.events())?;
+        Ok(renders)
     }
 }
 
-pub fn target_of(invocation: &Invocation) -> Result<Target> {
+pub fn targets_of(invocation: &Invocation) -> Result<Targets> {
     let folder = Loader::of_disk().open_folder(&invocation.source.folder, Reach::OwnFolder)?;
-    let target = Target::new(folder.path.to_path_buf(), invocation.identity.clone())?;
-    Ok(target.moved_to(invocation.source.request.overrides.namespace.as_deref()))
+    Targets::new(folder.path.to_path_buf(), invocation.identity.clone(), invocation.options.target_namespace.clone())
+}
+
+/// `files` is the record that the renders read through.
+pub fn setup(invocation: &Invocation, cluster: Rc<Cluster>, lifetime: Lifetime, files: Arc<Record>) -> Result<Setup> {
+    Ok(Setup {
+        cluster,
+        options: invocation.options.clone(),
+        lifetime,
+        targets: targets_of(invocation)?,
+        files,
+        is_shared: invocation.is_shared(),
+        monitor: None,
+        news: Rc::default(),
+    })
 }

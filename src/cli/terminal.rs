@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
+use crate::cluster::Remedy;
 use crate::diagnostic::{Result, problem};
 use crate::event::Keyboard;
 use crate::watch::{Command, Keys};
@@ -63,6 +64,11 @@ fn command_for(key: u8) -> Option<Command> {
         b'd' => Some(Command::ShowDiff),
         b'p' => Some(Command::Pause),
         b'y' => Some(Command::Consent),
+        b'f' => Some(Command::Remedy(Remedy::TakeOver)),
+        b'x' => Some(Command::Remedy(Remedy::Recreate)),
+        b'j' => Some(Command::Remedy(Remedy::Rerun)),
+        b'l' => Some(Command::ToggleLogs),
+        b'?' => Some(Command::ShowKeys),
         b'q' => Some(Command::Quit),
         _ => None,
     }

@@ -7,15 +7,15 @@ use std::time::Duration;
 
 use super::Status;
 use super::config::{Confirmation, Invocation};
-use super::run::target_of;
+use super::run::setup;
 use super::settings::Settings;
 use super::terminal::{Signals, Terminal};
-use crate::cluster::{Cluster, Destination, Person};
+use crate::cluster::{Cluster, Destination, Monitor, Person};
 use crate::diagnostic::{Result, problem};
-use crate::render::{Retention, Worker};
+use crate::render::{Input, Request, Retention, Worker};
 use crate::report::Report;
-use crate::source::Record;
-use crate::sync::{Lifetime, Reconciler};
+use crate::source::{Loader, Reach, Record};
+use crate::sync::{Lifetime, Members, Setup};
 use crate::watch;
 
 /// How long the way out may take when the cluster does not answer.
@@ -27,39 +27,44 @@ pub async fn watch(
     confirmation: Confirmation,
     report: &Rc<Report>,
 ) -> Result<Status> {
-    let target = target_of(&invocation)?;
+    for folder in std::iter::once(&invocation.source.folder).chain(&invocation.more_folders) {
+        Loader::of_disk().open_folder(folder, Reach::OwnFolder)?;
+    }
     let cluster = Rc::new(Cluster::connect(&invocation.source.connection, report.events()).await?);
     if confirmation == Confirmation::Ask && !cluster.destination().is_local() {
         confirm(cluster.destination(), report)?;
     }
     let worker = Worker::start(Record::of_disk(), Retention::Keep, report.secrets())?;
-    let lifetime = Lifetime::Watch(Person::me());
-    let mut reconciler =
-        Reconciler::new(Rc::clone(&cluster), target, invocation.options, lifetime, Arc::clone(worker.record()));
+    let monitor = Monitor::new(Rc::clone(&cluster), options.logs);
+    let setup = setup(&invocation, cluster, Lifetime::Watch(Person::me()), Arc::clone(worker.record()))?;
+    let mut members = Members::new(Setup { monitor: Some(Rc::clone(&monitor)), ..setup });
 
     let mut signals = Signals::listen()?;
     // The terminal is as it was when this block ends.
     let result = {
         let (mut terminal, keys) = if report.is_for_people() { Terminal::listen() } else { Terminal::absent() };
-        let request = invocation.source.request;
+        let first = invocation.source.request;
+        let more =
+            invocation.more_folders.into_iter().map(|folder| Request { input: Input::Folder(folder), ..first.clone() });
+        let requests = std::iter::once(first.clone()).chain(more).collect();
         tokio::select! {
             biased;
             () = signals.next() => Ok(()),
             () = terminal.keep_mode() => Ok(()),
             () = report.closed() => Ok(()),
-            result = watch::run(cluster, worker, request, &mut reconciler, options, keys) => result,
+            result = watch::run(worker, requests, &mut members, monitor, options, keys) => result,
         }
     };
     // What is left on the screen is not an error's to report.
     let _ = report.finish();
-    close(&mut reconciler, &mut signals).await?;
+    close(&mut members, &mut signals).await?;
     result.map(|()| Status::Done)
 }
 
-async fn close(reconciler: &mut Reconciler, signals: &mut Signals) -> Result<()> {
-    let was_holding = reconciler.is_holding();
+async fn close(members: &mut Members, signals: &mut Signals) -> Result<()> {
+    let was_holding = members.is_holding();
     let closed = tokio::select! {
-        closed = reconciler.close() => closed.map_err(Into::into),
+        closed = members.close() => closed.map_err(Into::into),
         () = tokio::time::sleep(CLOSING_TIMEOUT) => Err(problem!("the cluster does not answer")),
         () = signals.next() => Err(problem!("interrupted")),
     };

@@ -134,7 +134,8 @@ fn the_committed_completions_are_current() {
 #[test]
 fn every_flag_is_in_the_manual() {
     let (tree, page) = (Tree::new(""), std::fs::read_to_string(format!("{PROJECT}/docs/commands.md")).unwrap());
-    for command in ["watch", "apply", "build", "diff", "vars", "check", "export", "delete", "release", "link"] {
+    for command in ["watch", "apply", "build", "diff", "vars", "check", "export", "status", "delete", "release", "link"]
+    {
         let completions = tree.ours(&format!("__complete {command} --")).ok().stdout;
         assert!(completions.starts_with("--"), "{command} has flags");
         for line in completions.lines().filter(|line| line.starts_with("--")) {

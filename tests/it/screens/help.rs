@@ -10,9 +10,20 @@ fn the_help_of_the_program() {
 #[test]
 fn the_help_of_each_command() {
     let tree = Tree::new("");
-    for command in
-        ["watch", "apply", "build", "diff", "vars", "check", "export", "delete", "release", "completion", "link"]
-    {
+    for command in [
+        "watch",
+        "apply",
+        "build",
+        "diff",
+        "vars",
+        "check",
+        "export",
+        "status",
+        "delete",
+        "release",
+        "completion",
+        "link",
+    ] {
         Transcript::new(&tree).run(&format!("{command} --help")).assert_snapshot(&format!("help-{command}"));
     }
 }
