@@ -9,7 +9,11 @@ use crate::support::{Space, Tree, Watch, eventually, program};
 /// Runs a watch on a pseudo-terminal, and prints its exit status and that terminal's modes after it.
 /// All that the terminal shows comes on stdout.
 pub fn on_terminal(tree: &Tree, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
-    let script = format!("trap : INT; \"$0\" {arguments}; echo \"status $?\"; stty -a");
+    on_terminal_in(tree, ".", arguments)
+}
+
+pub fn on_terminal_in(tree: &Tree, folder: &str, arguments: &str) -> (Watch, impl FnMut(&str) + use<>) {
+    let script = format!("cd {folder}; trap : INT; \"$0\" {arguments}; echo \"status $?\"; stty -a");
     let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
     let (reader, mut writer) = std::io::pipe().unwrap();
     let mut command = tree.command(&["python3", "-c", spawn, "sh", "-c", &script, program()]);

@@ -90,7 +90,7 @@ impl Peekable {
     }
 }
 
-fn provider() -> Arc<CryptoProvider> {
+pub fn provider() -> Arc<CryptoProvider> {
     #[expect(deprecated, reason = "it is the one that the program is built with")]
     rustls::crypto::ring::default_provider().into()
 }

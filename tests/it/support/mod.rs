@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod gateway;
+mod kubelet;
 mod output;
 mod random;
 mod server;
@@ -14,6 +15,7 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use gateway::{Gateway, Seen};
+pub use kubelet::Kubelet;
 pub use output::{Output, objects};
 pub use random::{Random, first_seed, for_seeds, size};
 pub use server::Server;

@@ -40,7 +40,7 @@ impl Drop for ControlPlane {
 
 pub struct Space {
     tree: Tree,
-    cluster: PathBuf,
+    pub(super) cluster: PathBuf,
     pub namespace: String,
 }
 
