@@ -20,7 +20,7 @@ fn with_one_pod(kind: &str, more_files: &str) -> Space {
     Space::new(&format!("-- kustomization.yaml\nresources: [web.yaml]\n-- web.yaml\n{workload}{more_files}"))
 }
 
-fn with_job(field: &str) -> Space {
+pub fn with_job(field: &str) -> Space {
     let space = with_one_pod("Job", "");
     space.edit("web.yaml", "apps/v1", "batch/v1");
     space.edit("web.yaml", "replicas: 1\n  selector: {matchLabels: {app: web}}", field);

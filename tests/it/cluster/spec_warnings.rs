@@ -28,7 +28,7 @@ fn a_spec_for_another_cluster_is_a_warning_of_the_render() {
     space.ours(&format!("apply {STRICT}")).exits(1).stderr_has("spec.kubeConfig");
     assert!(!space.has("configmap/one"));
 
-    space.edit("flux.yaml", remote, "serviceAccountName: robot, healthCheckExprs: [{kind: Widget}]");
+    space.edit("flux.yaml", remote, "serviceAccountName: robot");
     space.ours(&format!("apply {STRICT}")).ok().stderr_has("spec.serviceAccountName");
 }
 
