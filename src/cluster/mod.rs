@@ -29,8 +29,8 @@ mod stores;
 mod task;
 
 pub use apply::{
-    ChangeSet, LastChange, Memory, Plan, Remedy, Siblings, differences, drop_idle_writes, execute, locate, observe,
-    plan,
+    ChangeSet, LastChange, Memory, Plan, Remedy, Siblings, differences, drop_idle_writes, execute, is_patch_only,
+    locate, observe, plan,
 };
 pub use client::{Address, Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use failure::{Failure, Result};

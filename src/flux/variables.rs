@@ -55,8 +55,10 @@ pub struct Variables {
     is_absent: bool,
 }
 
+/// As Go does, which ignores line breaks and the spare bits at the end.
 pub fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    base64::engine::general_purpose::STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
+    let config = base64::engine::general_purpose::PAD.with_decode_allow_trailing_bits(true);
+    base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(text.replace(['\r', '\n'], "")).ok()
 }
 
 fn is_valid_name(name: &str) -> bool {

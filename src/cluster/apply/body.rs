@@ -12,7 +12,7 @@ use crate::cluster::stage::RBAC;
 use crate::diagnostic::{Result, problem};
 use crate::flux::decode_base64;
 use crate::kustomize::Object;
-use crate::yaml;
+use crate::yaml::{self, Node};
 
 /// Marks a partial object that sets its fields in one that someone else owns.
 const PATCH_ONLY: &str = "kustomize-watch/patch-only";
@@ -44,7 +44,8 @@ pub fn body_of(object: &Object, key: &Key) -> Result<Value> {
         }
     }
     if key.is("", "Secret") {
-        move_string_data(&mut body)?;
+        check_base64(object)?;
+        move_string_data(&mut body, object)?;
     }
     if key.is_crd() {
         drop_invalid_ca_bundle(&mut body);
@@ -64,8 +65,19 @@ pub fn body_of(object: &Object, key: &Key) -> Result<Value> {
     Ok(body)
 }
 
+/// The server would name neither the key nor the cause in words that can be shown.
+fn check_base64(secret: &Object) -> Result<()> {
+    let is_plain = |value: &Node| value.is_scalar() && !value.is_null() && decode_base64(value.text()).is_none();
+    let Some((key, _)) = secret.node.entries_at(&["data"]).iter().find(|(_, value)| is_plain(value)) else {
+        return Ok(());
+    };
+    Err(problem!("the value of data.{} is not encoded", key.text)
+        .at(&key.mark)
+        .help("`data` takes base64; plain text goes in `stringData`"))
+}
+
 /// Nobody owns the keys that `stringData` writes, so one that is dropped from it would stay.
-fn move_string_data(secret: &mut Value) -> Result<()> {
+fn move_string_data(secret: &mut Value, object: &Object) -> Result<()> {
     let has_usable_data = secret["data"].is_null() || secret["data"].is_object();
     let strings = match secret.as_object_mut().and_then(|secret| secret.remove("stringData")) {
         None | Some(Value::Null) => return Ok(()),
@@ -76,7 +88,12 @@ fn move_string_data(secret: &mut Value) -> Result<()> {
         let text = match &value {
             Value::String(text) => text,
             Value::Null => "",
-            _ => return Err(problem!("the value of stringData.{key} is not a string").help("put it in quotes")),
+            _ => {
+                let mark = object.node.at(&["stringData", &key]).and_then(Node::mark);
+                return Err(problem!("the value of stringData.{key} is not a string")
+                    .at(mark)
+                    .help("put it in quotes"));
+            }
         };
         secret["data"][key] = base64::engine::general_purpose::STANDARD.encode(text).into();
     }

@@ -27,6 +27,7 @@ mod takeover;
 mod tests;
 mod write;
 
+pub use body::is_patch_only;
 pub use change_set::ChangeSet;
 pub use execute::execute;
 pub use last_change::LastChange;

@@ -15,7 +15,7 @@ const PATH: &str = r#"\.?[a-z][\w/-]*(?:\.[\w/-]+|\[(?:"[^"]*"|[^\]"])*\])*"#;
 
 /// What a complaint says of its path.
 static COMPLAINT: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let faults = "field not declared in schema|expected |Invalid value|Required value|Unsupported value|Forbidden|Duplicate value|Too long|Not found";
+    let faults = "field not declared in schema|expected |Invalid value|Required value|Unsupported value|Forbidden|Duplicate value|Too long|Not found|field is immutable";
     let forms = format!(r#"(?<path>{PATH})(?:: (?<fault>{faults})| belongs to )|unknown field "(?<unknown>{PATH})""#);
     Regex::new(&forms).ok()
 });
@@ -32,6 +32,12 @@ struct Reached<'a> {
 
 /// `error` has the server's words about `object`.
 pub async fn explained(cluster: &Cluster, object: &Object, error: Diagnostic) -> Diagnostic {
+    if error.message.contains("quantities must match")
+        && let Some(value) = wrong_quantity(&object.node)
+    {
+        let error = error.reworded(|_| "this is not a quantity".into()).at(value.mark());
+        return error.help("write a number with a unit such as m, k, M, G, Ki, Mi or Gi, or with none");
+    }
     let Some(found) = COMPLAINT.as_ref().and_then(|complaint| complaint.captures(&error.message)) else { return error };
     let Some(path) = found.name("path").or(found.name("unknown")).map(|path| path.as_str()) else { return error };
     let fault = found.name("fault").map_or("", |fault| fault.as_str());
@@ -50,9 +56,24 @@ pub async fn explained(cluster: &Cluster, object: &Object, error: Diagnostic) ->
             new = new
                 .reworded(|words| wrong_type(name, wanted, reached.node, object).unwrap_or_else(|| words.to_owned()));
         }
+        (_, true) if fault == "Unsupported value" => {
+            let supported = error.message.split_once("supported values:").map_or("", |(_, values)| values);
+            new = new.help_if(suggestion(reached.node.text(), supported.split('"').skip(1).step_by(2)));
+        }
         _ => {}
     }
     new.at(reached.node.mark()).in_field(field)
+}
+
+/// The server does not say where it is.
+fn wrong_quantity(node: &Node) -> Option<&Node> {
+    static QUANTITY: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"^[+-]?[0-9.]+([numkMGTPE]|[KMGTPE]i|[eE][+-]?[0-9]+)?$").ok());
+    let is_wrong =
+        |value: &&Node| value.is_scalar() && QUANTITY.as_ref().is_some_and(|form| !form.is_match(value.text()));
+    let amounts = ["limits", "requests", "hard", "capacity"].into_iter().flat_map(|key| node.entries_at(&[key]));
+    let own = amounts.map(|(_, value)| value).chain(node.get("sizeLimit")).find(is_wrong);
+    own.or_else(|| node.entries().iter().map(|(_, value)| value).chain(node.items()).find_map(wrong_quantity))
 }
 
 /// `wanted` starts with the server's word for a type.
@@ -69,7 +90,9 @@ fn wrong_type(name: &str, wanted: &str, value: &Node, object: &Object) -> Option
     let advice = match word {
         "string" if object.is_secret() && value.is_scalar() => ". Put it in quotes".to_owned(),
         "string" if value.is_scalar() => format!(". Write `\"{}\"`", value.text()),
-        "numeric" | "boolean" if is_string => ", with no quotes".to_owned(),
+        "numeric" | "boolean" if is_string && serde_json::from_str::<Value>(value.text()).is_ok() => {
+            ", with no quotes".to_owned()
+        }
         _ => format!(", and is {}", value.describe()),
     };
     Some(format!("`{name}` must be {meaning}{advice}"))

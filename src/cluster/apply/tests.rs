@@ -26,7 +26,7 @@ struct Case {
 impl Case {
     fn new(kind: &str, name: &str, annotations: &str) -> Self {
         let text = format!(
-            "{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}, annotations: {{{annotations}}}}}, data: {{a: b}}}}"
+            "{{apiVersion: v1, kind: {kind}, metadata: {{name: {name}, annotations: {{{annotations}}}}}, data: {{a: Yg==}}}}"
         );
         let node = yaml::parse_one(&SourceFile::new("object.yaml", text), Dialect::Manifest).unwrap();
         let object = Object::new(node, Schema::builtin());

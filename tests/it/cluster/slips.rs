@@ -87,3 +87,29 @@ fn a_mistyped_command_is_no_folder_and_the_first_word_may_be_one() {
     tree.ours("aply apps").exits(2).stderr_has("did you mean `apply`?");
     tree.ours("__complete ap").ok().stdout_has("apply\t").stdout_has("apps/\n");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_value_that_the_server_cannot_read_is_shown_at_its_line() {
+    let space = Space::with_app();
+    let manifest = space.read("web.yaml");
+    for (line, words) in [
+        ("resources: {limits: {cpu: 1, memory: 1GB}}", "not a quantity"),
+        ("imagePullPolicy: Alwys", "did you mean Always?"),
+        ("ports: [{containerPort: http}]", "must be a number, and is"),
+    ] {
+        space.write("web.yaml", format!("{manifest}        {line}\n"));
+        space.ours("apply").exits(1).stderr_has(words).stderr_has("web.yaml:14");
+    }
+    let secret = |data: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{data}\n");
+    for (data, words) in
+        [("data:\n  key: open-sesame", "data.key is not encoded"), ("stringData:\n  key: 918273645", "quotes")]
+    {
+        space.write("web.yaml", secret(data));
+        let said = space.ours("apply").exits(1).stderr_has(words).stderr_has("web.yaml:5");
+        said.never_says("open-sesame").never_says("918273645");
+    }
+    // Go reads this, although its last bits are not zero.
+    space.write("web.yaml", secret("data: {key: YR==}"));
+    space.ours("apply").ok();
+}
