@@ -98,7 +98,14 @@ impl Api {
         let mut objects = Vec::new();
         loop {
             let mut page = self.send(&request).await?.body;
+            let (version, kind) =
+                (page["apiVersion"].clone(), text(&page, "/kind").strip_suffix("List").unwrap_or_default().to_owned());
             if let Some(Value::Array(items)) = page.get_mut("items") {
+                // The items of a built-in kind come without these.
+                for item in items.iter_mut().filter_map(Value::as_object_mut) {
+                    item.entry("apiVersion").or_insert_with(|| version.clone());
+                    item.entry("kind").or_insert_with(|| kind.as_str().into());
+                }
                 objects.append(items);
             }
             match text(&page, "/metadata/continue") {
