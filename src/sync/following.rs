@@ -98,8 +98,8 @@ impl Following {
     fn follow(&self, address: &Address, is_shown: bool, timeout: Duration, delay: Duration) {
         if is_shown {
             self.rollouts.begin(address.clone(), timeout, delay);
-        } else {
-            self.rollouts.keep_in_view(address, timeout);
+        } else if self.rollouts.keep_in_view(address, timeout) && self.monitor.is_some() {
+            self.rollouts.look_again(&address.key);
         }
     }
 

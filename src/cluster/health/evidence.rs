@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::pods::{last_run, troubled_container};
+use super::pods::{last_run, restarted_container, troubled_container};
 use crate::change::Key;
 use crate::cluster::client::{Api, Collection, Detail, Request};
 use crate::cluster::json::{items, text};
@@ -17,7 +17,7 @@ pub async fn gather(api: &Api, key: &Key, pod: Option<&Value>) -> Evidence {
         let selector = format!("involvedObject.kind={},involvedObject.name={}", key.kind, key.name);
         return Evidence { events: warning_events(api, &key.namespace, &selector).await, ..Evidence::default() };
     };
-    let container = troubled_container(pod);
+    let container = troubled_container(pod).or(restarted_container(pod));
     let run = container.and_then(last_run);
     let log = async {
         let (Some(container), Some(_)) = (container, run) else { return Vec::new() };

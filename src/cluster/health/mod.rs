@@ -16,6 +16,7 @@ use std::time::Duration;
 
 pub use checks::{address_of_check, lacks_of};
 pub use pods::{is_workload, trouble};
+use serde_json::Value;
 pub use status::{has_rollout, judge};
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
@@ -28,6 +29,9 @@ use crate::event::{Event, Evidence, Rollout};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+
+/// A Pod that is replaced, or one that an autoscaler adds, is no news if it is ready within this time.
+const LAPSE: Duration = Duration::from_secs(5);
 
 pub struct Rollouts {
     cluster: Rc<Cluster>,
@@ -54,6 +58,10 @@ struct Followed {
     /// The last state that the user has been told of.
     told: Option<Rollout>,
     next_look: Option<Instant>,
+    /// Since when it has been settled and not ready, with no Pod to say why.
+    lapsed: Option<Instant>,
+    /// A Pod of its that has crashed and runs again, until that has been told.
+    restarted: Option<Rc<Value>>,
     /// Whether a watch tells of its changes, so that it need not be polled.
     is_watched: bool,
 }
@@ -108,12 +116,14 @@ impl Rollouts {
         self.has_work.notify_one();
     }
 
-    /// Looks at an object only if it gets into trouble, or is waited for.
-    pub fn keep_in_view(&self, address: &Address, timeout: Duration) {
-        self.followed
-            .borrow_mut()
-            .entry(address.key.clone())
-            .or_insert_with(|| Followed::new(address.clone(), timeout));
+    /// Looks at an object only if it changes, or is waited for. Gives whether it is new to us.
+    pub fn keep_in_view(&self, address: &Address, timeout: Duration) -> bool {
+        let mut all = self.followed.borrow_mut();
+        let is_new = !all.contains_key(&address.key);
+        if is_new {
+            all.insert(address.key.clone(), Followed::new(address.clone(), timeout));
+        }
+        is_new
     }
 
     /// Makes these the gates. The `impossible` ones have failed, each for its reason.
@@ -137,6 +147,13 @@ impl Rollouts {
             followed.next_look = Some(followed.next_look.map_or(soon, |planned| planned.min(soon)));
             self.has_work.notify_one();
         }
+    }
+
+    pub fn note_restart(&self, key: &Key, pod: &Value) {
+        if let Some(followed) = self.followed.borrow_mut().get_mut(key) {
+            followed.restarted = Some(Rc::new(pod.clone()));
+        }
+        self.look_again(key);
     }
 
     pub fn note_watched(&self, key: &Key) {
@@ -208,16 +225,23 @@ impl Rollouts {
         for followed in self.followed.borrow_mut().values_mut() {
             if followed.next_look.take_if(|next| *next <= soon).is_some() {
                 round.push(followed.clone());
+                followed.restarted = None;
             }
         }
         let addresses: Vec<&Address> = round.iter().map(|followed| &followed.address).collect();
         let fetched = self.cluster.fetch(&addresses, Detail::Whole).await;
         let fetched = fetched.unwrap_or_else(|outage| vec![Err(outage); round.len()]);
         let criteria = Rc::clone(&self.criteria.borrow());
-        for (seen, object) in round.iter().zip(fetched) {
+        for (seen, object) in round.iter_mut().zip(fetched) {
+            let exists = matches!(object, Ok(Some(_)));
             let has_no_answer = object.as_ref().is_err_and(|error| error.is_general());
             let Verdict { state, pod } = criteria.verdict(&self.cluster, seen, object).await;
+            let is_lapse = exists && seen.phase == Phase::Settled && matches!(state, Rollout::Progressing(_));
+            seen.lapsed = is_lapse.then(|| seen.lapsed.unwrap_or_else(Instant::now));
             let state = seen.within_timeout(state);
+            if pod.is_none() {
+                self.tell_of_restart(seen).await;
+            }
             let is_news = seen.is_news(&state);
             let has_trouble = matches!(state, Rollout::Stuck(_) | Rollout::Failed(_));
             let mut evidence = Evidence::default();
@@ -229,6 +253,15 @@ impl Rollouts {
                 self.cluster.emit(Event::Rollout { key: seen.address.key.clone(), state, elapsed, evidence });
             }
         }
+    }
+
+    async fn tell_of_restart(&self, seen: &mut Followed) {
+        let Some(pod) = seen.restarted.take() else { return };
+        let Some(state) = pods::restart(&pod).map(Rollout::Stuck) else { return };
+        let key = seen.address.key.clone();
+        let evidence = evidence::gather(self.cluster.api(), &key, Some(&pod)).await;
+        seen.told = Some(state.clone());
+        self.cluster.emit(Event::Rollout { key, state, elapsed: None, evidence });
     }
 
     /// `false` if the object has been applied again, or forgotten, while its state was fetched.
@@ -251,8 +284,10 @@ impl Rollouts {
         if !is_still_failed {
             followed.state = Some(state.clone());
         }
-        if is_told {
-            followed.told = Some(state.clone());
+        followed.told = if is_told { Some(state.clone()) } else { seen.told.clone() };
+        followed.lapsed = seen.lapsed;
+        if let (Some(since), Rollout::Progressing(_)) = (seen.lapsed, state) {
+            followed.next_look.get_or_insert(since + LAPSE);
         }
         if followed.phase != Phase::Settled || has_no_answer {
             let planned = Instant::now() + followed.pause(has_no_answer);
@@ -273,6 +308,8 @@ impl Followed {
             state: None,
             told: None,
             next_look: None,
+            lapsed: None,
+            restarted: None,
             is_watched: false,
         }
     }
@@ -286,6 +323,11 @@ impl Followed {
         match state {
             Rollout::Progressing(reason) | Rollout::Stuck(reason) if is_overdue => {
                 Rollout::Failed(format!("not ready after {:?}: {reason}", self.timeout))
+            }
+            Rollout::Progressing(reason)
+                if self.lapsed.is_some_and(|since| since.elapsed() + SHORTEST_PAUSE >= LAPSE) =>
+            {
+                Rollout::Stuck(format!("not ready: {reason}"))
             }
             state => state,
         }

@@ -94,6 +94,19 @@ pub fn troubled_container(pod: &Value) -> Option<&Value> {
     containers.find(|container| container_trouble(container).is_some() && !is_terminating(pod))
 }
 
+/// The container that has most lately been started again after a failure.
+pub fn restarted_container(pod: &Value) -> Option<&Value> {
+    let has_crashed = |container: &&Value| last_run(container).is_some_and(|run| run["exitCode"] != 0);
+    let crashed = items(pod, "/status/containerStatuses").iter().filter(has_crashed);
+    crashed.max_by_key(|container| text(container, "/lastState/terminated/finishedAt"))
+}
+
+pub fn restart(pod: &Value) -> Option<String> {
+    let container = restarted_container(pod)?;
+    let (pod, name) = (text(pod, "/metadata/name"), text(container, "/name"));
+    Some(format!("Pod {pod}: container {name} has ended with {}, and was started again", ending(container)?))
+}
+
 /// How a container has last ended, if it has.
 pub fn last_run(container: &Value) -> Option<&Value> {
     container.pointer("/state/terminated").or(container.pointer("/lastState/terminated"))

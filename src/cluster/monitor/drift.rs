@@ -53,7 +53,9 @@ impl Baseline {
 
     /// After a change that is no drift, so that it is not judged again.
     pub(super) fn renewed(self, object: &Value) -> Self {
-        Self { live: Rc::new(Live::of(object)), ..self }
+        let live = Live::of(object);
+        // What is done to it meanwhile is drift once the mark is off.
+        if live.reconcile_disabled { self } else { Self { live: Rc::new(live), ..self } }
     }
 
     pub(super) async fn drift(&self, cluster: &Cluster, key: &Key, object: Option<&Value>) -> Option<Drift> {

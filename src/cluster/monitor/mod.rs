@@ -197,10 +197,13 @@ impl Monitor {
         for object in changed {
             let pod = Pod::of(object);
             let earlier_trouble = pods.get(&pod.uid).and_then(|known| known.trouble.as_ref());
-            if earlier_trouble != pod.trouble.as_ref() {
-                let objects = self.objects.borrow();
-                for (key, owner) in pod.owners.iter().filter_map(|owner| objects.get_key_value(owner)) {
+            let has_restarted = pods.get(&pod.uid).is_some_and(|known| known.restarts() < pod.restarts());
+            let objects = self.objects.borrow();
+            for (key, owner) in pod.owners.iter().filter_map(|owner| objects.get_key_value(owner)) {
+                if earlier_trouble != pod.trouble.as_ref() {
                     owner.rollouts.look_again(key);
+                } else if has_restarted && earlier_trouble.is_none() {
+                    owner.rollouts.note_restart(key, object);
                 }
             }
             pods.insert(pod.uid.clone(), pod);

@@ -53,6 +53,10 @@ impl Pod {
         let runs = containers.filter(has_run).map(run).collect();
         Self { uid: text(pod, "/metadata/uid").to_owned(), key, owners, trouble: trouble(pod), runs }
     }
+
+    pub fn restarts(&self) -> u64 {
+        self.runs.iter().map(|run| run.restarts).sum()
+    }
 }
 
 /// A ReplicaSet is named after its maker and the hash that its Pods have as a label, and a CronJob's

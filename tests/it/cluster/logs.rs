@@ -102,3 +102,25 @@ fn a_key_shows_the_logs_and_json_has_them_as_events() {
     watch.expect_stdout("status 0");
     Watch::start(&space, "--logs -o json").expect_stdout(r#""event":"log""#).expect_stdout("listening");
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_quick_restart_and_a_lasting_loss_of_readiness_are_told() {
+    let (space, kubelet) = with_kubelet();
+    let mut watch = space.watch("");
+    let pod = await_pod(&space, "");
+    run(&space, &kubelet, &pod, 0);
+    watch.expect_stdout("rolled out");
+    kubelet.log(&pod, "last words");
+    let killed = json!({"terminated": {"exitCode": 137, "reason": "OOMKilled"}});
+    set_container(&space, &pod, 1, &json!({"running": {}}), &killed);
+    watch.expect_stderr("exit code 137 (OOMKilled)").expect_stderr("last words").expect_stderr("is ready again");
+
+    space.set_status(&format!("pod/{pod}"), &json!({"conditions": [{"type": "Ready", "status": "False"}]}));
+    let mut later = space.watch("");
+    for watch in [&mut watch, &mut later] {
+        watch.expect_stderr("not ready: 0 of 1");
+    }
+    run(&space, &kubelet, &pod, 1);
+    later.expect_stderr("is ready again");
+}
