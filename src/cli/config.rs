@@ -288,7 +288,7 @@ impl Invocation {
         };
         let options = sync::Options {
             mode,
-            policy: Policy { protected, ..Policy::default() },
+            policy: Policy { protected, is_copy: render.request.overrides.namespace.is_some(), ..Policy::default() },
             beside_flux: BesideFlux::Refuse,
             prune: Setting::AsInSpec,
             wait: Setting::AsInSpec,

@@ -12,6 +12,8 @@ pub struct Policy {
     pub immutable: Immutable,
     pub protected: Protected,
     pub patch_only: PatchOnly,
+    /// Under `--target-namespace`. A copy changes an object with no namespace only if it has created it.
+    pub is_copy: bool,
 }
 
 /// When another manager owns a field.
@@ -52,6 +54,7 @@ impl Default for Policy {
             immutable: Immutable::Refuse,
             protected: Protected::Keep,
             patch_only: PatchOnly::Allow,
+            is_copy: false,
         }
     }
 }

@@ -264,6 +264,9 @@ impl Planner<'_> {
         if !is_patch_only(object) && live.is_some_and(|live| live.reconcile_disabled) {
             return Ok(Action::Skip(PAUSED));
         }
+        if live.is_some() && !is_patch_only(object) && self.is_shared_with_original(&address.key) {
+            return Ok(Action::Skip("it has no namespace and was there before, so this copy leaves it as it is"));
+        }
         if self.terminating_namespaces.contains(&address.key.namespace) {
             return Err(
                 problem!("its namespace is being deleted").help("it can be applied once the deletion has ended")
@@ -280,6 +283,11 @@ impl Planner<'_> {
             None => self.creation(address, body),
         });
         Ok(if self.is_unchanged(&write) { Action::Unchanged(write) } else { Action::Write(write) })
+    }
+
+    fn is_shared_with_original(&self, key: &Key) -> bool {
+        let is_shared = key.namespace.is_empty() && !key.is("", "Namespace");
+        self.policy.is_copy && is_shared && self.inventory.get(key).is_none_or(|entry| !entry.created)
     }
 
     fn patch(&self, address: Address, body: Value, live: Option<&Live>) -> Result<Action> {

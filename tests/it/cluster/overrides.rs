@@ -51,3 +51,23 @@ fn a_copy_in_another_namespace_has_an_inventory_of_its_own() {
     space.ours(&format!("delete --yes {flag}")).ok();
     assert!(space.has("deployment/web") && !mine.has("deployment/web"));
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_copy_does_not_take_the_originals_binding() {
+    let space = Space::new(
+        "-- all.yaml
+{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot, namespace: @NS@}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: @NS@}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}
+subjects: [{kind: ServiceAccount, name: robot, namespace: @NS@}]",
+    );
+    let copy = Space::new("");
+    space.ours("apply").ok();
+    space.ours(&format!("apply --target-namespace {}", copy.namespace)).ok().stdout_has("leaves it as it is");
+    assert!(copy.has("serviceaccount/robot"));
+    assert_eq!(space.get("clusterrolebinding/@NS@")["subjects"][0]["namespace"], space.namespace);
+}
