@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use console::{Alignment, measure_text_width, pad_str, truncate_str};
+use console::{Alignment, Term, measure_text_width, pad_str, truncate_str};
 use serde_json::{Value, json};
 
 use super::sanitizer::Sanitizer;
@@ -122,6 +122,10 @@ pub fn as_table(listing: Listing<'_>, sanitizer: &Sanitizer) -> String {
     let widths: [usize; HEADINGS.len()] =
         std::array::from_fn(|column| table.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
     let first_column = if let Listing::Tree(_) = listing { 0 } else { 1 };
+    let table_width: usize = widths.iter().skip(first_column).map(|width| width + 2).sum();
+    if Term::stdout().size_checked().is_some_and(|(_, columns)| table_width > usize::from(columns) + 2) {
+        return as_blocks(&table[1..]);
+    }
     let mut text = String::new();
     for row in &table {
         let padded: Vec<_> = row
@@ -159,4 +163,14 @@ fn cells(row: &Row<'_>, sanitizer: &Sanitizer) -> [String; HEADINGS.len()] {
         workloads(&row.restarts.under_us),
         workloads(&row.restarts.under_flux),
     ]
+}
+
+/// For a terminal that the table does not fit in: a line for each cell.
+fn as_blocks(rows: &[[String; HEADINGS.len()]]) -> String {
+    let block = |row: &[String; HEADINGS.len()]| {
+        let filled = HEADINGS.iter().zip(row).filter(|(_, cell)| !cell.is_empty());
+        let width = HEADINGS.iter().map(|heading| heading.len()).max().unwrap_or(0);
+        filled.map(|(heading, cell)| format!("{heading:width$}  {cell}\n")).collect::<String>()
+    };
+    rows.iter().map(block).collect::<Vec<_>>().join("\n")
 }

@@ -11,7 +11,7 @@ l  show the logs of the Pods, or stop that
 f  take over the fields that are in conflict
 x  delete and create again what cannot be changed
 j  run the failed Jobs again
-y  delete the objects that wait for that
+y  agree to the deletions that are shown
 p  pause, or resume
 q  quit, and leave the objects in place";
 

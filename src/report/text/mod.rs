@@ -261,7 +261,7 @@ impl TextPrinter {
     }
 
     fn trouble(&self, sign: StyledObject<&str>, key: &Key, reason: &str, is_during_rollout: bool) {
-        let line = format!("{} {} {}", sign.bold().for_stderr(), self.name(key), self.safe(reason));
+        let line = format!("{} {}: {}", sign.bold().for_stderr(), self.name(key), self.safe(reason));
         if is_during_rollout {
             self.message(line);
         } else {
