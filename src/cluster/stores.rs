@@ -56,7 +56,9 @@ impl Stores {
 
     /// For an inventory that was found without its folder.
     pub(super) async fn of_inventory(cluster: &Rc<Cluster>, inventory: Inventory, mode: Mode) -> Result<Self> {
-        Self::around(cluster, InventoryStore::new(cluster, Path::new(""), mode, inventory)).await
+        let inventory = InventoryStore::new(cluster, Path::new(""), mode, inventory);
+        inventory.warn_of_watcher();
+        Self::around(cluster, inventory).await
     }
 
     async fn around(cluster: &Rc<Cluster>, inventory: InventoryStore) -> Result<Self> {

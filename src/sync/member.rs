@@ -166,9 +166,9 @@ impl Member {
         }
         let reconciler = match &mut self.reconciler {
             Some(reconciler) => reconciler,
-            None => self.reconciler.insert(Reconciler::new(setup, rendered)?),
+            None => self.reconciler.insert(Reconciler::new(setup, rendered, &self.label)?),
         };
-        reconciler.set_siblings(Rc::clone(siblings), setup.is_shared.then(|| self.label.clone()));
+        reconciler.set_siblings(Rc::clone(siblings));
         if !matches!(setup.lifetime, Lifetime::Preview) {
             return reconciler.apply(rendered, started).await;
         }

@@ -38,6 +38,8 @@ pub enum Wish {
     /// For the objects that it has been offered for.
     Remedy(Remedy),
     Mend(Vec<Key>),
+    /// Do not send these again until they are edited, or all is applied again.
+    GiveUp(Vec<Key>),
 }
 
 impl Members {
@@ -130,12 +132,12 @@ impl Members {
             absent.result = Progress::Behind;
             absent
         }));
-        let is_certain = !renders.parts.iter().any(|part| matches!(part.outcome, Outcome::Broken(_)));
+        let is_certain = renders.first_broken().is_none();
         while is_certain && self.members.len() > renders.parts.len() {
             let Some(Member { label, reconciler: Some(mut reconciler), .. }) = self.members.pop() else { continue };
-            let way_out = reconciler
-                .inventory_name()
-                .map(|name| format!("; `kubectl kustomize-watch delete --inventory {name}` removes them"));
+            let way_out = reconciler.inventory_name().map(|name| {
+                format!("; `kubectl kustomize-watch delete --inventory {name}` removes those that nothing else applies")
+            });
             let notice =
                 format!("{label} is no longer in the tree, and its objects stay{}", way_out.unwrap_or_default());
             self.setup.cluster.emit(Event::Notice(notice));
@@ -156,9 +158,10 @@ impl Members {
         }
         let ours = parts.iter().filter(|part| !matches!(part.outcome, Outcome::Skipped(_)));
         let ours: FxHashSet<Name> = ours.filter_map(|part| Some(part.spec.as_ref()?.id())).collect();
-        let replaced = ours.iter().map(|Name { namespace, name }| Key::new(GROUP, "Kustomization", namespace, name));
-        let siblings =
-            Rc::new(Siblings::new(renders.all().cloned().collect(), renders.is_tree.then(|| replaced.collect())));
+        let siblings = Rc::new(siblings_of(renders, &ours));
+        for reconciler in members.iter_mut().flat_map(|member| &mut member.reconciler) {
+            reconciler.set_siblings(Rc::clone(&siblings));
+        }
 
         let mut idle: Vec<Option<&mut Member>> = members.iter_mut().map(Some).collect();
         let mut undecided = order::in_order(&turns.edges);
@@ -225,7 +228,7 @@ impl Members {
         for member in self.members.iter_mut().filter(|member| member.owes_prune && member.result == Progress::Whole) {
             let Some(reconciler) = &member.reconciler else { continue };
             match reconciler.prune(consent).await {
-                Ok(Pruned::Done) => member.owes_prune = false,
+                Ok(Pruned::Done) => member.owes_prune = reconciler.has_broken_sibling(),
                 Ok(Pruned::NeedsConsent(keys)) => drastic.extend(keys),
                 Ok(Pruned::Unasked(keys)) => unpruned.extend(keys),
                 Ok(Pruned::PutOff) if rest == Pruned::Partly => {}
@@ -267,4 +270,13 @@ impl Members {
         let reconcilers = self.members.iter_mut().flat_map(|member| &mut member.reconciler);
         futures::future::join_all(reconcilers.map(|reconciler| reconciler.close())).await.into_iter().collect()
     }
+}
+
+/// `ours` are the Kustomizations that the run applies.
+fn siblings_of(renders: &Renders, ours: &FxHashSet<Name>) -> Siblings {
+    let replaced = ours.iter().chain(renders.withheld.iter().map(|(name, _)| name));
+    let replaced = replaced.map(|Name { namespace, name }| Key::new(GROUP, "Kustomization", namespace, name));
+    let all = renders.all().chain(renders.withheld.iter().flat_map(|(_, rendered)| rendered));
+    let broken = renders.first_broken().map(|part| part.label.clone());
+    Siblings::new(all.cloned().collect(), broken, renders.is_tree.then(|| replaced.collect()))
 }

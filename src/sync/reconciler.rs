@@ -108,7 +108,7 @@ struct Planned<'a> {
 }
 
 impl Reconciler {
-    pub fn new(setup: &Setup, rendered: &Rendered) -> Result<Self> {
+    pub fn new(setup: &Setup, rendered: &Rendered, label: &str) -> Result<Self> {
         let target = setup.targets.of(rendered)?;
         let holder = match &setup.lifetime {
             Lifetime::Once | Lifetime::Preview => Holder::Target,
@@ -123,7 +123,7 @@ impl Reconciler {
             following: Following::start(setup),
             cluster: Rc::clone(&setup.cluster),
             folder: rendered.folder.clone(),
-            label: None,
+            label: setup.is_shared.then(|| label.to_owned()),
             offers: Vec::new(),
             target,
             options,
@@ -139,8 +139,12 @@ impl Reconciler {
         self.folder == rendered.folder
     }
 
-    pub fn set_siblings(&mut self, siblings: Rc<Siblings>, label: Option<String>) {
-        (self.memory.siblings, self.label) = (siblings, label);
+    pub fn set_siblings(&mut self, siblings: Rc<Siblings>) {
+        self.memory.siblings = siblings;
+    }
+
+    pub fn has_broken_sibling(&self) -> bool {
+        self.memory.siblings.broken.is_some()
     }
 
     /// As `delete --inventory` takes it. `None` if none is stored.
@@ -249,6 +253,10 @@ impl Reconciler {
             }
             Wish::Mend(keys) => {
                 (self.following.drifted().into_iter().filter(|key| keys.contains(key)).collect(), Remedy::Mend)
+            }
+            Wish::GiveUp(keys) => {
+                self.memory.give_up(keys);
+                return false;
             }
             Wish::Remedy(Remedy::Rerun) => (self.following.rollouts.failed_jobs(), Remedy::Rerun),
             Wish::Remedy(wanted) => (

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use futures::future::try_join_all;
 
-use crate::cluster::{self, Cluster, Failure, Result};
+use crate::change::Key;
+use crate::cluster::{self, Cluster, Failure, Result, is_patch_only};
 use crate::diagnostic::{Code, Diagnostic, problem, shown};
 use crate::event::{Event, Start};
 use crate::flux::{Name, Spec};
@@ -28,6 +29,8 @@ pub struct Renders {
     pub parts: Vec<Part>,
     /// Whether the descendants have been asked for.
     pub is_tree: bool,
+    /// The skipped ones that Flux is not to apply either, each with its render if it has one.
+    pub withheld: Vec<(Name, Option<Arc<Rendered>>)>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -105,6 +108,9 @@ impl Folders {
                     ),
                     None => PartId::Folder(number),
                 };
+                if let (Some(name), Some(_)) = (&name, reason_to_withhold(&visit)) {
+                    renders.withheld.push((name.clone(), visit.outcome.as_ref().ok().cloned()));
+                }
                 let label = name.map_or_else(|| shown(&folder), |name| name.to_string());
                 renders.warnings.extend_from_slice(&visit.doubts);
                 let (outcome, parent) = (outcome_of(&visit), visit.parent.map(|parent| parent + offset));
@@ -115,15 +121,19 @@ impl Folders {
     }
 }
 
+fn reason_to_withhold(visit: &Visit) -> Option<&'static str> {
+    visit.parent?;
+    if visit.destination().is_some() {
+        return Some("a `kubeConfig` sends it to another cluster");
+    }
+    visit.spec.as_ref()?.suspend.then_some("it is suspended")
+}
+
 fn outcome_of(visit: &Visit) -> Outcome {
-    let is_descendant = visit.parent.is_some();
+    if let Some(reason) = reason_to_withhold(visit) {
+        return Outcome::Skipped(reason.into());
+    }
     match (&visit.outcome, visit.reason_to_skip()) {
-        _ if is_descendant && visit.destination().is_some() => {
-            Outcome::Skipped("a `kubeConfig` sends it to another cluster".into())
-        }
-        _ if is_descendant && visit.spec.as_ref().is_some_and(|spec| spec.suspend) => {
-            Outcome::Skipped("it is suspended".into())
-        }
         (_, Some(reason)) if reason.code != Code::PartialRender => Outcome::Skipped(reason.message.clone()),
         (Ok(rendered), _) => Outcome::Rendered(Arc::clone(rendered)),
         (Err(error), _) => Outcome::Broken(error.clone()),
@@ -146,6 +156,27 @@ impl Renders {
         self.parts.iter().filter_map(Part::rendered)
     }
 
+    pub fn first_broken(&self) -> Option<&Part> {
+        self.parts.iter().find(|part| matches!(part.outcome, Outcome::Broken(_)))
+    }
+
+    /// Of the objects that two of them render in different ways, and would take from each other at each apply.
+    fn clashes(&self) -> Vec<Diagnostic> {
+        let mut firsts = rustc_hash::FxHashMap::default();
+        let mut warnings = Vec::new();
+        for part in self.parts.iter().filter(|_| self.parts.len() > 1) {
+            for object in part.rendered().iter().flat_map(|rendered| &rendered.resources).map(|one| &one.object) {
+                let (label, first) = *firsts.entry(Key::of(&object.id)).or_insert((&part.label, object));
+                if first.node != object.node && !is_patch_only(first) && !is_patch_only(object) {
+                    let warning = problem!("{label} and {} render {} in different ways", part.label, object.id);
+                    let warning = warning.code(Code::OwnedTwice).at(&object.mark).also("the other", &first.mark);
+                    warnings.push(warning.help("the one that is applied last wins; keep it in one of them"));
+                }
+            }
+        }
+        warnings
+    }
+
     /// For each folder of the command line.
     pub fn starts(&self, cluster: &Cluster) -> Vec<Start> {
         let destination = cluster.destination();
@@ -163,7 +194,8 @@ impl Renders {
     pub fn report_warnings(&self, warnings: Warnings, events: &dyn Fn(Event)) -> Result<()> {
         let mut all = self.warnings.clone();
         all.extend(self.all().flat_map(|rendered| rendered.warnings.iter().cloned()));
-        if !self.parts.iter().any(|part| matches!(part.outcome, Outcome::Broken(_))) {
+        all.extend(self.clashes());
+        if self.first_broken().is_none() {
             all.extend(unused_by_all(self.all().map(Arc::as_ref)));
         }
         warnings.report(&all, events)

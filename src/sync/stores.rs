@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::options::{NamespaceFlag, Options};
-use super::render::{Outcome, Renders};
+use super::render::Renders;
 use super::setup::Setup;
 use crate::change::Key;
 use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Takeover, Target};
@@ -117,7 +117,7 @@ pub fn check_shared_namespace_flag(setup: &Setup, renders: &Renders) -> Result<(
             .filter(|id| !id.cluster_scoped)
     };
     let is_idle = matches!(setup.options.namespace_flag, NamespaceFlag::ForObjects)
-        && renders.parts.iter().all(|part| !matches!(part.outcome, Outcome::Broken(_)))
+        && renders.first_broken().is_none()
         && ids().all(|id| !id.namespace.is_empty() && id.namespace != *given);
     match ids().next() {
         Some(first) if is_idle => Err(Failure::Refused(idle_namespace_flag(given, &first.namespace))),

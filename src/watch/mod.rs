@@ -180,11 +180,12 @@ impl Watch<'_> {
         let Input::Drifted(keys) = input else { return Some(input) };
         let (mended, contested): (Vec<Key>, Vec<Key>) =
             keys.into_iter().partition(|key| self.fights.allows(key, Instant::now()));
-        for key in contested {
+        for key in &contested {
             self.cluster.emit(Event::Notice(format!(
-                "{key} keeps drifting, so it is left as it is until you apply everything again"
+                "{key} keeps drifting, so it is left as it is until you edit it or press r"
             )));
         }
+        self.jobs.wishes.borrow_mut().push(Wish::GiveUp(contested));
         (!mended.is_empty()).then_some(Input::Drifted(mended))
     }
 
@@ -233,7 +234,7 @@ impl Watch<'_> {
     fn show_last_change(&self) {
         let differences = self.jobs.last_change.borrow().differences();
         if differences.is_empty() {
-            self.cluster.emit(Event::Notice("nothing has changed since the start".into()));
+            self.cluster.emit(Event::Notice("no save has changed an object yet".into()));
         } else {
             self.cluster.emit(Event::Differences(differences));
         }

@@ -186,10 +186,12 @@ impl State {
     fn obey(&mut self, command: Command) -> Vec<Effect> {
         match command {
             Command::ApplyAll => {
-                self.is_paused = false;
+                let mut effects = if self.is_paused { self.toggle_pause() } else { Vec::new() };
                 self.queue(Trigger::new(Cause::Request));
-                vec![Effect::Note(Wish::ApplyAll)]
+                effects.push(Effect::Note(Wish::ApplyAll));
+                effects
             }
+            Command::Remedy(_) if self.is_paused => vec![Effect::Emit(Event::Notice("paused: press p first".into()))],
             Command::Remedy(remedy) => {
                 self.queue(Trigger::new(Cause::Remedy));
                 vec![Effect::Note(Wish::Remedy(remedy))]
@@ -203,7 +205,7 @@ impl State {
                 Activity::AwaitingConsent(shown) if self.queued.is_none() => {
                     self.begin_prune(Consent::To(shown.clone()))
                 }
-                _ => Vec::new(),
+                _ => vec![Effect::Emit(Event::Notice("no deletion is waiting for your consent".into()))],
             },
             Command::Quit => vec![Effect::Exit(Ok(()))],
         }

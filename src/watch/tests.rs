@@ -193,16 +193,16 @@ fn a_pause_holds_back_cycles_and_prunes() {
     play(rendering(), &[("key p", "notice"), ("save a", ""), ("rendered", "follow"), ("key p", "notice, render")]);
     play(awaiting_quiet(), &[("key p", "notice"), ("woken", ""), ("key p", "notice, Prune, prune")]);
     play(pruning(), &[("key p", "notice, stop"), ("key p", "notice, Prune, prune")]);
-    play(idle(), &[("key p", "notice"), ("key r", "afresh, render"), ("rendered", "Request, apply")]);
+    play(idle(), &[("key p", "notice"), ("key r", "notice, afresh, render"), ("rendered", "Request, apply")]);
 }
 
 #[test]
 fn consent_counts_only_for_what_was_shown_and_still_holds() {
     let asked = || play(pruning(), &[("pruned drastic", "ask")]);
     play(asked(), &[("key y", "Prune, prune 1 agreed")]);
-    play(asked(), &[("save a", "render"), ("key y", "")]);
-    play(asked(), &[("key p", "notice"), ("save a", ""), ("key y", "")]);
-    play(idle(), &[("key y", "")]);
+    play(asked(), &[("save a", "render"), ("key y", "notice")]);
+    play(asked(), &[("key p", "notice"), ("save a", ""), ("key y", "notice")]);
+    play(idle(), &[("key y", "notice")]);
 }
 
 #[test]

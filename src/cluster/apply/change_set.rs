@@ -125,6 +125,7 @@ impl ChangeSet {
                 uid: live.map(|live| live.uid),
                 was_skipped: matches!(change, Change::Skipped(_)),
                 is_paused: matches!(step.action, Action::Skip(PAUSED)),
+                is_given_up: false,
             };
             memory.objects.insert(step.key.clone(), remembered);
         }

@@ -39,6 +39,8 @@ pub(super) struct Remembered {
     pub was_skipped: bool,
     /// Whether it was skipped for a mark in the cluster, which may be taken off at any time.
     pub is_paused: bool,
+    /// Whether somebody keeps changing it, and has been left to.
+    pub is_given_up: bool,
 }
 
 impl Memory {
@@ -54,6 +56,12 @@ impl Memory {
 
     pub fn allow(&mut self, key: Key, remedy: Remedy) {
         self.remedies.insert(key, remedy);
+    }
+
+    pub fn give_up(&mut self, keys: &[Key]) {
+        for (_, remembered) in self.objects.iter_mut().filter(|(key, _)| keys.contains(key)) {
+            remembered.is_given_up = true;
+        }
     }
 
     pub fn resends_all(&self) -> bool {

@@ -194,7 +194,7 @@ impl Observer<'_> {
             let remembered = self.memory.objects.get(&address.key);
             let is_as_applied = remembered.is_some_and(|known| known.object.node == object.node && !known.is_paused)
                 && !self.memory.remedies.contains_key(&address.key);
-            if is_as_applied && extent == Extent::Changed {
+            if is_as_applied && (extent == Extent::Changed || remembered.is_some_and(|known| known.is_given_up)) {
                 objects.push(Observation::Served { address, state: State::AlreadyApplied });
                 continue;
             }

@@ -17,6 +17,8 @@ use crate::render::Rendered;
 #[derive(Default)]
 pub struct Siblings {
     renders: Vec<Arc<Rendered>>,
+    /// The label of one that cannot be rendered, and so may have any object.
+    pub broken: Option<String>,
     /// The Flux Kustomizations whose work this run does. `None` unless it applies a whole tree.
     replaced: Option<FxHashSet<Key>>,
     keys: OnceCell<FxHashSet<Key>>,
@@ -31,8 +33,8 @@ struct Foreseen {
 }
 
 impl Siblings {
-    pub fn new(renders: Vec<Arc<Rendered>>, replaced: Option<FxHashSet<Key>>) -> Self {
-        Self { renders, replaced, ..Self::default() }
+    pub fn new(renders: Vec<Arc<Rendered>>, broken: Option<String>, replaced: Option<FxHashSet<Key>>) -> Self {
+        Self { renders, broken, replaced, ..Self::default() }
     }
 
     pub fn is_tree(&self) -> bool {
@@ -43,8 +45,16 @@ impl Siblings {
         self.replaced.as_ref().is_some_and(|replaced| replaced.contains(key))
     }
 
+    /// Why an object that this one no longer renders may only have moved.
+    pub fn claim_on(&self, key: &Key) -> Option<String> {
+        if self.render(key) {
+            return Some("another Kustomization of this run renders it".into());
+        }
+        self.broken.as_ref().map(|label| format!("it may have moved to {label}, which cannot be rendered"))
+    }
+
     /// Whether any of them renders an object, perhaps with no namespace written.
-    pub fn render(&self, key: &Key) -> bool {
+    fn render(&self, key: &Key) -> bool {
         let all = || {
             self.renders
                 .iter()

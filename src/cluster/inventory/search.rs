@@ -14,6 +14,7 @@ use super::format::{self, Header, Location};
 use super::identity::{Identity, Target};
 use super::listing::{cannot, list, list_where_allowed};
 use super::namespaces::{Namespaces, Variables};
+use super::others::all_inventories;
 use super::placement::{LastRun, Placement};
 use crate::change::Key;
 use crate::cluster::client::Cluster;
@@ -96,6 +97,7 @@ impl Search<'_> {
         }
         if ours.is_empty() {
             self.mention(&others, cluster);
+            self.mention_predecessors(cluster).await;
             ours.push(Inventory::new(self.new_location(self.home(), &others)));
         }
         let inventory = ours.remove(0);
@@ -283,6 +285,24 @@ impl Search<'_> {
             keys.contains(key) || entry.generated.as_ref().is_some_and(has_successor)
         };
         inventory.entries().filter(is_rendered).count()
+    }
+
+    /// A Kustomization with a new name or path has a new inventory. That the old one is no longer wanted
+    /// cannot be known, since another cluster's folder may have it.
+    async fn mention_predecessors(&self, cluster: &Cluster) {
+        let Some(name) = self.kustomization.map(Owner::to_string) else { return };
+        let Ok(all) = all_inventories(cluster).await else { return };
+        for other in all.all().iter().filter(|other| self.target.repository.is(&other.header().repository)) {
+            let Header { kustomization: Some(their_name), target, .. } = other.header() else { continue };
+            let has_half_the_identity = (*their_name == name) != (*target == self.target.label);
+            if has_half_the_identity && self.count_rendered(other) > 0 {
+                cluster.emit(Event::Notice(format!(
+                    "some of the objects of {name} were applied by {their_name} from {target}. If that is its old name or \
+                     path, `kubectl kustomize-watch delete --inventory {}` hands them over, and deletes the rest",
+                    other.location()
+                )));
+            }
+        }
     }
 
     /// Says why a new inventory is begun although the folder seems to have one.

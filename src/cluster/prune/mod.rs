@@ -60,9 +60,11 @@ impl Pruner<'_> {
         let mut others = None;
         let unrendered = std::mem::take(&mut removals.unrendered);
         removals.unrendered = self.unneeded_by_others(unrendered, &mut others, &mut removals).await?;
-        let is_awaited = |removal: &mut Removal| self.memory.siblings.render(&removal.address.key);
-        for moved in Vec::from_iter(removals.unrendered.extract_if(.., is_awaited)) {
-            removals.keep(moved.address.key, "another Kustomization of this run renders it");
+        for removal in std::mem::take(&mut removals.unrendered) {
+            match self.memory.siblings.claim_on(&removal.address.key) {
+                Some(reason) => removals.keep(removal.address.key, reason),
+                None => removals.unrendered.push(removal),
+            }
         }
         self.spare_those_in_use(&mut removals).await?;
         let superseded = std::mem::take(&mut removals.superseded);

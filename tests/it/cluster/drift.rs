@@ -64,6 +64,8 @@ fn mend_drift_mends_unasked_and_backs_off_from_a_fight() {
     }
     space.kubectl("set image deployment/web main=theirs:1");
     watch.expect_stderr("keeps drifting");
+    space.kubectl(&format!("delete configmap/{}", space.names("configmaps")[0]));
+    watch.expect_stdout("mending drift").expect_success();
     assert_eq!(image(&space), "theirs:1");
 }
 
@@ -84,4 +86,18 @@ fn an_autoscaler_keeps_its_replicas_and_does_not_block_a_save() {
     assert_eq!(said.stderr.matches("an autoscaler has set").count(), 1, "{said}");
     space.ours("apply").ok();
     assert_eq!(space.get("deployment/web")["spec"]["replicas"], 4);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_change_under_fluxs_mark_is_drift_once_the_mark_is_off() {
+    let space = Space::with_app();
+    let mut watch = space.watch("");
+    space.kubectl("annotate deployment/web kustomize.toolkit.fluxcd.io/reconcile=disabled");
+    space.kubectl("set image deployment/web main=web:9");
+    // Later drift gives the watch time to look at the Deployment.
+    space.kubectl(&format!("delete configmap/{}", space.names("configmaps")[0]));
+    watch.expect_stderr("it has been deleted").output().never_says("kubectl-set");
+    space.kubectl("annotate deployment/web kustomize.toolkit.fluxcd.io/reconcile-");
+    watch.expect_stderr("kubectl-set has changed");
 }

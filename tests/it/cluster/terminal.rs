@@ -35,7 +35,7 @@ fn keys_pause_show_the_diff_apply_again_and_quit() {
     space.write("app.env", "GREETING=later\n");
     elsewhere.await_greeting("later");
     press("d");
-    watch.expect_stdout("nothing has changed since the start");
+    watch.expect_stdout("no save has changed an object yet");
     assert_eq!(space.settings_of("web")["GREETING"], "hello");
     press("p");
     watch.expect_stdout("resumed").expect_stdout("app.env changed").expect_stdout("2 applied");
@@ -81,4 +81,15 @@ fn a_confirmed_cluster_can_be_remembered() {
     let _proxy = tree.use_remote_cluster();
     trust_remote_cluster(&tree);
     Watch::start(&tree, "").expect_stderr("cannot reach");
+}
+
+#[test]
+#[ignore = "needs python"]
+fn variables_fit_a_narrow_terminal() {
+    let tree = Tree::shop();
+    let spawn = "import pty, sys; pty.spawn(sys.argv[1:])";
+    let script = "stty cols 80 rows 24; \"$0\" vars app --offline";
+    let shown = tree.tool(&["python3", "-c", spawn, "sh", "-c", script, program()]).ok().stdout_has("LOG_LEVEL");
+    assert!(shown.stdout.lines().skip_while(|line| !line.starts_with("NAME")).all(|line| line.len() <= 80), "{shown}");
+    shown.stdout_has("NAME           LOG_LEVEL");
 }

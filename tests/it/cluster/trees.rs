@@ -67,7 +67,8 @@ fn a_bare_cluster_comes_up_in_order_and_goes_down_in_reverse() {
 #[test]
 #[ignore = "needs a cluster and flux"]
 fn no_kustomization_is_created_that_flux_would_then_apply() {
-    let space = repository(Space::new(&files("")).with_flux());
+    let withheld = member("later", "suspend: true") + &member("far", "kubeConfig: {secretRef: {name: far}}");
+    let space = repository(Space::new(&(files("") + &withheld)).with_flux());
     space.ours("apply -r cluster").ok();
     assert_eq!(space.names("configmaps"), ["apps", "infra", "other"]);
     assert_eq!(space.kubectl("get kustomizations -o name").stdout, "");
@@ -213,4 +214,72 @@ fn one_watch_takes_several_folders_and_a_broken_one_stops_no_other() {
     watch.stop(Signal::TERM);
     space.ours("delete other --yes").ok();
     assert_eq!(space.names("configmaps"), ["apps"]);
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn an_object_that_moves_to_a_broken_or_suspended_kustomization_stays() {
+    for (fields, sibling, status) in [("", "kind: [", 1), ("suspend: true", "", 0)] {
+        let space = repository(Space::new(&(member("old", "") + &member("new", fields))));
+        let moved = space.read("old/config.yaml").replace("old", "moved");
+        space.write("old/moved.yaml", &moved);
+        space.ours("apply -r cluster").ok();
+        space.remove("old/moved.yaml");
+        space.write("new/moved.yaml", &moved);
+        space.write("new/sibling.yaml", sibling);
+        space.ours("apply -r cluster").exits(status).stdout_has("/moved kept");
+        assert!(space.has("configmap/moved"));
+        space.remove("new/moved.yaml");
+        space.remove("new/sibling.yaml");
+        space.ours("apply -r cluster").ok().stdout_has("/moved deleted");
+    }
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_renamed_kustomization_is_told_how_to_take_its_objects_along() {
+    let space = repository(Space::new(&member("old", "")));
+    space.ours("apply -r cluster").ok();
+    space.edit("cluster/old.yaml", "name: old", "name: new");
+    let said = space.ours("apply -r cluster").ok().stderr_has("its old name or path").stderr;
+    let advice = said.split('`').find_map(|part| part.strip_prefix("kubectl kustomize-watch ")).unwrap();
+    space.ours(&format!("{advice} --yes")).ok();
+    assert!(space.has("configmap/old"));
+    space.ours("delete -r cluster --yes").ok();
+    assert!(!space.has("configmap/old"));
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn two_that_render_one_object_in_different_ways_are_named() {
+    let space = repository(Space::new(&(member("one", "") + &member("two", ""))));
+    space.write("two/config.yaml", space.read("one/config.yaml"));
+    space.ours("apply -r cluster --warnings-as-errors").ok();
+    space.edit("two/config.yaml", "a: b", "a: c");
+    space.ours("apply -r cluster --warnings-as-errors").exits(1).stderr_has("in different ways");
+}
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_namespace_that_two_share_goes_with_the_last() {
+    let space = repository(Space::new(&(member("one", "") + &member("two", ""))));
+    let copy = format!("{}-copy", space.namespace);
+    space.write("two/config.yaml", space.read("one/config.yaml"));
+    for name in ["one", "two"] {
+        space.write(format!("{name}/namespace.yaml"), "{apiVersion: v1, kind: Namespace, metadata: {name: any}}");
+    }
+    space.ours(&format!("apply -r cluster --target-namespace {copy}")).ok();
+    let delete = format!("delete -r cluster --target-namespace {copy} --yes --delete-protected");
+    space.ours(&delete).ok().stdout_has(&format!("{copy} deleted"));
+}
+
+#[test]
+#[ignore = "needs a cluster and flux"]
+fn a_bootstrap_folder_comes_up_on_a_bare_cluster_and_then_has_no_difference() {
+    let plane = ControlPlane::new();
+    let space = repository(plane.space(&files("")));
+    space.write("cluster/flux.yaml", space.run("flux install --export").ok().stdout);
+    space.ours("apply -r cluster").ok();
+    space.ours("diff -r cluster").ok();
+    assert_eq!(space.kubectl("get kustomizations -A -o name").stdout, "");
 }
