@@ -39,8 +39,14 @@ fn read_images_file(context: &Context, path: &std::path::Path) -> Result<Vec<Ima
     if text.text().trim().is_empty() {
         return Err(problem!("{} is empty", shown(text.path())).help("if it is to name no image, put a `#` in it"));
     }
+    // It would all be one line, which may be a comment.
+    if text.text().lines().any(|line| line.trim_end().contains('\r')) {
+        return Err(problem!("the lines of {} end in carriage returns alone", shown(text.path())));
+    }
     let entry = |(name, reference): (Scalar, Scalar)| {
-        ImageOverride::new(&name, &reference.text).ok_or_else(|| problem!("expected NAME=REF").at(&name.mark))
+        // Neither a `#` nor a quote can be part of a reference.
+        let reference = reference.text.split('#').next().unwrap_or_default().trim().trim_matches(['"', '\'']);
+        ImageOverride::new(&name, reference).ok_or_else(|| problem!("expected NAME=REF").at(&name.mark))
     };
     env_file::read(&text).into_iter().map(entry).collect()
 }

@@ -71,3 +71,14 @@ subjects: [{kind: ServiceAccount, name: robot, namespace: @NS@}]",
     assert!(copy.has("serviceaccount/robot"));
     assert_eq!(space.get("clusterrolebinding/@NS@")["subjects"][0]["namespace"], space.namespace);
 }
+
+#[test]
+fn an_images_file_may_have_quotes_and_comments() {
+    let tree = Tree::new(&Space::app());
+    for line in ["web=\"web:2\"", "web='web:2' # built today", "web = web:2"] {
+        tree.write("images", line);
+        tree.ours("build --images-file images").ok().stdout_has("image: web:2\n");
+    }
+    tree.write("images", "# built today\rweb=web:2\r");
+    tree.ours("build --images-file images").exits(1).stderr_has("carriage returns");
+}
