@@ -121,7 +121,10 @@ impl RenderArgs {
 
     /// For standard input, the working folder.
     pub fn folder(&self) -> &Path {
-        self.path.as_deref().filter(|_| !self.is_stream()).unwrap_or(Path::new("."))
+        match &self.path {
+            Some(path) if !self.is_stream() => path,
+            _ => Path::new("."),
+        }
     }
 
     pub fn input(&self) -> Result<Input> {

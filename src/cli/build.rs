@@ -40,7 +40,7 @@ async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Renders> {
 }
 
 fn report_visit(run: &Run<'_>, visit: &Visit, source: &RenderConfig) -> Result<()> {
-    let child = visit.spec.as_ref().filter(|_| visit.parent.is_some());
+    let child = if visit.parent.is_some() { visit.spec.as_ref() } else { None };
     let about_child = |diagnostic: &Diagnostic, words: &str| match child {
         Some(spec) => diagnostic.clone().while_doing(format!("{words} {spec}")),
         None => diagnostic.clone(),

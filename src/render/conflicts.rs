@@ -28,8 +28,9 @@ pub fn check(context: &Context, read: &Inputs, objects: &[Object]) -> Result<()>
 
 /// An error in a file that has markers is about those, whatever the parser has made of them.
 pub fn explain(error: Diagnostic) -> Diagnostic {
-    let Some(file) = error.mark.as_ref().map(Mark::file).filter(|_| error.code != Code::MergeConflict) else {
+    if error.code == Code::MergeConflict {
         return error;
-    };
+    }
+    let Some(file) = error.mark.as_ref().map(Mark::file) else { return error };
     merge_conflict_in(file.text()).map_or(error.clone(), |offset| at(&file.mark(offset)))
 }

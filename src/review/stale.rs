@@ -66,7 +66,10 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
 pub fn check_annotation(workload: &Workload<'_>, scene: Scene<'_>, findings: &mut Findings) {
     let Some(annotation) = workload.written_annotation(VARIABLES_ANNOTATION) else { return };
     let Owned { rendered, resource } = workload.owned;
-    for mention in mentions_in(annotation).iter().filter(|_| workload.owned.is_substituted()) {
+    if !workload.owned.is_substituted() {
+        return;
+    }
+    for mention in mentions_in(annotation) {
         for name in mention.names.iter().filter(|name| rendered.may_be_secret(name)) {
             let error = problem!(
                 "{name} may come from a Secret, and anyone who reads the Pods of {} would see it",

@@ -51,14 +51,10 @@ impl Following {
         };
         let (mut checks, mut impossible) = (Vec::new(), Vec::new());
         // As in Flux, `wait` takes the place of the checks.
-        for check in
-            spec.into_iter().filter(|_| !waits_for_all && options.wait != Setting::Off).flat_map(Spec::checked_objects)
-        {
-            match cluster::address_of_check(&self.cluster, &check, options.target_namespace.as_ref(), |key| {
-                plan.contains(key)
-            })
-            .await
-            {
+        let checked_spec = if waits_for_all || options.wait == Setting::Off { None } else { spec };
+        let is_own = |key: &Key| plan.contains(key);
+        for check in checked_spec.into_iter().flat_map(Spec::checked_objects) {
+            match cluster::address_of_check(&self.cluster, &check, options.target_namespace.as_ref(), is_own).await {
                 Ok(address) if !is_exempt(&address.key) => checks.push(address),
                 Err((key, cause)) if !is_exempt(&key) => impossible.push((key, cause)),
                 _ => {}

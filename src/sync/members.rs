@@ -171,10 +171,11 @@ impl Members {
         loop {
             for position in std::mem::take(&mut undecided) {
                 let turn = turns.turn_of(position);
-                let (Some(member), Some(rendered)) =
-                    (idle[position].take_if(|_| turn != Turn::Later), parts[position].rendered())
-                else {
+                if turn == Turn::Later {
                     undecided.push(position);
+                    continue;
+                }
+                let (Some(member), Some(rendered)) = (idle[position].take(), parts[position].rendered()) else {
                     continue;
                 };
                 let was_applied = member.was_applied();
@@ -274,9 +275,9 @@ impl Members {
 
 /// `ours` are the Kustomizations that the run applies.
 fn siblings_of(renders: &Renders, ours: &FxHashSet<Name>) -> Siblings {
-    let replaced = ours.iter().chain(renders.withheld.iter().map(|(name, _)| name));
+    let replaced = ours.iter().chain(renders.withheld.iter().map(|withheld| &withheld.name));
     let replaced = replaced.map(|Name { namespace, name }| Key::new(GROUP, "Kustomization", namespace, name));
-    let all = renders.all().chain(renders.withheld.iter().flat_map(|(_, rendered)| rendered));
+    let all = renders.all().chain(renders.withheld.iter().flat_map(|withheld| &withheld.rendered));
     let broken = renders.first_broken().map(|part| part.label.clone());
     Siblings::new(all.cloned().collect(), broken, renders.is_tree.then(|| replaced.collect()))
 }

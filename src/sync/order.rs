@@ -37,7 +37,10 @@ pub fn edges(parts: &[Part], wait: Setting) -> Vec<Vec<Edge>> {
     }
     // In Flux, a Kustomization that waits for its objects waits for its children among them.
     let awaited_by = |position: usize| -> Vec<usize> {
-        let Some(spec) = parts[position].spec.as_ref().filter(|_| wait != Setting::Off) else { return Vec::new() };
+        let Some(spec) = &parts[position].spec else { return Vec::new() };
+        if wait == Setting::Off {
+            return Vec::new();
+        }
         if spec.wait {
             return children[position].clone();
         }

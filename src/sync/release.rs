@@ -20,7 +20,9 @@ pub async fn release(
     release: &Release,
 ) -> Result<usize> {
     let released = Holds::new(Rc::clone(cluster), target.clone(), Holder::Target).release(release).await?;
-    if let Some(rendered) = rendered.filter(|_| released > 0) {
+    if released > 0
+        && let Some(rendered) = rendered
+    {
         match open_stores(cluster, &target, options, rendered).await {
             Ok(stores) => report_additions(cluster, &stores),
             Err(failure) => cluster.emit(Event::Notice(Diagnostic::from(failure).message.clone())),

@@ -29,9 +29,14 @@ pub struct Renders {
     pub parts: Vec<Part>,
     /// Whether the descendants have been asked for.
     pub is_tree: bool,
-    /// The skipped ones that Flux is not to apply either, each with its render if it has one.
-    pub withheld: Vec<(Name, Option<Arc<Rendered>>)>,
+    pub withheld: Vec<Withheld>,
     warnings: Vec<Diagnostic>,
+}
+
+/// A Kustomization that is skipped, and that Flux is not to apply either.
+pub struct Withheld {
+    pub name: Name,
+    pub rendered: Option<Arc<Rendered>>,
 }
 
 /// One Kustomization, or one plain folder.
@@ -101,15 +106,17 @@ impl Folders {
             let folder = if let Input::Folder(path) = &request.input { path.clone() } else { PathBuf::from("-") };
             for visit in Tree::new(worker, request).keeping(units).of_folder(&render_one).await? {
                 let name = visit.spec.as_ref().map(|spec| spec.id());
-                let id = match name.clone().filter(|_| visit.parent.is_some()) {
-                    Some(name) => PartId::Descendant(
-                        name.clone(),
-                        *counts.entry(name).and_modify(|count| *count += 1).or_insert(0),
-                    ),
-                    None => PartId::Folder(number),
+                let id = match &name {
+                    Some(name) if visit.parent.is_some() => {
+                        let namesakes = counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(0);
+                        PartId::Descendant(name.clone(), *namesakes)
+                    }
+                    _ => PartId::Folder(number),
                 };
                 if let (Some(name), Some(_)) = (&name, reason_to_withhold(&visit)) {
-                    renders.withheld.push((name.clone(), visit.outcome.as_ref().ok().cloned()));
+                    renders
+                        .withheld
+                        .push(Withheld { name: name.clone(), rendered: visit.outcome.as_ref().ok().cloned() });
                 }
                 let label = name.map_or_else(|| shown(&folder), |name| name.to_string());
                 renders.warnings.extend_from_slice(&visit.doubts);
@@ -164,7 +171,7 @@ impl Renders {
     fn clashes(&self) -> Vec<Diagnostic> {
         let mut firsts = rustc_hash::FxHashMap::default();
         let mut warnings = Vec::new();
-        for part in self.parts.iter().filter(|_| self.parts.len() > 1) {
+        for part in &self.parts {
             for object in part.rendered().iter().flat_map(|rendered| &rendered.resources).map(|one| &one.object) {
                 let (label, first) = *firsts.entry(Key::of(&object.id)).or_insert((&part.label, object));
                 if first.node != object.node && !is_patch_only(first) && !is_patch_only(object) {
@@ -183,9 +190,11 @@ impl Renders {
         let tops = self.parts.iter().filter(|part| part.parent.is_none()).filter_map(Part::rendered);
         let mut starts: Vec<Start> =
             tops.map(|top| Start::new(top, destination.name(), &destination.namespace)).collect();
-        for start in starts.iter_mut().filter(|_| self.is_tree) {
-            start.namespace = None;
-            start.descendants = Some(self.parts.iter().filter(|part| part.parent.is_some()).count());
+        if self.is_tree {
+            let descendants = self.parts.iter().filter(|part| part.parent.is_some()).count();
+            for start in &mut starts {
+                (start.namespace, start.descendants) = (None, Some(descendants));
+            }
         }
         starts
     }
@@ -194,7 +203,9 @@ impl Renders {
     pub fn report_warnings(&self, warnings: Warnings, events: &dyn Fn(Event)) -> Result<()> {
         let mut all = self.warnings.clone();
         all.extend(self.all().flat_map(|rendered| rendered.warnings.iter().cloned()));
-        all.extend(self.clashes());
+        if self.parts.len() > 1 {
+            all.extend(self.clashes());
+        }
         if self.first_broken().is_none() {
             all.extend(unused_by_all(self.all().map(Arc::as_ref)));
         }

@@ -222,7 +222,9 @@ impl FileWatcher {
                 self.unwatch_where(|folder| folder.starts_with(&path));
                 self.version = None;
             } else if !record.knows(&path) {
-                if let Some(strangers) = self.strangers.as_ref().filter(|_| is_yaml(&path)) {
+                if is_yaml(&path)
+                    && let Some(strangers) = &self.strangers
+                {
                     _ = strangers.send(path);
                 }
                 continue;

@@ -37,7 +37,9 @@ impl Writer<'_> {
     /// `current` is the whole object before the write, if there is one. `needs` are those of its needs
     /// that this apply has just written.
     pub async fn write(&self, write: &Write, current: Option<&Value>, needs: &[Need]) -> Result<StepResult> {
-        if let Some(live) = write.live.as_ref().filter(|_| write.is_rerun) {
+        if write.is_rerun
+            && let Some(live) = &write.live
+        {
             let write = &write.for_recreation();
             return self.recreate(&Replacement::unasked(self, write), write, live).await;
         }

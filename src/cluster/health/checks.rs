@@ -45,7 +45,9 @@ pub async fn lacks_of(cluster: &Cluster, dependencies: &[&Dependency]) -> Result
         let applied = all_inventories(cluster).await?;
         for (lack, dependency) in lacks.iter_mut().zip(dependencies) {
             let name = Some(dependency.name.to_string());
-            lack.take_if(|_| applied.all().iter().any(|inventory| inventory.header().kustomization == name));
+            if applied.all().iter().any(|inventory| inventory.header().kustomization == name) {
+                *lack = None;
+            }
         }
     }
     Ok(lacks)

@@ -199,7 +199,7 @@ impl TextPrinter {
         let remark = if *mode == Mode::DryRun && change.is_write() { " (dry run)" } else { "" };
         self.object_line(sign(change), key, &format!("{}{detail}{remark}", change.word()));
         if let Change::Failed(error) = change {
-            let by_key = keys::way_out(error.code).filter(|_| self.keyboard == Keyboard::Available);
+            let by_key = if self.keyboard == Keyboard::Available { keys::way_out(error.code) } else { None };
             self.diagnostic(&error.clone().help_if(by_key), Severity::Error);
         }
         if matches!(change, Change::Deleted) && self.rollouts.remove(key).is_some() {

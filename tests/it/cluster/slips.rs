@@ -62,6 +62,9 @@ fn what_matches_nothing_gets_a_hint_that_fails_no_run() {
 fn a_watch_points_out_a_manifest_that_is_not_listed() {
     let space = Space::new(&config_maps(&["a"]));
     let mut watch = space.watch("");
+    // Only a save shows that the folder is being watched by now.
+    space.edit("a.yaml", "a: b", "a: c");
+    watch.expect_stdout("configured");
     space.write("values.yaml", "replicas: 1\n");
     space.add(&config_map("b"));
     watch.expect_stderr("b.yaml is not applied").output().never_says("values.yaml");
