@@ -19,6 +19,9 @@ _kubectl__kustomize_watch() {
             kubectl__kustomize_watch,apply)
                 cmd="kubectl__kustomize_watch__subcmd__apply"
                 ;;
+            kubectl__kustomize_watch,blame)
+                cmd="kubectl__kustomize_watch__subcmd__blame"
+                ;;
             kubectl__kustomize_watch,build)
                 cmd="kubectl__kustomize_watch__subcmd__build"
                 ;;
@@ -57,6 +60,9 @@ _kubectl__kustomize_watch() {
                 ;;
             kubectl__kustomize_watch__subcmd__help,apply)
                 cmd="kubectl__kustomize_watch__subcmd__help__subcmd__apply"
+                ;;
+            kubectl__kustomize_watch__subcmd__help,blame)
+                cmd="kubectl__kustomize_watch__subcmd__help__subcmd__blame"
                 ;;
             kubectl__kustomize_watch__subcmd__help,build)
                 cmd="kubectl__kustomize_watch__subcmd__help__subcmd__build"
@@ -101,7 +107,7 @@ _kubectl__kustomize_watch() {
 
     case "${cmd}" in
         kubectl__kustomize_watch)
-            opts="-h -V --help --version watch apply build diff vars check export status delete release completion link help"
+            opts="-h -V --help --version watch apply build diff vars check blame export status delete release completion link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -381,6 +387,124 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --cache-dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__kustomize_watch__subcmd__blame)
+            opts="-n -o -h --field --namespace --output --local-sources --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --substitute-from --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --namespace)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --output)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                -o)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    return 0
+                    ;;
+                --local-sources)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kustomization-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --kustomization)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --source-root)
+                    COMPREPLY=()
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o plusdirs
+                    fi
+                    return 0
+                    ;;
+                --set)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --env-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --vars-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --build-metadata)
+                    COMPREPLY=($(compgen -W "originAnnotations transformerAnnotations managedByLabel" -- "${cur}"))
+                    return 0
+                    ;;
+                --duplicates)
+                    COMPREPLY=($(compgen -W "error identical skip" -- "${cur}"))
+                    return 0
+                    ;;
+                --load-restrictor)
+                    COMPREPLY=($(compgen -W "LoadRestrictionsRootOnly LoadRestrictionsNone" -- "${cur}"))
+                    return 0
+                    ;;
+                --helm-command)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1003,18 +1127,22 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__diff)
-            opts="-o -r -n -s -h --output --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -r -n -s -h --base --output --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --base)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --output)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 -o)
-                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json markdown" -- "${cur}"))
                     return 0
                     ;;
                 --local-sources)
@@ -1400,7 +1528,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__help)
-            opts="watch apply build diff vars check export status delete release completion link help"
+            opts="watch apply build diff vars check blame export status delete release completion link help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1414,6 +1542,20 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__help__subcmd__apply)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        kubectl__subcmd__kustomize_watch__subcmd__help__subcmd__blame)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )

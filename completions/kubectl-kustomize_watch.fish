@@ -29,9 +29,10 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_com
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "apply" -d 'Apply once'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "build" -d 'Print the objects'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "diff" -d 'Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "blame" -d 'Print an object with the file and line that each value comes from'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "export" -d 'Write rendered manifests that Flux can be pointed at, with no secret in the clear'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "status" -d 'List what has been applied to a cluster, with its health, and the holds'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_needs_command" -f -a "delete" -d 'Delete what was created, and undo what was patched'
@@ -242,8 +243,10 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l warnings-as-errors -d 'Fail if the render has any warning'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l disable-compression -d 'Ask for responses that are not compressed'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s o -l output -d 'With json, one event a line' -r -f -a "text\t''
-json\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l base -d 'Compare every cluster under DIR with this Git revision, and ask no cluster; a branch stands for its merge base' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s o -l output -d 'With json, one event a line; with markdown and --base, a comment for a pull request' -r -f -a "text\t''
+json\t''
+markdown\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
@@ -456,6 +459,41 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l warnings-as-errors -d 'Fail if the render has any warning'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -s h -l help -d 'Print help'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l field -d 'Show each step that set or removed this field, such as spec.template.spec.containers[name=web].image' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -s n -l namespace -d 'The object\'s namespace' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -s o -l output -d 'With json, one event a line' -r -f -a "text\t''
+json\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l kustomization-file -d 'Use the Flux Kustomization in this file, as it is written' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l kustomization -d 'Pick one of several; @PATH names a file or folder that it comes through' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l source-root -d 'The top of Flux\'s source [default: DIR less spec.path, or the Git root]' -r -f -a "(__fish_complete_directories)"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l set -d 'Define a variable, over all other sources' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l env-file -d 'Read variables from lines of NAME=VALUE' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l vars-file -d 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name' -r -F
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l build-metadata -d 'Add these, in place of the kustomization\'s buildMetadata' -r -f -a "originAnnotations\t''
+transformerAnnotations\t''
+managedByLabel\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l duplicates -d 'What to do with an object that is defined twice' -r -f -a "error\t''
+identical\t''
+skip\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
+LoadRestrictionsNone\t''"
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l no-flux -d 'Use no Flux Kustomization'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l offline -d 'Take variables from the repository and remote bases from the cache'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l allow-unset -d 'Take a variable that is not set as empty, as Flux did before 2.9'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l substitute-secrets -d 'Also substitute inside the content of a secretGenerator, which Flux cannot'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l overlay -d 'Run the Flux spec on top of the folder\'s kustomization, and not inside it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l enable-helm -d 'Render helmCharts with helm'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l enable-exec -d 'Run exec KRM functions'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l enable-alpha-plugins -d 'kustomize asks for this beside --enable-exec, so scripts have it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l decrypt -d 'Decrypt with sops even when no Flux spec asks for it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l no-decrypt -d 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l warnings-as-errors -d 'Fail if the render has any warning'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -s h -l help -d 'Print help'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -s o -l output -d 'A folder that is new, empty, or an earlier export' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l path-prefix -d 'Where FOLDER will be in the source [default: its top]' -r
@@ -696,16 +734,17 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -l bin-dir -d 'A folder on the PATH for kubectl\'s completion helper [default: where the plugin is found]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -l flux-dir -d 'Flux\'s folder of plugins [default: $FLUXCD_PLUGINS, or ~/.fluxcd/plugins]' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand link" -s h -l help -d 'Print help'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "apply" -d 'Apply once'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "build" -d 'Print the objects'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "diff" -d 'Show what apply would change; exits with 1 if anything would, and 2 on failure'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "export" -d 'Write rendered manifests that Flux can be pointed at, with no secret in the clear'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "status" -d 'List what has been applied to a cluster, with its health, and the holds'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "delete" -d 'Delete what was created, and undo what was patched'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "completion" -d 'Print the completion script for a shell'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "link" -d 'Link this program as a Flux plugin, and as kubectl\'s completion helper'
-complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check export status delete release completion link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "watch" -d 'Apply, and again whenever a file or a variable changes (the default)'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "apply" -d 'Apply once'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "build" -d 'Print the objects'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "diff" -d 'Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "vars" -d 'List each variable with its value, its source and the objects that use it'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "check" -d 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "blame" -d 'Print an object with the file and line that each value comes from'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "export" -d 'Write rendered manifests that Flux can be pointed at, with no secret in the clear'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "status" -d 'List what has been applied to a cluster, with its health, and the holds'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "delete" -d 'Delete what was created, and undo what was patched'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "release" -d 'Hand a suspended Kustomization back to Flux'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "completion" -d 'Print the completion script for a shell'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "link" -d 'Link this program as a Flux plugin, and as kubectl\'s completion helper'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand help; and not __fish_seen_subcommand_from watch apply build diff vars check blame export status delete release completion link help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -28,9 +28,10 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Apply, and again whenever a file or a variable changes (the default)')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply once')
             [CompletionResult]::new('build', 'build', [CompletionResultType]::ParameterValue, 'Print the objects')
-            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what apply would change; exits with 1 if anything would, and 2 on failure')
+            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure')
             [CompletionResult]::new('vars', 'vars', [CompletionResultType]::ParameterValue, 'List each variable with its value, its source and the objects that use it')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail')
+            [CompletionResult]::new('blame', 'blame', [CompletionResultType]::ParameterValue, 'Print an object with the file and line that each value comes from')
             [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write rendered manifests that Flux can be pointed at, with no secret in the clear')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List what has been applied to a cluster, with its health, and the holds')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Delete what was created, and undo what was patched')
@@ -246,8 +247,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             break
         }
         'kubectl-kustomize_watch;diff' {
-            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
-            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--base', '--base', [CompletionResultType]::ParameterName, 'Compare every cluster under DIR with this Git revision, and ask no cluster; a branch stands for its merge base')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line; with markdown and --base, a comment for a pull request')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line; with markdown and --base, a comment for a pull request')
             [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
             [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
             [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
@@ -382,6 +384,41 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('--helm-command', '--helm-command', [CompletionResultType]::ParameterName, 'The helm program')
             [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Write patches that make Flux restart workloads when a variable of their configuration changes')
             [CompletionResult]::new('--dry-run', '--dry-run', [CompletionResultType]::ParameterName, 'Print the fix as a diff for git apply, and change nothing')
+            [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
+            [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
+            [CompletionResult]::new('--substitute-secrets', '--substitute-secrets', [CompletionResultType]::ParameterName, 'Also substitute inside the content of a secretGenerator, which Flux cannot')
+            [CompletionResult]::new('--overlay', '--overlay', [CompletionResultType]::ParameterName, 'Run the Flux spec on top of the folder''s kustomization, and not inside it')
+            [CompletionResult]::new('--enable-helm', '--enable-helm', [CompletionResultType]::ParameterName, 'Render helmCharts with helm')
+            [CompletionResult]::new('--enable-exec', '--enable-exec', [CompletionResultType]::ParameterName, 'Run exec KRM functions')
+            [CompletionResult]::new('--enable-alpha-plugins', '--enable-alpha-plugins', [CompletionResultType]::ParameterName, 'kustomize asks for this beside --enable-exec, so scripts have it')
+            [CompletionResult]::new('--decrypt', '--decrypt', [CompletionResultType]::ParameterName, 'Decrypt with sops even when no Flux spec asks for it')
+            [CompletionResult]::new('--no-decrypt', '--no-decrypt', [CompletionResultType]::ParameterName, 'Never run sops, and put placeholders for encrypted values and for variables that only the cluster has')
+            [CompletionResult]::new('--no-rehash', '--no-rehash', [CompletionResultType]::ParameterName, 'Keep the suffixes from before substitution, as Flux does')
+            [CompletionResult]::new('--roll-unhashed', '--roll-unhashed', [CompletionResultType]::ParameterName, 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name')
+            [CompletionResult]::new('--warnings-as-errors', '--warnings-as-errors', [CompletionResultType]::ParameterName, 'Fail if the render has any warning')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'kubectl-kustomize_watch;blame' {
+            [CompletionResult]::new('--field', '--field', [CompletionResultType]::ParameterName, 'Show each step that set or removed this field, such as spec.template.spec.containers[name=web].image')
+            [CompletionResult]::new('-n', '-n', [CompletionResultType]::ParameterName, 'The object''s namespace')
+            [CompletionResult]::new('--namespace', '--namespace', [CompletionResultType]::ParameterName, 'The object''s namespace')
+            [CompletionResult]::new('-o', '-o', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'With json, one event a line')
+            [CompletionResult]::new('--local-sources', '--local-sources', [CompletionResultType]::ParameterName, 'Folders that stand for Flux sources in other repositories')
+            [CompletionResult]::new('--kustomization-file', '--kustomization-file', [CompletionResultType]::ParameterName, 'Use the Flux Kustomization in this file, as it is written')
+            [CompletionResult]::new('--kustomization', '--kustomization', [CompletionResultType]::ParameterName, 'Pick one of several; @PATH names a file or folder that it comes through')
+            [CompletionResult]::new('--source-root', '--source-root', [CompletionResultType]::ParameterName, 'The top of Flux''s source [default: DIR less spec.path, or the Git root]')
+            [CompletionResult]::new('--set', '--set', [CompletionResultType]::ParameterName, 'Define a variable, over all other sources')
+            [CompletionResult]::new('--env-file', '--env-file', [CompletionResultType]::ParameterName, 'Read variables from lines of NAME=VALUE')
+            [CompletionResult]::new('--vars-file', '--vars-file', [CompletionResultType]::ParameterName, 'Read variables from a ConfigMap or Secret manifest, in place of the one of its name')
+            [CompletionResult]::new('--build-metadata', '--build-metadata', [CompletionResultType]::ParameterName, 'Add these, in place of the kustomization''s buildMetadata')
+            [CompletionResult]::new('--duplicates', '--duplicates', [CompletionResultType]::ParameterName, 'What to do with an object that is defined twice')
+            [CompletionResult]::new('--load-restrictor', '--load-restrictor', [CompletionResultType]::ParameterName, 'Which files a kustomization may read [default: its own, or all of a Flux source]')
+            [CompletionResult]::new('--helm-command', '--helm-command', [CompletionResultType]::ParameterName, 'The helm program')
+            [CompletionResult]::new('--substitute-from', '--substitute-from', [CompletionResultType]::ParameterName, 'Read variables from configmap/NAME or secret/NAME in the cluster')
+            [CompletionResult]::new('--no-flux', '--no-flux', [CompletionResultType]::ParameterName, 'Use no Flux Kustomization')
             [CompletionResult]::new('--offline', '--offline', [CompletionResultType]::ParameterName, 'Take variables from the repository and remote bases from the cache')
             [CompletionResult]::new('--allow-unset', '--allow-unset', [CompletionResultType]::ParameterName, 'Take a variable that is not set as empty, as Flux did before 2.9')
             [CompletionResult]::new('--substitute-secrets', '--substitute-secrets', [CompletionResultType]::ParameterName, 'Also substitute inside the content of a secretGenerator, which Flux cannot')
@@ -599,9 +636,10 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             [CompletionResult]::new('watch', 'watch', [CompletionResultType]::ParameterValue, 'Apply, and again whenever a file or a variable changes (the default)')
             [CompletionResult]::new('apply', 'apply', [CompletionResultType]::ParameterValue, 'Apply once')
             [CompletionResult]::new('build', 'build', [CompletionResultType]::ParameterValue, 'Print the objects')
-            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what apply would change; exits with 1 if anything would, and 2 on failure')
+            [CompletionResult]::new('diff', 'diff', [CompletionResultType]::ParameterValue, 'Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure')
             [CompletionResult]::new('vars', 'vars', [CompletionResultType]::ParameterValue, 'List each variable with its value, its source and the objects that use it')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail')
+            [CompletionResult]::new('blame', 'blame', [CompletionResultType]::ParameterValue, 'Print an object with the file and line that each value comes from')
             [CompletionResult]::new('export', 'export', [CompletionResultType]::ParameterValue, 'Write rendered manifests that Flux can be pointed at, with no secret in the clear')
             [CompletionResult]::new('status', 'status', [CompletionResultType]::ParameterValue, 'List what has been applied to a cluster, with its health, and the holds')
             [CompletionResult]::new('delete', 'delete', [CompletionResultType]::ParameterValue, 'Delete what was created, and undo what was patched')
@@ -627,6 +665,9 @@ Register-ArgumentCompleter -Native -CommandName 'kubectl-kustomize_watch' -Scrip
             break
         }
         'kubectl-kustomize_watch;help;check' {
+            break
+        }
+        'kubectl-kustomize_watch;help;blame' {
             break
         }
         'kubectl-kustomize_watch;help;export' {

@@ -242,8 +242,9 @@ _arguments "${_arguments_options[@]}" : \
 ;;
 (diff)
 _arguments "${_arguments_options[@]}" : \
-'-o+[With json, one event a line]:FORMAT:(text json)' \
-'--output=[With json, one event a line]:FORMAT:(text json)' \
+'(--kubeconfig --context -n --namespace --as --as-group --request-timeout --as-uid --cluster --user -s --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --inventory --inventory-namespace --delete-protected --image --images-file --target-namespace --kustomization-file --kustomization --no-flux --substitute-from --enable-exec --enable-helm --field-manager --force --force-conflicts --no-inventory --prune --roll-unhashed --substitute-secrets --suspend --timeout --wait --overlay)--base=[Compare every cluster under DIR with this Git revision, and ask no cluster; a branch stands for its merge base]:REV:_default' \
+'-o+[With json, one event a line; with markdown and --base, a comment for a pull request]:FORMAT:(text json markdown)' \
+'--output=[With json, one event a line; with markdown and --base, a comment for a pull request]:FORMAT:(text json markdown)' \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
@@ -397,6 +398,44 @@ _arguments "${_arguments_options[@]}" : \
 '-h[Print help]' \
 '--help[Print help]' \
 '::path -- A repository, a cluster'\''s folder, or a part of a cluster:_files -/' \
+&& ret=0
+;;
+(blame)
+_arguments "${_arguments_options[@]}" : \
+'--field=[Show each step that set or removed this field, such as spec.template.spec.containers\[name=web\].image]:PATH:_default' \
+'-n+[The object'\''s namespace]:NAMESPACE:_default' \
+'--namespace=[The object'\''s namespace]:NAMESPACE:_default' \
+'-o+[With json, one event a line]:FORMAT:(text json)' \
+'--output=[With json, one event a line]:FORMAT:(text json)' \
+'*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
+'--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
+'--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
+'--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
+'*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
+'*--env-file=[Read variables from lines of NAME=VALUE]:FILE:_files' \
+'*--vars-file=[Read variables from a ConfigMap or Secret manifest, in place of the one of its name]:FILE:_files' \
+'*--build-metadata=[Add these, in place of the kustomization'\''s buildMetadata]:LIST:(originAnnotations transformerAnnotations managedByLabel)' \
+'--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
+'--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
+'--helm-command=[The helm program]:PROGRAM:_default' \
+'*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
+'(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
+'--offline[Take variables from the repository and remote bases from the cache]' \
+'--allow-unset[Take a variable that is not set as empty, as Flux did before 2.9]' \
+'--substitute-secrets[Also substitute inside the content of a secretGenerator, which Flux cannot]' \
+'--overlay[Run the Flux spec on top of the folder'\''s kustomization, and not inside it]' \
+'--enable-helm[Render helmCharts with helm]' \
+'--enable-exec[Run exec KRM functions]' \
+'--enable-alpha-plugins[kustomize asks for this beside --enable-exec, so scripts have it]' \
+'--decrypt[Decrypt with sops even when no Flux spec asks for it]' \
+'(--decrypt)--no-decrypt[Never run sops, and put placeholders for encrypted values and for variables that only the cluster has]' \
+'--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
+'--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
+'--warnings-as-errors[Fail if the render has any warning]' \
+'-h[Print help]' \
+'--help[Print help]' \
+':object -- The object; its name may lack the prefix and the suffix:_default' \
+'::path -- A repository, a cluster'\''s folder, or any folder that renders the object \[default\: .\]:_files -/' \
 && ret=0
 ;;
 (export)
@@ -642,6 +681,10 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 && ret=0
 ;;
+(blame)
+_arguments "${_arguments_options[@]}" : \
+&& ret=0
+;;
 (export)
 _arguments "${_arguments_options[@]}" : \
 && ret=0
@@ -685,9 +728,10 @@ _kubectl-kustomize_watch_commands() {
 'watch:Apply, and again whenever a file or a variable changes (the default)' \
 'apply:Apply once' \
 'build:Print the objects' \
-'diff:Show what apply would change; exits with 1 if anything would, and 2 on failure' \
+'diff:Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure' \
 'vars:List each variable with its value, its source and the objects that use it' \
 'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
+'blame:Print an object with the file and line that each value comes from' \
 'export:Write rendered manifests that Flux can be pointed at, with no secret in the clear' \
 'status:List what has been applied to a cluster, with its health, and the holds' \
 'delete:Delete what was created, and undo what was patched' \
@@ -702,6 +746,11 @@ _kubectl-kustomize_watch_commands() {
 _kubectl-kustomize_watch__subcmd__apply_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch apply commands' commands "$@"
+}
+(( $+functions[_kubectl-kustomize_watch__subcmd__blame_commands] )) ||
+_kubectl-kustomize_watch__subcmd__blame_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch blame commands' commands "$@"
 }
 (( $+functions[_kubectl-kustomize_watch__subcmd__build_commands] )) ||
 _kubectl-kustomize_watch__subcmd__build_commands() {
@@ -739,9 +788,10 @@ _kubectl-kustomize_watch__subcmd__help_commands() {
 'watch:Apply, and again whenever a file or a variable changes (the default)' \
 'apply:Apply once' \
 'build:Print the objects' \
-'diff:Show what apply would change; exits with 1 if anything would, and 2 on failure' \
+'diff:Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure' \
 'vars:List each variable with its value, its source and the objects that use it' \
 'check:Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail' \
+'blame:Print an object with the file and line that each value comes from' \
 'export:Write rendered manifests that Flux can be pointed at, with no secret in the clear' \
 'status:List what has been applied to a cluster, with its health, and the holds' \
 'delete:Delete what was created, and undo what was patched' \
@@ -756,6 +806,11 @@ _kubectl-kustomize_watch__subcmd__help_commands() {
 _kubectl-kustomize_watch__subcmd__help__subcmd__apply_commands() {
     local commands; commands=()
     _describe -t commands 'kubectl-kustomize_watch help apply commands' commands "$@"
+}
+(( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__blame_commands] )) ||
+_kubectl-kustomize_watch__subcmd__help__subcmd__blame_commands() {
+    local commands; commands=()
+    _describe -t commands 'kubectl-kustomize_watch help blame commands' commands "$@"
 }
 (( $+functions[_kubectl-kustomize_watch__subcmd__help__subcmd__build_commands] )) ||
 _kubectl-kustomize_watch__subcmd__help__subcmd__build_commands() {

@@ -4,17 +4,20 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::flags::{
     ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags, SpecFlags, duration, local_source,
     source_ref,
 };
+use crate::change::FieldPath;
 use crate::diagnostic::{Code, Result};
 use crate::event::Mode;
 use crate::flux::SourceName;
 use crate::render::{Input, LocalSource, Recursion};
+use crate::review::blame::Wanted;
 use crate::source::File;
+use crate::yaml::Text;
 
 #[derive(Parser)]
 #[command(version, max_term_width = 100, disable_help_subcommand = false)]
@@ -33,12 +36,14 @@ pub enum Command {
     Apply(ApplyArgs),
     /// Print the objects
     Build(BuildArgs),
-    /// Show what apply would change; exits with 1 if anything would, and 2 on failure
+    /// Show what apply would change, or what has changed since --base; exits with 1 if anything, and 2 on failure
     Diff(DiffArgs),
     /// List each variable with its value, its source and the objects that use it
     Vars(VarsArgs),
     /// Render every cluster under a folder with no cluster and no keys; exits with 1 if Flux would fail
     Check(CheckArgs),
+    /// Print an object with the file and line that each value comes from
+    Blame(BlameArgs),
     /// Write rendered manifests that Flux can be pointed at, with no secret in the clear
     Export(ExportArgs),
     /// List what has been applied to a cluster, with its health, and the holds
@@ -64,6 +69,7 @@ impl Command {
             Self::Build(args) => Some(&args.source),
             Self::Diff(args) => Some(&args.source),
             Self::Vars(args) => Some(&args.source),
+            Self::Blame(args) => Some(&args.source),
             Self::Export(args) => Some(&args.source),
             Self::Delete(args) => Some(&args.source),
             Self::Release(args) => Some(&args.source),
@@ -93,6 +99,7 @@ impl Command {
             | Self::Diff(_)
             | Self::Vars(_)
             | Self::Check(_)
+            | Self::Blame(_)
             | Self::Status(_)
             | Self::Export(_)
             | Self::Delete(_)
@@ -236,13 +243,14 @@ pub struct BuildArgs {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("tree").multiple(true))]
 pub struct TreeFlags {
     /// Also take the Flux Kustomizations among the objects, and theirs
-    #[arg(short, long)]
+    #[arg(short, long, group = "tree")]
     recursive: bool,
     /// Folders that stand for Flux sources in other repositories
-    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', requires = "recursive", value_parser = local_source)]
-    local_sources: Vec<LocalSource>,
+    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', requires = "tree", value_parser = local_source)]
+    pub local_sources: Vec<LocalSource>,
 }
 
 impl TreeFlags {
@@ -289,6 +297,29 @@ fn code_parser() -> impl TypedValueParser<Value = Code> {
 }
 
 #[derive(Args)]
+#[command(mut_arg("path", |path| path.help("A repository, a cluster's folder, or any folder that renders the object [default: .]")))]
+#[command(mut_arg("substitute_from", |flag| flag.hide(true)))]
+pub struct BlameArgs {
+    /// The object; its name may lack the prefix and the suffix
+    #[arg(value_name = "KIND/NAME", value_parser = Wanted::parse)]
+    pub object: Wanted,
+    /// Show each step that set or removed this field, such as spec.template.spec.containers[name=web].image
+    #[arg(long, value_name = "PATH", value_parser = FieldPath::parse)]
+    pub field: Option<FieldPath>,
+    /// The object's namespace
+    #[arg(short, long, value_name = "NAMESPACE")]
+    pub namespace: Option<Text>,
+    /// With json, one event a line
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub output: OutputFormat,
+    /// Folders that stand for Flux sources in other repositories
+    #[arg(long, value_name = "KIND/NS/NAME=DIR", value_delimiter = ',', value_parser = local_source)]
+    pub local_sources: Vec<LocalSource>,
+    #[command(flatten)]
+    pub source: RenderArgs,
+}
+
+#[derive(Args)]
 pub struct ExportArgs {
     /// A folder that is new, empty, or an earlier export
     #[arg(short, long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
@@ -308,11 +339,43 @@ pub struct ExportArgs {
     pub source: RenderArgs,
 }
 
+/// These are about a live cluster or a single spec, or run programs that would read the working tree both times.
+const NOT_WITH_BASE: [&str; 17] = [
+    "ConnectionArgs",
+    "InventoryFlags",
+    "OverrideFlags",
+    "SpecFlags",
+    "enable_exec",
+    "enable_helm",
+    "field_manager",
+    "force",
+    "force_conflicts",
+    "no_inventory",
+    "prune",
+    "roll_unhashed",
+    "substitute_secrets",
+    "suspend",
+    "timeout",
+    "wait",
+    "overlay",
+];
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum DiffFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
 #[derive(Args)]
 pub struct DiffArgs {
-    /// With json, one event a line
-    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub output: OutputFormat,
+    /// Compare every cluster under DIR with this Git revision, and ask no cluster; a branch stands for its merge base
+    #[arg(long, value_name = "REV", group = "tree", conflicts_with_all = NOT_WITH_BASE)]
+    pub base: Option<String>,
+    /// With json, one event a line; with markdown and --base, a comment for a pull request
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT", requires_if("markdown", "base"))]
+    pub output: DiffFormat,
     #[command(flatten)]
     pub tree: TreeFlags,
     #[command(flatten)]

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::config::RenderConfig;
 use super::run::Run;
-use crate::diagnostic::{Result, problem};
-use crate::render::{Plan, Stop, Tree, Visit};
+use crate::diagnostic::Result;
+use crate::render::{ClusterPlan, Plan, Request, Tree, Visit};
 use crate::report::Report;
 use crate::review::fix::Planner;
 use crate::source::{Loader, Record, Tracker, real_path};
@@ -29,16 +29,10 @@ impl Clusters {
 
     async fn render_at(folder: &Path, source: &RenderConfig, record: Arc<Record>, report: &Rc<Report>) -> Result<Self> {
         let run = Run::with_files(report, source, Arc::clone(&record))?;
-        let mut plan = match run.worker.plan(source.request.clone(), PathBuf::from(folder)).await {
-            Ok(plan) => plan,
-            Err(Stop::Failed(error)) => return Err(error),
-            Err(Stop::Needs(queries)) => return Err(problem!("there is no cluster to ask for {}", queries[0])),
-        };
+        let mut plan = run.plan(folder).await?;
         let mut trees = Vec::new();
         for cluster in &mut plan.clusters {
-            let tree = Tree::new(&run.worker, &source.request);
-            let roots = std::mem::take(&mut cluster.roots);
-            trees.push(tree.of_roots(roots, async |unit| run.render_in_tree(unit).await).await?);
+            trees.push(render_cluster(&run, &source.request, cluster).await?);
         }
         Ok(Self { plan, trees, others: Vec::new(), record })
     }
@@ -67,4 +61,10 @@ impl Clusters {
     pub fn loader(&self) -> Loader {
         Loader::new(Tracker::new(Arc::clone(&self.record)))
     }
+}
+
+/// Takes the roots out of the plan.
+pub async fn render_cluster(run: &Run<'_>, request: &Request, cluster: &mut ClusterPlan) -> Result<Vec<Visit>> {
+    let roots = std::mem::take(&mut cluster.roots);
+    Tree::new(&run.worker, request).of_roots(roots, async |unit| run.render_in_tree(unit).await).await
 }

@@ -10,7 +10,9 @@ use std::time::Duration;
 use clap::builder::StyledStr;
 use clap::{Arg, ValueHint};
 
-use super::definition::{KUBECTL_NAME, command_position, definition, flag_awaiting_value};
+use super::blame;
+use super::config::Config;
+use super::definition::{KUBECTL_NAME, command_position, definition, first_word, flag_awaiting_value, parse};
 use crate::cluster::{self, Cluster, ConnectionFlags, read_kubeconfig};
 use crate::flux::Index;
 use crate::report::escape_controls;
@@ -18,6 +20,7 @@ use crate::source::Record;
 
 /// A shell that waits longer than this for a cluster feels broken.
 const CLUSTER_TIMEOUT: Duration = Duration::from_secs(2);
+const RENDER_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 enum Directive {
@@ -62,7 +65,9 @@ pub async fn complete(definition: &clap::Command, words: &[OsString]) -> String 
         // A shell offers folders by itself only when it is given no other choice.
         let commands = definition.get_subcommands().map(|command| (command.get_name().to_owned(), command.get_about()));
         Offer::described(commands.chain(folders_here().into_iter().map(|folder| (folder, None))))
-    } else if let Some(positional) = command.get_positionals().next() {
+    } else if command.get_name() == "blame" && !names_an_object(definition, &before) {
+        Offer::described(objects(&partial).await.into_iter().map(|name| (name, None)))
+    } else if let Some(positional) = command.get_positionals().last() {
         values(positional, &before).await
     } else {
         Offer::only(Directive::NoFiles)
@@ -123,6 +128,19 @@ async fn values(flag: &Arg, words: &[String]) -> Offer {
         _ => flag.get_possible_values().iter().map(|value| value.get_name().to_owned()).collect(),
     };
     Offer::described(names.into_iter().map(|name| (name, None)))
+}
+
+fn names_an_object(definition: &clap::Command, words: &[String]) -> bool {
+    command_position(definition, words).is_some_and(|position| first_word(definition, &words[position + 1..]).is_some())
+}
+
+/// Those under the working folder. Nothing is fetched or run for them.
+async fn objects(partial: &str) -> Vec<String> {
+    let arguments = ["blame", "kind/name", "--offline"].map(OsString::from).to_vec();
+    let Ok(command) = parse(&mut definition(KUBECTL_NAME), arguments) else { return Vec::new() };
+    let Ok(Config::Blame(source, _)) = Config::resolve(command) else { return Vec::new() };
+    let report = super::plain_report();
+    tokio::time::timeout(RENDER_TIMEOUT, blame::completions(&source, partial, &report)).await.unwrap_or_default()
 }
 
 fn folders_here() -> Vec<String> {

@@ -1,11 +1,15 @@
 //! The arguments, resolved once into what the commands and the layers below take.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::args::{self, CheckArgs, CheckFormat, Command, ExportArgs, LinkArgs, OutputFormat, TreeFlags};
+use super::args::{
+    self, BlameArgs, CheckArgs, CheckFormat, Command, DiffArgs, DiffFormat, ExportArgs, LinkArgs, OutputFormat,
+    TreeFlags,
+};
 use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags};
+use crate::change::FieldPath;
 use crate::cluster::{
     BesideFlux, Conflicts, ConnectionFlags, Identity, Immutable, Logs, PatchOnly, Policy, Protected, Variables,
 };
@@ -13,8 +17,9 @@ use crate::diagnostic::{Code, Result, problem};
 use crate::event::Mode;
 use crate::flux::source::inner_path;
 use crate::flux::substitute::Unset;
-use crate::render::{Decryption, Input, OutsideSources, Recursion, Request, SearchScope};
-use crate::report::{Format, Paths, Verbosity};
+use crate::render::{Decryption, Input, LocalSource, OutsideSources, Recursion, Request, SearchScope};
+use crate::report::{Format, Layout, Paths, Verbosity};
+use crate::review::blame::Wanted;
 use crate::review::export;
 use crate::source::real_path;
 use crate::sync::{self, Consent, InventoryOptions, NamespaceFlag, Setting, Warnings};
@@ -26,11 +31,13 @@ pub enum Config {
     Watch(Invocation, watch::Options, Confirmation),
     Apply(Invocation),
     Diff(Invocation),
+    Compare(RenderConfig, CompareOptions),
     Delete(Invocation, Confirmation),
     Release(Invocation),
     Status(ConnectionFlags),
     Build(RenderConfig, BuildOutput, OnFailure),
     Check(RenderConfig, CheckOptions),
+    Blame(RenderConfig, BlameOptions),
     Export(RenderConfig, ExportOptions),
     Vars(RenderConfig, OutputFormat),
     Completion(clap_complete::Shell),
@@ -60,6 +67,16 @@ pub struct CheckOptions {
     pub allowed: Vec<Code>,
     /// `None` without `--fix`.
     pub fix: Option<Mode>,
+}
+
+pub struct BlameOptions {
+    pub wanted: Wanted,
+    pub field: Option<FieldPath>,
+}
+
+pub struct CompareOptions {
+    pub base: String,
+    pub layout: Layout,
 }
 
 pub struct ExportOptions {
@@ -92,8 +109,9 @@ pub fn report_format(command: &Command) -> Format {
     match command {
         Command::Check(CheckArgs { output: CheckFormat::Json, .. }) => return Format::Json,
         Command::Check(CheckArgs { output: CheckFormat::Github, .. }) => return Format::Github,
-        Command::Diff(args::DiffArgs { output, .. })
-        | Command::Delete(args::DeleteArgs { output, .. })
+        Command::Diff(DiffArgs { output: DiffFormat::Json, .. }) => return Format::Json,
+        Command::Delete(args::DeleteArgs { output, .. })
+        | Command::Blame(BlameArgs { output, .. })
         | Command::Status(args::StatusArgs { output, .. })
             if *output == OutputFormat::Json =>
         {
@@ -148,6 +166,13 @@ impl Config {
                 &args.apply,
                 args.dry_run.mode(),
             )?),
+            Command::Diff(DiffArgs { base: Some(base), output, source, tree, .. }) => {
+                let mut source = RenderConfig::of_clusters(source.folder(), &source.render, tree.local_sources);
+                // The question is what Flux will do.
+                source.request.rehash = false;
+                let layout = if output == DiffFormat::Markdown { Layout::Markdown } else { Layout::Terminal };
+                Self::Compare(source, CompareOptions { base, layout })
+            }
             Command::Diff(args) => Self::Diff(Invocation::to_apply(
                 &args.source,
                 &args.tree,
@@ -185,10 +210,14 @@ impl Config {
                 Self::Build(source, BuildOutput::from(args.output), on_failure)
             }
             Command::Check(args) => {
-                let source = RenderConfig::to_check(&args);
+                let mut source = RenderConfig::of_clusters(&args.path, &args.render, args.local_sources);
+                if args.allow.contains(&Code::UnsetVariable) {
+                    source.request.substitution.unset = Unset::Empty;
+                }
                 let mode = if args.dry_run { Mode::DryRun } else { Mode::Write };
                 Self::Check(source, CheckOptions { allowed: args.allow, fix: args.fix.then_some(mode) })
             }
+            Command::Blame(args) => Self::to_blame(args)?,
             Command::Export(args) => Self::to_export(args)?,
             Command::Vars(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
@@ -201,6 +230,18 @@ impl Config {
             Command::Completion { shell } => Self::Completion(shell),
             Command::Link(args) => Self::Link(args),
         })
+    }
+
+    fn to_blame(BlameArgs { object, field, namespace, local_sources, source: args, .. }: BlameArgs) -> Result<Self> {
+        let given = args.spec.request(&args.render, args.input()?, SearchScope::Repository);
+        if !given.variables.sources.is_empty() {
+            return Err(problem!("`blame` asks no cluster").help("give the variables with `--vars-file`"));
+        }
+        let mut source = RenderConfig::of_clusters(args.folder(), &args.render, local_sources);
+        (source.request.spec, source.request.pick) = (given.spec, given.pick);
+        source.request.kustomize.keeps_trails = true;
+        let wanted = Wanted { namespace: object.namespace.clone().or(namespace), ..object };
+        Ok(Self::Blame(source, BlameOptions { wanted, field }))
     }
 
     fn to_export(args: ExportArgs) -> Result<Self> {
@@ -239,20 +280,22 @@ impl RenderConfig {
         })
     }
 
-    fn to_check(args: &CheckArgs) -> Self {
-        let mut request = args.render.request(Input::Folder(args.path.clone()));
-        request.recursion = Some(Recursion { local_sources: args.local_sources.clone() });
+    /// For the clusters under a folder, with no cluster to ask and no keys.
+    fn of_clusters(folder: &Path, flags: &RenderFlags, local_sources: Vec<LocalSource>) -> Self {
+        let mut request = flags.request(Input::Folder(folder.to_owned()));
+        request.recursion = Some(Recursion { local_sources });
         request.outside_sources = OutsideSources::Placeholders;
         if request.decryption == Decryption::AsInSpec {
             request.decryption = Decryption::Never;
         }
-        let allows_unset = request.substitution.unset == Unset::Empty || args.allow.contains(&Code::UnsetVariable);
-        request.substitution.unset = if allows_unset { Unset::Empty } else { Unset::Report };
+        if request.substitution.unset == Unset::Fail {
+            request.substitution.unset = Unset::Report;
+        }
         Self {
-            folder: args.path.clone(),
+            folder: folder.to_owned(),
             is_folder_given: true,
             request,
-            warnings: warnings(&args.render),
+            warnings: warnings(flags),
             connection: ConnectionFlags::default(),
         }
     }

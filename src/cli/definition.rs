@@ -6,7 +6,7 @@ use std::path::Path;
 use clap::error::ErrorKind;
 use clap::{Arg, CommandFactory, FromArgMatches};
 
-use super::args::{Cli, Command};
+use super::args::{Cli, Command, DiffArgs};
 use crate::diagnostic::nearest;
 use crate::report::escape_controls;
 
@@ -25,7 +25,7 @@ const fn example(command: &'static str, arguments: &'static str, purpose: &'stat
     Example { command, arguments, purpose }
 }
 
-const EXAMPLES: [Example; 18] = [
+const EXAMPLES: [Example; 21] = [
     example("watch", "apps/shop", "watch a folder, with its Flux Kustomization"),
     example("watch", "apps/shop --suspend", "the same, while Flux is running it"),
     example("watch", "apps/shop --target-namespace me --images-file .images --logs", "your own copy and image"),
@@ -35,10 +35,13 @@ const EXAMPLES: [Example; 18] = [
     example("build", "build --offline apps/shop", "print what would be applied"),
     example("build", "build -r --no-decrypt clusters/prod", "print a whole cluster, with no keys"),
     example("diff", "diff apps/shop", "compare that with the cluster"),
+    example("diff", "diff --base origin/main", "see what your branch does to every cluster"),
     example("vars", "vars apps/shop", "see where each variable comes from"),
     example("check", "check", "check every cluster of the repository"),
     example("check", "check clusters/prod -o github --allow owned-twice", "check one, in a pull request"),
     example("check", "check --fix", "make Flux restart Pods when a variable changes"),
+    example("blame", "blame deploy/web clusters/prod", "see which line set each value"),
+    example("blame", "blame deploy/web --field spec.replicas", "see all that happened to one field"),
     example("export", "export -r clusters/prod -o ../rendered", "render a cluster for Flux to apply"),
     example("delete", "delete apps/shop", "remove what was created"),
     example("delete", "delete --inventory site", "the same, with no folder"),
@@ -84,8 +87,15 @@ fn misuse(command: &Command) -> Option<&'static str> {
     if command.render_flags()?.has_malformed_set() {
         return Some("--set takes NAME=VALUE");
     }
-    if command.source()?.is_stream() && matches!(command, Command::Watch(_) | Command::Release(_) | Command::Export(_))
-    {
+    let needs_folder = matches!(
+        command,
+        Command::Watch(_)
+            | Command::Release(_)
+            | Command::Export(_)
+            | Command::Blame(_)
+            | Command::Diff(DiffArgs { base: Some(_), .. })
+    );
+    if needs_folder && command.source()?.is_stream() {
         return Some("this command takes a folder, and not standard input");
     }
     None
@@ -111,7 +121,7 @@ pub fn command_position(definition: &clap::Command, arguments: &[impl AsRef<OsSt
 }
 
 /// The position of the first argument that is no flag and no flag's value.
-fn first_word(definition: &clap::Command, arguments: &[impl AsRef<OsStr>]) -> Option<usize> {
+pub fn first_word(definition: &clap::Command, arguments: &[impl AsRef<OsStr>]) -> Option<usize> {
     let mut words = arguments.iter().map(|argument| argument.as_ref().to_string_lossy()).enumerate();
     while let Some((position, word)) = words.next() {
         let is_flag = word.starts_with('-') && word != "-" && word != "--";

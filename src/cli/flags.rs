@@ -12,7 +12,7 @@ use crate::flux::substitute::{self, Unset};
 use crate::flux::{FLUX_NAMESPACE, SourceKind, SourceName, SourceRef};
 use crate::kustomize::{self, Duplicates};
 use crate::render::{
-    Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Request, SearchScope,
+    Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Request, Reuse, SearchScope,
     SpecChoice, VariableFlags,
 };
 use crate::source::{Network, Reach};
@@ -380,6 +380,7 @@ impl RenderFlags {
             outside_sources: if self.offline { OutsideSources::Missing } else { OutsideSources::FromCluster },
             owner_labels: false,
             overrides: Overrides::default(),
+            reuse: Reuse::None,
             rehash: !self.no_rehash,
             recursion: None,
             roll_unhashed: self.roll_unhashed,

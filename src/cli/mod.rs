@@ -2,9 +2,11 @@
 
 mod apply;
 mod args;
+mod blame;
 mod build;
 mod check;
 mod clusters;
+mod compare;
 mod complete;
 mod config;
 mod definition;
@@ -115,11 +117,13 @@ async fn execute(command: Command, report: &Rc<Report>) -> Result<Status> {
         }
         Config::Apply(invocation) => apply::apply(&invocation, report).await,
         Config::Diff(invocation) => apply::diff(&invocation, report).await,
+        Config::Compare(source, options) => compare::compare(&source, &options, report).await,
         Config::Delete(invocation, confirmation) => delete::delete(&invocation, confirmation, report).await,
         Config::Release(invocation) => delete::release(&invocation, report).await,
         Config::Status(connection) => status::status(&connection, report).await,
         Config::Build(source, output, on_failure) => build::build(&source, &output, on_failure, report).await,
         Config::Check(source, options) => check::check(&source, options, report).await,
+        Config::Blame(source, options) => blame::blame(&source, &options, report).await,
         Config::Export(source, options) => export::export(&source, options, report).await,
         Config::Vars(source, format) => build::vars(&source, format, report).await,
         Config::Link(args) => link::link(&args, report),

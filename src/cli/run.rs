@@ -1,5 +1,7 @@
 //! What the commands share: the connection, the render, and the target.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -7,9 +9,9 @@ use tokio::sync::OnceCell;
 
 use super::config::{Invocation, RenderConfig};
 use crate::cluster::{self, Cluster, Failure};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::Event;
-use crate::render::{Rendered, Retention, UnitId, Worker, unused_by_all};
+use crate::render::{ClusterPlan, Plan, Rendered, Retention, Stop, UnitId, Worker, unused_by_all};
 use crate::report::Report;
 use crate::source::{Loader, Reach, Record};
 use crate::sync::{self, Folders, Lifetime, Renders, Setup, Targets};
@@ -36,6 +38,15 @@ impl<'a> Run<'a> {
     pub async fn cluster(&self) -> cluster::Result<Rc<Cluster>> {
         let connect = async || Cluster::connect(&self.source.connection, self.report.events()).await.map(Rc::new);
         self.cluster.get_or_try_init(connect).await.cloned()
+    }
+
+    pub async fn plan(&self, folder: &Path) -> Result<Plan> {
+        self.worker.plan(self.source.request.clone(), folder.to_owned()).await.map_err(without_cluster)
+    }
+
+    pub async fn whole_clusters(&self, root: &Path, entries: &BTreeSet<PathBuf>) -> Result<Vec<ClusterPlan>> {
+        let request = self.source.request.clone();
+        self.worker.whole_clusters(request, root.to_owned(), entries.clone()).await.map_err(without_cluster)
     }
 
     pub async fn render(&self, unit: UnitId) -> cluster::Result<Arc<Rendered>> {
@@ -78,6 +89,13 @@ impl<'a> Run<'a> {
         }
         renders.report_warnings(self.source.warnings, &*self.report.events())?;
         Ok(renders)
+    }
+}
+
+fn without_cluster(stop: Stop) -> Diagnostic {
+    match stop {
+        Stop::Failed(error) => error,
+        Stop::Needs(queries) => problem!("there is no cluster to ask for {}", queries[0]),
     }
 }
 

@@ -98,6 +98,11 @@ impl Code {
         matches!(self, Self::UnmatchedImage | Self::UnusedFlag | Self::UnlistedManifest | Self::SharedObject)
     }
 
+    /// Whether Flux fails where a render goes on with this warning, for the user who is at work on it.
+    pub fn fails_in_flux(self) -> bool {
+        matches!(self, Self::UnsetVariable | Self::LeftOutOfSource)
+    }
+
     /// Whether the value of an [`ALLOW_ANNOTATION`] names it.
     pub fn is_among(self, allowed: &str) -> bool {
         allowed.split(',').any(|name| name.trim() == self.name())

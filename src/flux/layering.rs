@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::source::{Archive, Placement, Source};
 use super::spec::Spec;
 use crate::diagnostic::{Code, Diagnostic, Result, problem, shown};
-use crate::kustomize::{FILE_NAMES, Image, Kustomization};
+use crate::kustomize::{FILE_NAMES, Kustomization};
 use crate::source::{Folder, Item, Kind, Loader, RepoUrl};
 use crate::yaml::Scalar;
 use crate::yaml::decode::Mode;
@@ -189,22 +189,10 @@ pub fn with_spec(
         result.components.push(component.clone());
     }
     for image in &spec.images {
-        merge_image(&mut result.images, image);
+        match result.images.iter_mut().find(|known| known.name == image.name) {
+            Some(known) => known.merge(image),
+            None => result.images.push(image.clone()),
+        }
     }
     Ok(result)
-}
-
-/// Flux merges images by name, and takes the tag and the digest as one.
-fn merge_image(images: &mut Vec<Image>, image: &Image) {
-    let Some(known) = images.iter_mut().find(|known| known.name == image.name) else {
-        images.push(image.clone());
-        return;
-    };
-    if !image.new_name.is_empty() {
-        known.new_name = image.new_name.clone();
-    }
-    if !image.new_tag.is_empty() || !image.digest.is_empty() {
-        known.new_tag = image.new_tag.clone();
-        known.digest = image.digest.clone();
-    }
 }

@@ -22,7 +22,7 @@ pub use repository::{Includes, Index, Repository, SyncSettings, is_yaml};
 pub use secret_content::{is_content_field, secret_content};
 pub use source::{Placement, SourceName};
 pub use spec::{
-    Dependency, FLUX_NAMESPACE, GROUP, Name, SourceKind, SourceRef, Spec, is_go_duration, is_kustomization,
+    Dependency, FLUX_NAMESPACE, GROUP, Name, SourceKind, SourceRef, Spec, has_switch, is_go_duration, is_kustomization,
 };
 pub use variables::{Secrecy, Variable, Variables, decode_base64};
 

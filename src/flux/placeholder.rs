@@ -31,12 +31,31 @@ pub fn is_in(text: &str) -> bool {
 
 /// Whether a text has one that stands for a variable, and so has no digest of a ciphertext at its end.
 pub fn is_for_variable(text: &str) -> bool {
-    let has_digest = |rest: &str| {
-        let word = rest.split(|c| !is_name_character(c)).next().unwrap_or_default();
-        let end = word.rsplit('_').next().unwrap_or_default();
-        end.len() == 2 * DIGEST_BYTES && end.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'))
-    };
-    !text.split(START).skip(1).all(has_digest)
+    text.split(START).skip(1).any(|rest| key_of_ciphertext(first_word(rest)).is_none())
+}
+
+/// `text` with `<encrypted KEY>` or `<unknown VARIABLE>` for each.
+pub fn in_words(text: &str) -> String {
+    let mut pieces = text.split(START);
+    let mut worded = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (word, rest) = piece.split_at(first_word(piece).len());
+        worded += &match key_of_ciphertext(word) {
+            Some(key) => format!("<encrypted {key}>{rest}"),
+            None => format!("<unknown {word}>{rest}"),
+        };
+    }
+    worded
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|c| !is_name_character(c)).next().unwrap_or_default()
+}
+
+fn key_of_ciphertext(word: &str) -> Option<&str> {
+    let (key, end) = word.rsplit_once('_')?;
+    let is_digest = end.len() == 2 * DIGEST_BYTES && end.chars().all(|c| matches!(c, '0'..='9' | 'a'..='f'));
+    is_digest.then_some(key)
 }
 
 pub fn is_whole(text: &str) -> bool {

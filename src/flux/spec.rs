@@ -194,6 +194,12 @@ pub fn is_kustomization(node: &Node) -> bool {
     node.text_at(&["kind"]) == "Kustomization" && node.text_at(&["apiVersion"]).split('/').next() == Some(GROUP)
 }
 
+/// Whether an object has one of Flux's switches, such as `prune: disabled`, as a label or an annotation.
+pub fn has_switch(object: &Node, name: &str, value: &str) -> bool {
+    let key = format!("{GROUP}/{name}");
+    ["labels", "annotations"].iter().any(|field| object.text_at(&["metadata", field, &key]).eq_ignore_ascii_case(value))
+}
+
 /// The fields that are read elsewhere or never change a result, each with the fields that it has.
 const ONLY_SPELT_HERE: [(&str, &[&str]); 8] = [
     ("sourceRef", &["apiVersion", "kind", "name", "namespace"]),

@@ -7,7 +7,7 @@ use base64::Engine;
 
 use super::placeholder;
 use super::sops::has_ciphertext;
-use crate::diagnostic::{Code, Result, problem};
+use crate::diagnostic::{Code, Mark, Result, problem};
 use crate::yaml::{Node, Scalar, Tag, Text};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,17 @@ pub struct Variable {
     pub is_derived: bool,
     /// It is an error only where the variable is used.
     pub defect: Option<Defect>,
+    pub defined_at: DefinedAt,
+}
+
+/// The line that has a variable's value. A variable whose line has moved is still the same.
+#[derive(Clone, Debug)]
+pub struct DefinedAt(pub Option<Mark>);
+
+impl PartialEq for DefinedAt {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,8 +147,13 @@ impl Variables {
 
     /// Whether the value that `name` has here may not be the one that Flux has.
     pub fn is_unresolved(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|variable| placeholder::is_in(&variable.value))
+            || self.may_be_from_unknown_source(name)
+    }
+
+    pub fn may_be_from_unknown_source(&self, name: &str) -> bool {
         match self.get(name) {
-            Some(variable) => placeholder::is_in(&variable.value) || self.doubtful.contains(name),
+            Some(_) => self.doubtful.contains(name),
             None => !self.unknown_sources.is_empty(),
         }
     }
@@ -164,6 +180,7 @@ impl Variables {
             secrecy,
             is_derived: false,
             defect,
+            defined_at: DefinedAt(name.mark.clone()),
         };
         self.insert(name.text.clone(), variable);
         Ok(())
@@ -210,7 +227,8 @@ impl Variables {
                 } else {
                     text.into()
                 };
-                variables.set(name, &bytes, &source, secrecy)?;
+                // A patch gives a value its own place, and leaves the key where it was.
+                variables.set(&name.clone().at(value.mark().or(name.mark.as_ref())), &bytes, &source, secrecy)?;
             }
         }
         Ok(variables)

@@ -18,6 +18,7 @@ use super::object::Object;
 use super::object::manifest::read_manifests;
 use super::object::origin::Origin;
 use super::object::set::ObjectSet;
+use super::object::trail::Stage;
 use super::options::Options;
 use super::patch::schema::Schema;
 use super::plugin;
@@ -272,6 +273,10 @@ impl<'a> Builder<'a> {
             object.history_mut().wants_hash =
                 object.annotation("internal.config.kubernetes.io/needsHashSuffix") == Some("enabled");
             object.history_mut().origin = origin.clone();
+            if self.options.keeps_trails {
+                let cause = Stage::Manifest.at(&object.mark);
+                object.start_or_note(|| cause);
+            }
             objects.push(object);
         }
         Ok(objects)
@@ -356,14 +361,21 @@ impl<'a> Builder<'a> {
         let duplicates = self.options.duplicates;
         let file = frame.file_origin();
         let is_in_share = self.is_in_share(&frame.folder.path);
+        let keeps_trails = self.options.keeps_trails;
         let mut add = |mut object: Object, behavior, origin: Option<Arc<Origin>>| {
+            let stage = if object.history.from_helm { Stage::Chart } else { Stage::Generator };
+            let cause = keeps_trails.then(|| stage.at(&object.mark));
             if is_in_share {
                 object.add_to_share();
             }
             if origin.is_some() {
                 object.history_mut().origin = origin;
             }
-            absorb(set, object, behavior, duplicates)
+            absorb(set, object, behavior, duplicates)?;
+            if let Some(cause) = cause {
+                set.note(&cause);
+            }
+            Ok::<_, Diagnostic>(())
         };
         for (index, generator) in kustomization.builtin_generators.iter().enumerate() {
             let known = kept.generated.entry(index).or_default();
@@ -437,7 +449,7 @@ impl<'a> Builder<'a> {
             .collect();
         for config in self.plugin_configs(frame, &kustomization.transformers)? {
             let transformer = plugin::transformer(&config, &self.site(frame))?;
-            steps.push(Step::new(transformer, plugin::origin(&config), retention));
+            steps.push(Step::new(transformer, plugin::origin(&config), retention).configured_by(&config));
         }
         for config in self.plugin_configs(frame, &kustomization.validators)? {
             let transformer = plugin::transformer(&config, &self.site(frame))?;

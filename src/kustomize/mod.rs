@@ -35,11 +35,12 @@ pub use object::duplicates::Duplicates;
 pub use object::id::{Gvk, Id};
 pub use object::manifest::read_manifests;
 pub use object::set::ObjectSet;
+pub use object::trail::{Cause, Stage, State};
 pub use on_top::{image_names, set_image, set_namespace};
 pub use options::{Decryptor, FileRole, Options};
-pub use patch::schema::Schema;
+pub use patch::schema::{Position, Schema};
 pub use select::Selector;
-pub use transform::{Image, PatchSource};
+pub use transform::{Image, PatchSource, image_name};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::{Folder, Loader};
@@ -77,7 +78,7 @@ fn run_build(
     let layer = builder.root(folder, kustomization)?;
     let builder::Builder { mut warnings, skipped, .. } = builder;
     let config = layer.config.clone().unwrap_or_else(|| Arc::clone(Config::defaults()));
-    let objects = finish::finish(layer, &config, kustomization, &mut cache.finishing, &mut warnings)?;
+    let objects = finish::finish(layer, &config, kustomization, options, &mut cache.finishing, &mut warnings)?;
     cache.forget_unused();
     Ok(Built { objects, config, warnings, skipped })
 }

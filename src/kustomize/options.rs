@@ -18,6 +18,8 @@ pub struct Options {
     pub partial: bool,
     /// A real folder. The objects that come from it, or through a kustomization in it, are marked.
     pub share: Option<PathBuf>,
+    /// Give each object a trail of the states that it goes through.
+    pub keeps_trails: bool,
     pub decryptor: Option<Arc<dyn Decryptor>>,
 }
 

@@ -25,6 +25,7 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod twins;
 mod unit;
 mod variables;
 mod worker;
@@ -40,6 +41,7 @@ pub use request::{
 };
 pub use survey::{ClusterPlan, Plan};
 pub use tree::{Tree, Units, Visit};
+pub use twins::{Reuse, Twins};
 pub use worker::Worker;
 pub use workspace::UnitId;
 

@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::flux::{Secrecy, SourceKind, SourceRef, Spec, Variables, placeholder};
 use crate::kustomize::Object;
 use crate::secrets::Secrets;
+use crate::source::Inputs;
 use crate::yaml::Text;
 
 #[derive(Default)]
@@ -35,6 +36,8 @@ pub struct Rendered {
     pub leads: Vec<String>,
     pub variables: Variables,
     pub uses: BTreeMap<Text, VariableUse>,
+    /// What the build has read, if that has been asked for.
+    pub inputs: Option<Inputs>,
     /// Those of the whole run.
     pub secrets: Arc<Secrets>,
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::twins::Reuse;
 use crate::flux::layering::Layering;
 use crate::flux::{SourceRef, Spec, substitute};
 use crate::kustomize;
@@ -32,6 +33,7 @@ pub struct Request {
     /// Add the labels by which Flux names each object's Kustomization.
     pub owner_labels: bool,
     pub overrides: Overrides,
+    pub reuse: Reuse,
 }
 
 /// Changes to the finished objects.

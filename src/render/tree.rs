@@ -35,6 +35,11 @@ pub struct Visit {
 }
 
 impl Visit {
+    /// `None` for a folder with no spec.
+    pub fn name(&self) -> Option<String> {
+        Some(self.spec.as_ref()?.id().to_string())
+    }
+
     /// The other cluster that its objects go to, if they do.
     pub fn destination(&self) -> Option<&Text> {
         self.spec.as_ref().and_then(|spec| spec.destination.as_ref()).or(self.home.as_ref())

@@ -17,11 +17,12 @@ use super::post_build::PostBuild;
 use super::query::{Attempt, Query, Stop, catch};
 use super::rendered::{Rendered, VariableUse};
 use super::request::{Goal, Input, Request};
+use super::twins::Reuse;
 use super::variables::{self, Definition, User, WantedSource};
 use super::{namespaces, partial, secrecy, share, survey};
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem, suggestion};
 use crate::flux::{RESTARTS_FILE, Variables};
-use crate::kustomize::{Built, Retention};
+use crate::kustomize::{Built, Object, Retention};
 use crate::source::Tracker;
 use crate::yaml::Text;
 
@@ -86,7 +87,7 @@ impl Unit {
 
     pub fn render(&mut self, shared: &Shared) -> Attempt<Arc<Rendered>> {
         let context = Context::new(shared, &self.request);
-        let result = context.run_stage(&mut self.rendered, || self.pipeline.run(&context).map(Arc::new));
+        let result = context.run_stage(&mut self.rendered, || self.pipeline.run(&context));
         let result = result.map_err(|stop| match stop {
             Stop::Failed(error) => Stop::Failed(conflicts::explain(error)),
             needs => needs,
@@ -137,10 +138,13 @@ impl Unit {
 }
 
 impl Pipeline {
-    fn run(&mut self, context: &Context) -> Attempt<Rendered> {
+    fn run(&mut self, context: &Context) -> Attempt<Arc<Rendered>> {
         self.children.clear();
         let start = self.start(context)?;
-        let result = catch(self.render(context, &start))?.map_err(|error| start.explain(error));
+        let result = match catch(self.twin(context, &start))? {
+            Ok(Some(twin)) => Ok(twin),
+            _ => catch(self.render(context, &start))?.map(Arc::new).map_err(|error| start.explain(error)),
+        };
         if let (Some(folder), Some(_)) = (&start.folder, &context.request.recursion) {
             let effective = start.choice.effective.as_deref();
             self.children = match &result {
@@ -173,10 +177,27 @@ impl Pipeline {
         Ok(Start { folder: Some(folder), choice })
     }
 
+    /// The render of another version that this one would only repeat.
+    fn twin(&mut self, context: &Context, Start { folder, choice }: &Start) -> Attempt<Option<Arc<Rendered>>> {
+        let (Reuse::Of(twins), Some(effective)) = (&context.request.reuse, choice.effective.as_deref()) else {
+            return Ok(None);
+        };
+        let Some(twin) = twins.with_same_build(effective, &context.loader.tracker) else { return Ok(None) };
+        let built = Vec::from_iter(twin.resources.iter().map(|resource| resource.built.clone()));
+        let variables = self.variables(context, Some(effective), folder.as_deref(), &built)?;
+        Ok((variables == twin.variables).then(|| Arc::clone(twin)))
+    }
+
     fn render(&mut self, context: &Context, Start { folder, choice }: &Start) -> Attempt<Rendered> {
-        let whole = match (folder, &context.request.input) {
-            (None, Input::Stream(file)) => self.build.stream(context, file)?,
-            _ => self.build.folder(context, folder.as_deref().unwrap_or(Path::new("")), choice.effective.as_ref())?,
+        let mut build = || match (folder, &context.request.input) {
+            (None, Input::Stream(file)) => self.build.stream(context, file),
+            _ => self.build.folder(context, folder.as_deref().unwrap_or(Path::new("")), choice.effective.as_ref()),
+        };
+        let (whole, inputs) = if matches!(context.request.reuse, Reuse::Offer) {
+            let (whole, inputs) = context.loader.tracker.track(build);
+            (whole?, Some(inputs))
+        } else {
+            (build()?, None)
         };
         secrecy::note_built(context, &whole.objects);
         let effective = choice.effective.as_deref();
@@ -187,7 +208,7 @@ impl Pipeline {
             built = Rc::new(share::of(&whole, share, whole_spec)?);
             *whole_spec = Arc::new(share::spec_for(whole_spec, &built));
         }
-        let variables = self.variables(context, effective, folder.as_deref(), &whole)?;
+        let variables = self.variables(context, effective, folder.as_deref(), &whole.objects)?;
         let output = self.post_build.run(context, &built, spec.as_deref(), &variables)?;
         secrecy::note_final_names(context, &output.resources);
         if effective.is_some() {
@@ -209,6 +230,7 @@ impl Pipeline {
             is_rehashed: context.request.rehash,
             variables,
             uses: output.uses,
+            inputs,
             secrets: Arc::clone(context.secrets),
         };
         if context.request.may_have_placeholders() {
@@ -229,7 +251,7 @@ impl Pipeline {
         context: &Context,
         effective: Option<&Effective>,
         folder: Option<&Path>,
-        built: &Built,
+        own: &[Object],
     ) -> Attempt<Variables> {
         let mut find = |wanted: &WantedSource| {
             let (Some(effective), Some(folder)) = (effective, folder) else { return Ok(Definition::UNKNOWN) };
@@ -242,7 +264,7 @@ impl Pipeline {
             secrets: &effective.secrets,
             is_partial: effective.is_partial,
         });
-        variables::gather(context, user, &built.objects, &mut find)
+        variables::gather(context, user, own, &mut find)
     }
 }
 

@@ -3,6 +3,7 @@
 //! Calls run in the order in which they were first polled. One that is dropped after that still
 //! runs. Nothing ever waits for the thread, so the process can end while a render hangs.
 
+use std::collections::BTreeSet;
 use std::panic::resume_unwind;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
@@ -15,7 +16,7 @@ use super::effective::Effective;
 use super::query::{Answer, Answers, Query, Stop};
 use super::rendered::Rendered;
 use super::request::Request;
-use super::survey::Plan;
+use super::survey::{ClusterPlan, Plan};
 use super::workspace::{UnitId, Workspace};
 use crate::diagnostic::{Result, problem};
 use crate::kustomize::Retention;
@@ -67,6 +68,15 @@ impl Worker {
 
     pub async fn plan(&self, request: Request, folder: PathBuf) -> Result<Plan, Stop> {
         self.call(move |workspace| workspace.plan(&request, &folder)).await
+    }
+
+    pub async fn whole_clusters(
+        &self,
+        request: Request,
+        root: PathBuf,
+        entries: BTreeSet<PathBuf>,
+    ) -> Result<Vec<ClusterPlan>, Stop> {
+        self.call(move |workspace| workspace.whole_clusters(&request, &root, &entries)).await
     }
 
     pub async fn add(&self, request: Request) -> UnitId {

@@ -1,7 +1,7 @@
 //! Many units at once, and what they share: the files that have been read, the scanned
 //! repositories, decrypted texts, and the cluster's answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::effective::Effective;
 use super::query::{Answer, Answers, Attempt, Query, Stop};
 use super::rendered::Rendered;
 use super::request::Request;
-use super::survey::{Plan, with_survey};
+use super::survey::{ClusterPlan, Plan, with_survey};
 use super::unit::Unit;
 use crate::diagnostic::{Result, problem};
 use crate::flux::Index;
@@ -59,6 +59,17 @@ impl Workspace {
         let context = Context::new(&self.shared, request);
         let folder = context.real_folder(folder)?;
         with_survey(&context, &context.root_of(&folder)?, |survey| survey.plan(&context, &folder))
+    }
+
+    /// Of the repository at `root`.
+    pub fn whole_clusters(
+        &self,
+        request: &Request,
+        root: &Path,
+        entries: &BTreeSet<PathBuf>,
+    ) -> Attempt<Vec<ClusterPlan>> {
+        let context = Context::new(&self.shared, request);
+        with_survey(&context, root, |survey| survey.whole_clusters(&context, entries))
     }
 
     /// Takes in paths that have changed in the record of the scans. Gives the files among them that

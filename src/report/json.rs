@@ -15,6 +15,7 @@ use crate::event::{
 };
 use crate::flux::Name;
 use crate::review::{Checked, Row, Totals};
+use crate::yaml::{self, Node};
 
 pub struct JsonPrinter {
     screen: Rc<Screen>,
@@ -115,6 +116,12 @@ impl JsonPrinter {
         }
     }
 
+    pub fn lines(&self, events: impl IntoIterator<Item = (&'static str, Value)>) {
+        for (name, fields) in events {
+            self.line(name, fields);
+        }
+    }
+
     pub fn line(&self, name: &str, fields: Value) {
         let mut event = merged(json!({"event": name, "time": jiff::Timestamp::now().to_string()}), fields);
         self.sanitizer.json(&mut event);
@@ -146,16 +153,20 @@ fn milliseconds(time: Duration) -> u64 {
     time.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
+pub fn value_of(node: &Node) -> Value {
+    serde_json::from_str(&yaml::to_json(node)).unwrap_or_default()
+}
+
 pub fn key_fields(key: &Key) -> Value {
     json!({"group": key.group, "kind": key.kind, "namespace": key.namespace, "name": key.name})
 }
 
-fn origin(mark: Option<&Mark>) -> Value {
+pub fn origin(mark: Option<&Mark>) -> Value {
     let Some(place) = mark.map(Mark::place) else { return Value::Null };
     json!({"file": shown(&place.path), "line": place.line, "column": place.column})
 }
 
-fn diagnostic_fields(diagnostic: &Diagnostic) -> Value {
+pub fn diagnostic_fields(diagnostic: &Diagnostic) -> Value {
     json!({
         "code": diagnostic.code.name(),
         "message": diagnostic.message,

@@ -1,6 +1,8 @@
 //! All printing. Results go to stdout; warnings, errors and progress go to stderr.
 
+mod blame;
 mod check;
+mod comparison;
 mod diff;
 mod github;
 mod json;
@@ -20,6 +22,8 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use blame::{Answer, Subject};
+pub use comparison::Layout;
 use github::GithubPrinter;
 use json::JsonPrinter;
 pub use panics::report_panics_safely;
@@ -35,9 +39,10 @@ pub use variables::Listing;
 use crate::change::{Difference, Key};
 use crate::cluster::Overview;
 use crate::event::{Event, Events};
+use crate::review::compare::Comparison;
 use crate::review::{Checked, Finding, Severity, Totals};
 use crate::secrets::Secrets;
-use crate::source::Edit;
+use crate::source::{Commit, Edit};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -155,13 +160,42 @@ impl Report {
         }
     }
 
+    /// Writes the result of `diff --base`.
+    pub fn comparison(&self, comparison: &Comparison, base: &Commit, layout: Layout) {
+        match (&*self.printer.borrow(), layout) {
+            (Printer::Json(printer), _) => printer.lines(comparison::json::events(comparison, base)),
+            (_, Layout::Markdown) => {
+                self.screen.result(&comparison::markdown::comment(comparison, base, &self.sanitizer))
+            }
+            (_, Layout::Terminal) => {
+                self.screen.line(&comparison::text::summary(comparison, base, &self.sanitizer));
+                self.screen.result(&comparison::text::details(comparison, &self.sanitizer));
+            }
+        }
+    }
+
+    /// Writes the result of `blame`.
+    pub fn blame(&self, subject: &Subject, answer: &Answer) {
+        match &*self.printer.borrow() {
+            Printer::Json(printer) => printer.lines(blame::as_events(subject, answer)),
+            _ => self.screen.result(&blame::as_text(subject, answer, &self.sanitizer)),
+        }
+    }
+
+    /// Lists the objects that `blame` cannot choose among.
+    pub fn matches(&self, subjects: &[Subject]) {
+        for subject in subjects {
+            match &*self.printer.borrow() {
+                Printer::Json(printer) => printer.line("match", subject.fields()),
+                _ => self.screen.line(&self.sanitizer.names_for_terminal(&subject.in_words())),
+            }
+        }
+    }
+
     /// Writes the result of `status`.
     pub fn overview(&self, overview: &Overview) {
         if let Printer::Json(printer) = &*self.printer.borrow() {
-            for (name, fields) in status::as_events(overview) {
-                printer.line(name, fields);
-            }
-            return;
+            return printer.lines(status::as_events(overview));
         }
         self.screen.line(&status::as_text(overview, &self.sanitizer).join("\n"));
     }

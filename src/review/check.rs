@@ -9,9 +9,6 @@ use crate::flux::Name;
 use crate::kustomize::Object;
 use crate::render::{ClusterPlan, Rendered, Visit};
 
-/// A render goes on after these, for the user who is at work on it. Flux does not.
-const FAILURES_IN_FLUX: [Code; 2] = [Code::UnsetVariable, Code::LeftOutOfSource];
-
 pub struct Checked {
     /// The cluster's folder.
     pub entry: PathBuf,
@@ -134,7 +131,7 @@ fn state_of(rendered: &Rendered, scene: Scene<'_>, findings: &mut Findings) -> (
     let mut failure = None;
     let duplicates = rendered.resources.iter().filter_map(|resource| resource.object.history.duplicate.as_ref());
     for diagnostic in rendered.warnings.iter().chain(duplicates) {
-        let fails = FAILURES_IN_FLUX.contains(&diagnostic.code) || diagnostic.code == Code::DuplicateObject;
+        let fails = diagnostic.code.fails_in_flux() || diagnostic.code == Code::DuplicateObject;
         findings.add(if fails { Severity::Error } else { Severity::Warning }, diagnostic, scene);
         if fails && !findings.allows(diagnostic, scene.spec) {
             failure.get_or_insert(diagnostic);

@@ -1,6 +1,8 @@
 //! What can be said about a repository from its renders alone. Nothing here knows a cluster.
 
+pub mod blame;
 mod check;
+pub mod compare;
 mod dependencies;
 pub mod export;
 mod findings;

@@ -126,6 +126,15 @@ impl Entry {
         }
     }
 
+    /// Whether all that is known of it also holds for `other`, an entry of other `files`.
+    pub fn is_like(&self, other: &Entry, files: &dyn Files) -> bool {
+        let seen = self.seen();
+        let has_same_content = seen.content.as_ref().is_none_or(|content| *content == other.content(files));
+        let has_same_listing =
+            seen.listing.as_ref().is_none_or(|listing| has_same_names(listing, &other.listing(files)));
+        self.kind == other.kind && has_same_content && has_same_listing
+    }
+
     pub fn is_stale(&self) -> bool {
         self.is_stale.load(Ordering::SeqCst)
     }

@@ -10,7 +10,7 @@ use super::program;
 use super::remote_url::{RemoteUrl, SshAddress};
 use crate::diagnostic::{Result, shown};
 
-const TIMEOUT: Duration = Duration::from_secs(30);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Inside a Git hook these point at the hook's repository, which may not be the one that is meant.
 const REPOSITORY_VARIABLES: [&str; 5] =
@@ -119,8 +119,12 @@ impl Checkout {
     }
 
     fn git(&self, arguments: &[&str]) -> Result<String> {
-        let output = program::look_up(git_in(&self.root).args(arguments), TIMEOUT)
-            .map_err(|error| error.while_doing(format!("cannot tell which repository {} is", shown(&self.root))))?;
+        self.output(arguments)
+            .map_err(|error| error.while_doing(format!("cannot tell which repository {} is", shown(&self.root))))
+    }
+
+    pub(super) fn output(&self, arguments: &[&str]) -> Result<String> {
+        let output = program::look_up(git_in(&self.root).args(arguments), TIMEOUT)?;
         Ok(String::from_utf8_lossy(&output).into_owned())
     }
 }

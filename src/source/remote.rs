@@ -32,15 +32,19 @@ pub(super) struct Remotes {
     downloads: RefCell<FxHashMap<String, Arc<[u8]>>>,
 }
 
-/// The cache's folder for the thing that `identity` describes. `v1` is the version of the layout.
-pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
+/// The top of the cache, which may not exist yet. `v1` is the version of the layout.
+pub fn cache_home() -> Result<PathBuf> {
     let home = std::env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
         .filter(|path| path.is_absolute())
         .or_else(dirs::cache_dir);
     let home = home.ok_or_else(|| problem!("there is no cache folder").help("set XDG_CACHE_HOME"))?;
-    let name = short_digest(&identity.join("\0"), 16);
-    let folder = home.join("kustomize-watch/v1").join(kind).join(name);
+    Ok(home.join("kustomize-watch/v1"))
+}
+
+/// The cache's folder for the thing that `identity` describes.
+pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
+    let folder = cache_home()?.join(kind).join(short_digest(&identity.join("\0"), 16));
     let mut builder = fs::DirBuilder::new();
     // A private repository's content is for this user alone.
     #[cfg(unix)]

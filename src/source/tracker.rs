@@ -52,6 +52,11 @@ impl Inputs {
         self.0.iter().filter(|entry| matches!(entry.kind, Kind::Link(_))).map(|entry| entry.path.as_path())
     }
 
+    /// Whether the same work would find the same among the files of `other`.
+    pub fn are_same_in(&self, other: &Tracker) -> bool {
+        self.0.iter().all(|entry| entry.is_like(&other.entry(&entry.path), &*other.record.files))
+    }
+
     pub(super) fn are_fresh(&self) -> bool {
         self.0.iter().all(|entry| !entry.is_stale())
     }

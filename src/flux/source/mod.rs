@@ -146,7 +146,7 @@ impl Placement {
 
     /// Whether the same files are found at both.
     pub fn is_like(&self, other: &Self) -> bool {
-        self.path == other.path && self.source.is_like(&other.source)
+        self.path == other.path && self.only == other.only && self.source.is_like(&other.source)
     }
 
     /// The real folder `folder`, whatever any `path` says, in a source that is the real folder `top`.

@@ -18,6 +18,8 @@ use crate::kustomize::memo::{Memo, Retention};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::order;
 use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::trail::Stage;
+use crate::kustomize::options::Options;
 
 /// What the steps of [`finish`] keep from one build for the next.
 #[derive(Default)]
@@ -64,6 +66,7 @@ impl Finishing {
                     return Ok(false);
                 }
                 make_printable(object, metadata)?;
+                object.note(|| Stage::Printing.at(None));
                 Ok(true)
             })?;
             if is_printed {
@@ -79,13 +82,22 @@ pub fn finish(
     layer: Layer,
     config: &Arc<Config>,
     root: &Kustomization,
+    options: &Options,
     kept: &mut Finishing,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Object>> {
     let mut set = layer.set;
+    let note = |set: &mut ObjectSet, stage: Stage| {
+        if options.keeps_trails {
+            set.note(&stage.at(None));
+        }
+    };
     kept.add_suffixes(&mut set)?;
+    note(&mut set, Stage::Hash);
     let mut set = kept.references.resolve(&set, config)?;
+    note(&mut set, Stage::Reference);
     vars::expand(&layer.vars, &mut set, config, warnings)?;
+    note(&mut set, Stage::Var);
     set.check_unique()?;
     let mut objects = kept.printable_objects(set, BuildMetadata::of(root))?;
     order::sort(&mut objects, root.sort_options.as_ref())?;

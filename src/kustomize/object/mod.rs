@@ -8,6 +8,7 @@ mod metadata;
 pub mod order;
 pub mod origin;
 pub mod set;
+pub mod trail;
 
 use std::sync::Arc;
 
@@ -36,6 +37,7 @@ pub struct Parts {
     pub is_in_share: bool,
     /// How many groups [`Object::new_group`] has given out.
     label_groups: u32,
+    trail: Vec<Arc<trail::State>>,
 }
 
 /// kustomize holds these in annotations, so a patch that replaces all annotations wipes them.
@@ -118,7 +120,16 @@ impl Object {
         let id = identify(&node, schema);
         let mark = node.mark().cloned();
         let history = History::default();
-        Self(Arc::new(Parts { node, id, mark, history, var_names: Vec::new(), is_in_share: false, label_groups: 0 }))
+        Self(Arc::new(Parts {
+            node,
+            id,
+            mark,
+            history,
+            var_names: Vec::new(),
+            is_in_share: false,
+            label_groups: 0,
+            trail: Vec::new(),
+        }))
     }
 
     /// The address of the parts: equal for two objects only while they are shared.

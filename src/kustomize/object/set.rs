@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Object;
 use super::duplicates::{Duplicates, defined_twice};
 use super::id::Id;
+use super::trail::Cause;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::yaml::Text;
 
@@ -88,6 +89,13 @@ impl ObjectSet {
             self.edit(position, &mut change)?;
         }
         Ok(())
+    }
+
+    /// Adds to the trail of each object that has changed, and starts that of a new one.
+    pub fn note(&mut self, cause: &Cause) {
+        for object in &mut self.objects {
+            object.start_or_note(|| cause.clone());
+        }
     }
 
     /// Adds to `error` where each of the objects at `positions` was defined.

@@ -35,6 +35,10 @@ impl JsonPatch {
         self.operations.is_empty()
     }
 
+    pub fn as_node(&self) -> Node {
+        self.operations.clone().into()
+    }
+
     pub fn apply(&self, node: &mut Node) -> Result<()> {
         let mut document = yaml::normalize(node, Dialect::Manifest)?;
         for operation in &self.operations {

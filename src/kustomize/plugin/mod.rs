@@ -123,7 +123,14 @@ fn builtin_transformer(config: &Object, fields: &mut Fields<'_>, site: &Site<'_>
         "LabelTransformer" => Transformer::Labels(Labels { pairs: fields.get("labels")?, specs }),
         "HashTransformer" => Transformer::Hash,
         "ImageTagTransformer" => Transformer::Images(Images::new(fields.get("imageTag")?, specs)?),
-        "NamespaceTransformer" => Transformer::Namespace(Namespace::read(fields, &config.id.namespace, specs)?),
+        "NamespaceTransformer" => {
+            let mark = config.node.at(&["metadata", "namespace"]).and_then(Node::mark);
+            Transformer::Namespace(Namespace::read(
+                fields,
+                Scalar::string(config.id.namespace.clone()).at(mark),
+                specs,
+            )?)
+        }
         "PatchJson6902Transformer" => {
             let source = PatchSource {
                 path: fields.get("path")?,

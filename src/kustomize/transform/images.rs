@@ -14,10 +14,10 @@ use crate::yaml::{Node, Scalar, Tag, Text};
 #[derive(Clone, Default)]
 pub struct Image {
     pub name: Text,
-    pub new_name: Text,
-    pub new_tag: Text,
-    pub digest: Text,
-    tag_suffix: Text,
+    new_name: Scalar,
+    new_tag: Scalar,
+    digest: Scalar,
+    tag_suffix: Scalar,
     mark: Option<Mark>,
 }
 
@@ -98,25 +98,36 @@ impl Image {
         let new = Reference::parse(reference);
         Self {
             name: name.text.clone(),
-            new_name: new.name.into(),
-            new_tag: new.tag.into(),
-            digest: new.digest.into(),
-            tag_suffix: Text::default(),
+            new_name: Scalar::string(new.name),
+            new_tag: Scalar::string(new.tag),
+            digest: Scalar::string(new.digest),
+            tag_suffix: Scalar::default(),
             mark: name.mark.clone(),
+        }
+    }
+
+    /// As Flux puts an entry of its spec over one of the same name: the tag and the digest are one.
+    pub fn merge(&mut self, over: &Image) {
+        if !over.new_name.text.is_empty() {
+            self.new_name = over.new_name.clone();
+        }
+        if !over.new_tag.text.is_empty() || !over.digest.text.is_empty() {
+            self.new_tag = over.new_tag.clone();
+            self.digest = over.digest.clone();
         }
     }
 
     /// What the reference `old` becomes.
     fn changed(&self, old: &str) -> String {
         let mut reference = Reference::parse(old);
-        let suffixed_tag = format!("{}{}", reference.tag, self.tag_suffix);
-        if !self.new_name.is_empty() {
-            reference.name = &self.new_name;
+        let suffixed_tag = format!("{}{}", reference.tag, self.tag_suffix.text);
+        if !self.new_name.text.is_empty() {
+            reference.name = &self.new_name.text;
         }
-        if !self.new_tag.is_empty() || !self.digest.is_empty() {
-            reference.tag = &self.new_tag;
-            reference.digest = &self.digest;
-        } else if !self.tag_suffix.is_empty() {
+        if !self.new_tag.text.is_empty() || !self.digest.text.is_empty() {
+            reference.tag = &self.new_tag.text;
+            reference.digest = &self.digest.text;
+        } else if !self.tag_suffix.text.is_empty() {
             reference.tag = &suffixed_tag;
             reference.digest = "";
         }
@@ -154,6 +165,15 @@ impl Images {
             self.edit_image(node)
         })?;
         Ok(is_found)
+    }
+
+    /// The line that has the new value. A message about a variable searches from there, so a part with one comes first.
+    pub fn value_mark(&self) -> Option<&Mark> {
+        let Image { new_name, new_tag, digest, tag_suffix, mark, .. } = &self.image;
+        let parts = [digest, new_tag, tag_suffix, new_name].into_iter().filter(|part| !part.text.is_empty());
+        let with_variable = parts.clone().filter(|part| part.text.contains("${")).filter_map(|part| part.mark.as_ref());
+        let first_with_variable = with_variable.min_by_key(|mark| mark.offset());
+        first_with_variable.or_else(|| parts.filter_map(|part| part.mark.as_ref()).next()).or(mark.as_ref())
     }
 
     /// For an entry that no object has. `objects` are as the kustomization left them.
@@ -241,7 +261,7 @@ impl Images {
         let mut new = Scalar::new(self.image.changed(&reference.text), Tag::Open);
         // A reference with a variable keeps its position, where messages about the variable point.
         if !reference.text.contains("${") {
-            new.mark = self.image.mark.clone();
+            new.mark = self.value_mark().cloned();
         }
         reference.overwrite(&new);
         Ok(())

@@ -26,13 +26,14 @@ pub use replacement::Replacement;
 pub use replicas::Replicas;
 pub use value_add::ValueAdd;
 
-use crate::diagnostic::{Diagnostic, Result, problem};
+use crate::diagnostic::{Diagnostic, Mark, Result, problem};
 use crate::kustomize::field::spec::FieldSpec;
 use crate::kustomize::generate::hash::add_suffix;
 use crate::kustomize::memo::{Memo, Retention};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::origin::Origin;
 use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::trail::{Cause, Stage};
 use crate::kustomize::plugin::function::Function;
 use crate::kustomize::site::Site;
 use crate::yaml::{Node, Scalar};
@@ -67,11 +68,17 @@ pub struct Step {
     transformer: Transformer,
     origin: Option<Arc<Origin>>,
     results: Results,
+    /// Of the object that configures it, if one does.
+    mark: Option<Mark>,
 }
 
 impl Step {
     pub fn new(transformer: Transformer, origin: Option<Arc<Origin>>, retention: Retention) -> Self {
-        Self { transformer, origin, results: Memo::new(retention) }
+        Self { transformer, origin, results: Memo::new(retention), mark: None }
+    }
+
+    pub fn configured_by(self, config: &Object) -> Self {
+        Self { mark: config.mark.clone(), ..self }
     }
 
     pub fn runs_a_program(&self) -> bool {
@@ -82,8 +89,11 @@ impl Step {
 /// Runs the steps, and gives a warning for each that found nothing to work on.
 pub fn run(steps: &mut [Step], set: &mut ObjectSet, site: &Site<'_>) -> Result<Vec<Diagnostic>> {
     let mut unmatched: Vec<&Transformer> = Vec::new();
-    for Step { transformer, origin, results } in steps {
+    for Step { transformer, origin, results, mark } in steps {
         let matched = transformer.apply(set, site, results)?;
+        if site.options.keeps_trails {
+            set.note(&transformer.cause(mark.as_ref()));
+        }
         if matched == Matched::No {
             unmatched.push(transformer);
         }
@@ -116,6 +126,27 @@ fn record_origin(set: &mut ObjectSet, origin: &Arc<Origin>) -> Result<()> {
 impl Transformer {
     pub fn patch(patch: Patch) -> Self {
         Self::Patch(Box::new(patch))
+    }
+
+    /// Patches and replacements note their own, which are more exact.
+    fn cause(&self, config: Option<&Mark>) -> Cause {
+        match self {
+            Self::Namespace(namespace) => Stage::Namespace.at(namespace.mark().or(config)),
+            Self::Affix(Affix { prefix: Some(prefix), .. }) if !prefix.text.is_empty() => {
+                Stage::NamePrefix.at(&prefix.mark)
+            }
+            Self::Affix(Affix { suffix, .. }) => {
+                Stage::NameSuffix.at(suffix.as_ref().and_then(|suffix| suffix.mark.as_ref()))
+            }
+            Self::Labels(labels) if labels.specs.iter().any(|spec| spec.path.ends_with("annotations")) => {
+                Stage::Annotations.at(config)
+            }
+            Self::Labels(_) => Stage::Labels.at(config),
+            Self::Replicas(..) => Stage::Replicas.at(config),
+            Self::Images(images) => Stage::Images.at(images.value_mark()),
+            Self::Hash => Stage::Hash.at(config),
+            _ => Stage::Transformer.at(config),
+        }
     }
 
     fn apply(&self, set: &mut ObjectSet, site: &Site<'_>, results: &mut Results) -> Result<Matched> {

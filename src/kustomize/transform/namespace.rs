@@ -3,7 +3,7 @@
 use std::slice;
 
 use super::scalar_of;
-use crate::diagnostic::{Result, problem};
+use crate::diagnostic::{Mark, Result, problem};
 use crate::kustomize::field::spec::{Create, FieldSpec};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::Gvk;
@@ -37,14 +37,18 @@ impl Namespace {
         Self { name, own_field, specs, unset_only: false, subjects: Subjects::NamedDefault }
     }
 
-    pub fn read(fields: &mut Fields<'_>, name: &Text, specs: Vec<FieldSpec>) -> Result<Self> {
+    pub fn read(fields: &mut Fields<'_>, name: Scalar, specs: Vec<FieldSpec>) -> Result<Self> {
         let subjects = match fields.get::<Text>("setRoleBindingSubjects")?.as_str() {
             "" | "defaultOnly" => Subjects::NamedDefault,
             "allServiceAccounts" => Subjects::ServiceAccounts,
             "none" => Subjects::None,
             _ => return Err(problem!("setRoleBindingSubjects is one of defaultOnly, allServiceAccounts and none")),
         };
-        Ok(Self { subjects, unset_only: fields.get("unsetOnly")?, ..Self::new(Scalar::string(name.clone()), specs) })
+        Ok(Self { subjects, unset_only: fields.get("unsetOnly")?, ..Self::new(name, specs) })
+    }
+
+    pub fn mark(&self) -> Option<&Mark> {
+        self.name.mark.as_ref()
     }
 
     pub fn apply(&self, object: &mut Object) -> Result<()> {

@@ -6,6 +6,7 @@ use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::{Gvk, Id};
 use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::trail::Stage;
 use crate::kustomize::select::{Matcher, Selector};
 use crate::kustomize::site::Site;
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
@@ -204,6 +205,7 @@ impl Target {
             }
             for path in paths {
                 set.edit(position, |object| self.replace(object, path, value))?;
+                set.edit(position, |object| object.note(|| Stage::Replacement.at(&path.mark)));
             }
         }
         Ok(())
@@ -256,6 +258,10 @@ impl Target {
             assign(field, value);
         } else {
             let scalar = scalar_of(field)?;
+            // Messages about a variable point at where it was written.
+            if !scalar.text.contains("${") {
+                take_mark(scalar, value);
+            }
             scalar.rewrite(self.options.with_part(&scalar.text, value.text()));
         }
         Ok(())
@@ -275,14 +281,15 @@ fn assign(field: &mut Node, value: &Node) {
     match field {
         Node::Scalar(scalar) => {
             scalar.rewrite(value.text());
-            // Messages about a variable point at where it was written.
-            if value.text().contains("${")
-                && let Some(mark) = value.mark()
-            {
-                scalar.mark = Some(mark.clone());
-            }
+            take_mark(scalar, value);
         }
         collection => *collection = value.clone(),
+    }
+}
+
+fn take_mark(field: &mut Scalar, value: &Node) {
+    if let Some(mark) = value.mark() {
+        field.mark = Some(mark.clone());
     }
 }
 

@@ -13,12 +13,14 @@ use crate::yaml::{Node, Scalar, Tag, Text};
 pub struct Replicas {
     name: Text,
     count: i64,
+    count_mark: Option<Mark>,
     mark: Option<Mark>,
 }
 
 decode_fields!(Replicas, |fields| Replicas {
     name: fields.get("name")?,
     count: fields.get("count")?,
+    count_mark: fields.node("count").and_then(Node::mark).cloned(),
     mark: fields.mark()
 });
 
@@ -34,7 +36,7 @@ impl Replicas {
                 .at(&self.mark)
                 .help_if(suggestion(&self.name, names)));
         }
-        let count = Scalar::new(self.count.to_string(), Tag::Int).at(self.mark.as_ref());
+        let count = Scalar::new(self.count.to_string(), Tag::Int).at(self.count_mark.as_ref().or(self.mark.as_ref()));
         let set_count = |node: &mut Node| {
             scalar_of(node)?.overwrite(&count);
             Ok(())

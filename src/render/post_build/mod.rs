@@ -24,7 +24,7 @@ use super::context::Context;
 use super::rendered::{Resource, VariableUse};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::{GROUP, Spec, Variables};
-use crate::kustomize::{Built, Config, Memo, Object, Retention};
+use crate::kustomize::{Built, Config, Memo, Object, Retention, Stage};
 use crate::yaml::{self, Node, Text};
 
 /// The results for single objects, kept so that a change of one file or one variable redoes only
@@ -130,6 +130,9 @@ impl PostBuild {
         }
         if context.request.roll_unhashed {
             checksum::add_checksums(&mut resources);
+            for resource in &mut resources {
+                resource.object.note(|| Stage::Checksum.at(None));
+            }
         }
         Ok(Output { resources, uses: variable_uses(&prepared), unused_images })
     }
@@ -179,6 +182,7 @@ impl PostBuild {
             references.push(self.finished.edit(object, |object| {
                 if let Some(spec) = spec {
                     add_common_metadata(object, spec);
+                    object.note(|| Stage::CommonMetadata.at(None));
                     if context.request.owner_labels {
                         add_owner_labels(object, spec);
                     }

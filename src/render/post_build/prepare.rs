@@ -4,7 +4,7 @@ use super::rehash::Change;
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem};
 use crate::flux::substitute::{self, Use};
 use crate::flux::{GROUP, Secrecy, Spec, Variable, Variables, placeholder, sops};
-use crate::kustomize::Object;
+use crate::kustomize::{Object, Stage};
 use crate::render::context::Context;
 use crate::render::secrecy;
 use crate::yaml::Text;
@@ -61,6 +61,7 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
     if decrypts {
         secrets = values_from_decrypted_files(context, &object);
         secrets.extend(context.sops.decrypt_object(&mut object)?);
+        object.note(|| Stage::Decryption.at(None));
     }
     let decrypted = object.clone();
     let has_placeholders = context.request.may_have_placeholders() && placeholder::is_in_object(&object.node);
@@ -102,6 +103,7 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         }
         warnings.extend(result.warnings);
         object = result.object;
+        object.note(|| Stage::Substitution.at(None));
         secret_values.extend(result.secret_values);
         secrets.extend(result.derived_secrets);
     } else if post_build.is_some()

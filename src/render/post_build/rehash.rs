@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Result;
 use crate::kustomize::hash::{self, CONTENT_FIELDS, SUFFIX_LENGTH};
-use crate::kustomize::{Memo, Object, Retention};
+use crate::kustomize::{Memo, Object, Retention, Stage};
 use crate::yaml::{Scalar, Text};
 
 /// An object before and after decryption and substitution.
@@ -103,7 +103,9 @@ impl Rehasher {
         {
             return known.object.clone();
         }
-        let renamed = follow(object, &renames);
+        let mut renamed = follow(object, &renames);
+        let stage = if renamed.id.name == object.id.name { Stage::Reference } else { Stage::Hash };
+        renamed.note(|| stage.at(None));
         self.followed.insert(object, || Followed { renames, object: renamed.clone() });
         renamed
     }

@@ -30,6 +30,8 @@ pub struct Plan {
 
 pub struct ClusterPlan {
     pub entry: PathBuf,
+    /// Otherwise it is a folder that has been asked for, and that no cluster renders.
+    pub is_in_use: bool,
     /// Its root, or those of its Kustomizations that have to do with the folder.
     pub roots: Vec<Child>,
     /// The Kustomizations that it has, or would have if all of its parents could be rendered.
@@ -233,6 +235,19 @@ impl Survey {
         Ok(plan)
     }
 
+    /// Those among `entries` that this version of the repository has, each from its root.
+    pub fn whole_clusters(&mut self, context: &Context, entries: &BTreeSet<PathBuf>) -> Attempt<Vec<ClusterPlan>> {
+        let mut plans = Vec::new();
+        for index in 0..self.clusters.len() {
+            let cluster = &self.clusters[index];
+            if cluster.standing != Standing::Absorbed && entries.contains(&cluster.id.entry) {
+                let root = self.child(context, cluster.members[0])?;
+                plans.push(self.cluster_plan(index, root));
+            }
+        }
+        Ok(plans)
+    }
+
     fn oddities_in(&self, context: &Context, folder: &Path) -> Vec<Diagnostic> {
         let is_included = |file: &Path| self.all_members().any(|member| self.members[member].included.contains(file));
         let mut oddities = self.oddities.clone();
@@ -289,7 +304,14 @@ impl Survey {
         if self.clusters[cluster].standing == Standing::Unused {
             names.extend(std::mem::take(&mut names_nearby).into_keys());
         }
-        ClusterPlan { entry: self.clusters[cluster].id.entry.clone(), roots: vec![root], names, names_nearby }
+        let is_in_use = self.clusters[cluster].standing != Standing::Unused;
+        ClusterPlan {
+            entry: self.clusters[cluster].id.entry.clone(),
+            is_in_use,
+            roots: vec![root],
+            names,
+            names_nearby,
+        }
     }
 
     fn names_in(&self, cluster: ClusterIndex) -> BTreeSet<Name> {

@@ -12,8 +12,9 @@ pub use workload::{TEMPLATE, pod_template};
 use crate::flux::SourceKind;
 use crate::flux::sops::has_envelope;
 use crate::flux::substitute::{self, Mention, mentions_in};
+use crate::kustomize::Object;
 use crate::render::{CHECKSUM_ANNOTATION, Rendered, Resource};
-use crate::yaml::{Node, Text};
+use crate::yaml::{Node, Scalar, Text};
 
 /// On a Pod template: the variables that its configuration has, so that Flux changes it with them.
 pub const VARIABLES_ANNOTATION: &str = "kustomize-watch/variables";
@@ -28,9 +29,14 @@ pub struct Owned<'a> {
 pub struct Workload<'a> {
     pub owned: Owned<'a>,
     /// The ConfigMaps and Secrets that its Pods read.
-    configs: Vec<Owned<'a>>,
+    pub configs: Vec<ReadConfig<'a>>,
     /// The expressions in the keys that they read.
     pub settings: Vec<Setting<'a>>,
+}
+
+pub struct ReadConfig<'a> {
+    pub config: Owned<'a>,
+    reading: Reading<'a>,
 }
 
 pub struct Setting<'a> {
@@ -47,6 +53,18 @@ pub struct Restarts {
     pub under_flux: BTreeSet<String>,
 }
 
+/// The keys and values of a ConfigMap or a Secret.
+fn content(config: &Object) -> impl Iterator<Item = &(Scalar, Node)> {
+    ["data", "stringData", "binaryData"].into_iter().flat_map(|field| config.node.entries_at(&[field]))
+}
+
+impl ReadConfig<'_> {
+    /// What the Pods read of some state of the object.
+    pub fn content_of<'o>(&self, state: &'o Object) -> Vec<(&'o Text, &'o Node)> {
+        content(state).filter(|(key, _)| self.reading.reads(&key.text)).map(|(key, value)| (&key.text, value)).collect()
+    }
+}
+
 impl<'a> Owned<'a> {
     /// The expressions under the keys of a ConfigMap or a Secret that `is_wanted` accepts.
     fn content_mentions(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Mention<'a>> {
@@ -54,9 +72,7 @@ impl<'a> Owned<'a> {
         if !self.is_substituted() {
             return mentions;
         }
-        let node = &self.resource.decrypted.node;
-        let entries = ["data", "stringData", "binaryData"].into_iter().flat_map(|field| node.entries_at(&[field]));
-        for (key, value) in entries.filter(|(key, _)| is_wanted(&key.text)) {
+        for (key, value) in content(&self.resource.decrypted).filter(|(key, _)| is_wanted(&key.text)) {
             mentions.extend(Mention::all_in(key));
             mentions.extend(mentions_in(value));
         }
@@ -93,19 +109,22 @@ impl<'a> Workload<'a> {
             for reading in Reading::all_of(template) {
                 let Some(named) = configs.get(&(reading.kind, object.id.scope(), reading.name)) else { continue };
                 let own = named.iter().find(|config| std::ptr::eq(config.rendered, owned.rendered));
-                workload.add_settings(*own.unwrap_or(&named[0]), &reading);
+                workload.add_settings(*own.unwrap_or(&named[0]), reading);
             }
             workloads.push(workload);
         }
         workloads
     }
 
-    fn add_settings(&mut self, config: Owned<'a>, reading: &Reading<'_>) {
-        self.configs.push(config);
+    fn add_settings(&mut self, config: Owned<'a>, reading: Reading<'a>) {
         let mentions = config.content_mentions(|key| reading.reads(key));
-        let is_reloaded =
-            !mentions.is_empty() && reloader::looks_after(&self.owned.resource.object, &config.resource.object);
+        let is_reloaded = !mentions.is_empty() && self.is_reloaded_for(&config);
         self.settings.extend(mentions.into_iter().map(|mention| Setting { config, mention, is_reloaded }));
+        self.configs.push(ReadConfig { config, reading });
+    }
+
+    pub fn is_reloaded_for(&self, config: &Owned<'_>) -> bool {
+        reloader::looks_after(&self.owned.resource.object, &config.resource.object)
     }
 
     /// The expressions in its Pod template.
@@ -118,7 +137,8 @@ impl<'a> Workload<'a> {
 
     /// Whether it reads an object that was not decrypted, and so may have any variable.
     pub fn reads_ciphertext(&self) -> bool {
-        self.configs.iter().any(|config| config.resource.has_placeholders && has_envelope(&config.resource.built.node))
+        let mut configs = self.configs.iter().map(|read| read.config.resource);
+        configs.any(|config| config.has_placeholders && has_envelope(&config.built.node))
     }
 
     /// An annotation of its Pod template, before substitution.
@@ -170,7 +190,8 @@ pub fn restarts_by_variable(rendered: &Rendered, workloads: &[Workload<'_>]) -> 
             restarts.under_flux.insert(id());
             restarts.under_us.insert(id());
         }
-        for config in workload.configs.iter().filter(|config| is_own(config) && workload.follows(config)) {
+        let configs = workload.configs.iter().map(|read| &read.config);
+        for config in configs.filter(|config| is_own(config) && workload.follows(config)) {
             // A suffix covers every key, also those that these Pods do not read.
             for name in config.content_mentions(|_| true).iter().flat_map(|mention| &mention.names) {
                 all.entry(name.clone()).or_default().under_us.insert(id());

@@ -12,6 +12,7 @@ use super::{Matched, Results};
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, SourceFile, problem};
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::trail::{Cause, Stage};
 use crate::kustomize::object::{Object, flatten_labels_and_annotations};
 use crate::kustomize::options::FileRole;
 use crate::kustomize::patch::json::JsonPatch;
@@ -203,6 +204,7 @@ impl Patch {
             let position = target::named_by(patch, set, schema)?;
             let merge = |object: &mut Object| {
                 object::apply_merge(object, patch, self.allowed, schema)?;
+                object.note(|| self.cause(patch.clone()));
                 Ok(Matched::Yes)
             };
             set.edit(position, |object| results.edit(object, merge))?;
@@ -222,6 +224,10 @@ impl Patch {
                 return Ok(Matched::No);
             }
             self.patch_object(object, schema)?;
+            object.note(|| match &self.body {
+                Body::Merge(patches) => self.cause(patches[0].clone()),
+                Body::Json(patch) | Body::Json6902(patch) => self.cause(patch.as_node()),
+            });
             Ok(Matched::Yes)
         };
         let mut matched = Matched::No;
@@ -231,6 +237,12 @@ impl Patch {
             }
         }
         Ok(matched)
+    }
+
+    fn cause(&self, patch: Node) -> Cause {
+        let stage = if self.from_flux { Stage::FluxPatch } else { Stage::Patch };
+        let mark = patch.items().first().unwrap_or(&patch).mark().cloned();
+        Cause { stage, mark, patch: Some(patch) }
     }
 
     fn patch_object(&self, object: &mut Object, schema: &Schema) -> Result<()> {
