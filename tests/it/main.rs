@@ -16,5 +16,6 @@ mod plugin;
 mod production;
 mod released;
 mod repository;
+mod review;
 mod screens;
 mod support;

@@ -16,6 +16,7 @@ fn the_help_of_each_command() {
         "build",
         "diff",
         "vars",
+        "blame",
         "check",
         "export",
         "status",
