@@ -57,7 +57,7 @@ fn values_of<'a>(item: &'a Node, keys: &[&str]) -> Vec<&'a str> {
 /// By `keys` or, with none, by content and then by position. Those of `after` come in its order.
 pub fn pairs(before: &[Node], after: &[Node], keys: &[&str]) -> Vec<Pair> {
     if keys.is_empty() {
-        return pairs_by_content(before, after);
+        return pairs_by(before, after, yaml::to_json);
     }
     let mut old: FxHashMap<_, _> = before.iter().enumerate().map(|(at, item)| (values_of(item, keys), at)).collect();
     let mut pairs = Vec::new();
@@ -69,8 +69,9 @@ pub fn pairs(before: &[Node], after: &[Node], keys: &[&str]) -> Vec<Pair> {
     gone.into_iter().map(|position| Pair { before: Some(position), after: None }).chain(pairs).collect()
 }
 
-fn pairs_by_content(before: &[Node], after: &[Node]) -> Vec<Pair> {
-    let [old, new] = [before, after].map(|items| Vec::from_iter(items.iter().map(yaml::to_json)));
+/// Those with the same `identity` that keep their order, and those between them by position.
+pub fn pairs_by(before: &[Node], after: &[Node], identity: fn(&Node) -> String) -> Vec<Pair> {
+    let [old, new] = [before, after].map(|items| Vec::from_iter(items.iter().map(identity)));
     let mut pairs = Vec::new();
     for run in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + SEARCH_TIMEOUT)) {
         let (mut old, mut new) = (run.old_range(), run.new_range());

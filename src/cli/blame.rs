@@ -33,6 +33,11 @@ struct Home<'a> {
 pub async fn blame(source: &RenderConfig, options: &BlameOptions, report: &Rc<Report>) -> Result<Status> {
     let scopes = render(source, report).await?;
     let pick = source.request.pick.as_ref();
+    if let Some(pick) = pick
+        && !scopes.iter().flat_map(|scope| &scope.visits).flat_map(|visit| &visit.spec).any(|spec| pick.names(spec))
+    {
+        return Err(problem!("no Flux Kustomization here is called {}", pick.name));
+    }
     let found = options.wanted.among(objects(&scopes, pick));
     let failures = Vec::from_iter(scopes.iter().flat_map(|scope| &scope.visits).filter_map(failure));
     let (home, resource) = match found[..] {
@@ -55,7 +60,10 @@ pub async fn blame(source: &RenderConfig, options: &BlameOptions, report: &Rc<Re
             count(failures.len(), "Kustomization")
         ));
     }
-    let blame = Blame::new(home.rendered, resource);
+    let visits = &home.scope.visits;
+    let ancestors = std::iter::successors(home.visit.parent, |above| visits[*above].parent);
+    let parents = ancestors.map_while(|above| visits[above].outcome.as_deref().ok()).collect();
+    let blame = Blame::new(home.rendered, resource, parents);
     let answer = match &options.field {
         Some(field) => Answer::History(blame.history(field)?),
         None => Answer::Lines(blame.lines()),
@@ -78,7 +86,12 @@ pub async fn completions(source: &RenderConfig, partial: &str, report: &Rc<Repor
         };
         let name = stem(&resource.object).unwrap_or(&id.name);
         if Veil::new(home.rendered, resource).text(&id.name) == id.name {
-            offers.push(format!("{kind}/{name}"));
+            let has_namespace = partial.matches('/').count() > 1;
+            offers.push(if has_namespace {
+                format!("{kind}/{}/{name}", id.namespace)
+            } else {
+                format!("{kind}/{name}")
+            });
         }
     }
     offers

@@ -117,8 +117,16 @@ impl Mark {
         let mut offset = self.offset;
         for (index, line) in self.file.text[self.offset..].split_inclusive('\n').take(number + 1).enumerate() {
             let content = line.trim_end_matches(['\r', '\n']);
-            if index + 1 >= number && !text.trim().is_empty() && content.ends_with(text) {
-                return self.file.mark(offset + content.len() - text.len() + column);
+            if index + 1 >= number && !text.trim().is_empty() {
+                if content.ends_with(text) {
+                    return self.file.mark(offset + content.len() - text.len() + column);
+                }
+                // A parent has substituted in the string since.
+                if let Some((start, _)) = content.split_once("${")
+                    && text.trim_start().starts_with(start.trim_start())
+                {
+                    return self.file.mark(offset + start.len());
+                }
             }
             offset += line.len();
         }

@@ -61,7 +61,7 @@ fn names_of(stage: Stage) -> (&'static str, &'static str) {
         Stage::Reference => ("reference", "follows the object's name"),
         Stage::Var => ("var", "filled in by `vars`"),
         Stage::Printing => ("buildMetadata", "buildMetadata"),
-        Stage::Decryption => ("decryption", "sops"),
+        Stage::Decryption => ("decryption", "encrypted with sops"),
         Stage::Substitution => ("substitution", "substitution"),
         Stage::CommonMetadata => ("commonMetadata", "commonMetadata"),
         Stage::Checksum => ("checksum", "`--roll-unhashed`"),
@@ -85,11 +85,13 @@ fn variable(UsedVariable { name, source, place: mark, is_in_doubt, is_optional }
 }
 
 fn step(setting: &Setting) -> String {
+    let variables = Vec::from_iter(setting.variables.iter().map(variable)).join("; ");
+    let stage = if setting.is_inherited { "Flux patch from a parent" } else { names_of(setting.stage).1 };
     let what = match &setting.via {
-        Some(via) => format!("replacement at {}", place(via)),
-        None if setting.is_inherited => "Flux patch from a parent".to_owned(),
-        None if setting.variables.is_empty() => names_of(setting.stage).1.to_owned(),
-        None => Vec::from_iter(setting.variables.iter().map(variable)).join("; "),
+        Some(via) => format!("{stage} at {}", place(via)),
+        None if variables.is_empty() => stage.to_owned(),
+        None if setting.stage == Stage::Substitution => variables,
+        None => format!("{stage}, {variables}"),
     };
     match &setting.place {
         Some(mark) if setting.stage == Stage::Manifest => place(mark),
@@ -134,7 +136,8 @@ fn in_order(history: &History, sanitizer: &Sanitizer) -> String {
             output += &format!("    {}\n", style("(removed)").red());
             continue;
         };
-        for line in yaml::emit_unfolded(value).lines() {
+        let text = if value.is_null() { "null".to_owned() } else { yaml::emit_unfolded(value) };
+        for line in text.lines() {
             output += &format!("    {}\n", sanitizer.for_terminal(line));
         }
     }

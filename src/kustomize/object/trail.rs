@@ -20,7 +20,9 @@ pub struct Cause {
     pub stage: Stage,
     /// What asked for the step.
     pub mark: Option<Mark>,
-    /// The document of a strategic merge, or the list of a JSON patch.
+    /// Of the value that a replacement copies.
+    pub source: Option<Mark>,
+    /// The document of a strategic merge.
     pub patch: Option<Node>,
 }
 
@@ -53,7 +55,7 @@ pub enum Stage {
 
 impl Stage {
     pub fn at<'a>(self, mark: impl Into<Option<&'a Mark>>) -> Cause {
-        Cause { stage: self, mark: mark.into().cloned(), patch: None }
+        Cause { stage: self, mark: mark.into().cloned(), source: None, patch: None }
     }
 }
 
@@ -67,6 +69,13 @@ impl Object {
     pub fn note(&mut self, cause: impl FnOnce() -> Cause) {
         if !self.trail.is_empty() {
             self.start_or_note(cause);
+        }
+    }
+
+    /// For a step that has gone through states of its own.
+    pub fn note_states(&mut self, states: Vec<State>) {
+        if !states.is_empty() {
+            Arc::make_mut(&mut self.0).trail.extend(states.into_iter().map(Arc::new));
         }
     }
 

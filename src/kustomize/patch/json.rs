@@ -35,15 +35,13 @@ impl JsonPatch {
         self.operations.is_empty()
     }
 
-    pub fn as_node(&self) -> Node {
-        self.operations.clone().into()
-    }
-
-    pub fn apply(&self, node: &mut Node) -> Result<()> {
+    /// `after_each` is shown each operation with its result.
+    pub fn apply(&self, node: &mut Node, mut after_each: impl FnMut(&Node, &Node)) -> Result<()> {
         let mut document = yaml::normalize(node, Dialect::Manifest)?;
         for operation in &self.operations {
             let mark = operation.get("path").unwrap_or(operation).mark();
             apply_operation(&mut document, operation).map_err(|error| error.at(mark))?;
+            after_each(operation, &document);
             // Only these can make the object much larger or deeper than the patch itself.
             let adds_a_collection = operation.get("value").is_some_and(|value| !value.is_scalar());
             if adds_a_collection || operation.get("from").is_some() {

@@ -6,7 +6,7 @@ use crate::kustomize::field::path::{self, Step};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::{Gvk, Id};
 use crate::kustomize::object::set::ObjectSet;
-use crate::kustomize::object::trail::Stage;
+use crate::kustomize::object::trail::{Cause, Stage};
 use crate::kustomize::select::{Matcher, Selector};
 use crate::kustomize::site::Site;
 use crate::yaml::decode::{Mode, decode, decode_fields, read_config};
@@ -205,7 +205,9 @@ impl Target {
             }
             for path in paths {
                 set.edit(position, |object| self.replace(object, path, value))?;
-                set.edit(position, |object| object.note(|| Stage::Replacement.at(&path.mark)));
+                set.edit(position, |object| {
+                    object.note(|| Cause { source: value.mark().cloned(), ..Stage::Replacement.at(&path.mark) })
+                });
             }
         }
         Ok(())

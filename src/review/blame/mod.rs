@@ -20,6 +20,8 @@ use crate::render::{Rendered, Resource};
 pub struct Blame<'a> {
     rendered: &'a Rendered,
     resource: &'a Resource,
+    /// Those of the Kustomizations above, the nearest first.
+    parents: Vec<&'a Rendered>,
     veil: Veil<'a>,
 }
 
@@ -29,8 +31,8 @@ pub struct History {
 }
 
 impl<'a> Blame<'a> {
-    pub fn new(rendered: &'a Rendered, resource: &'a Resource) -> Self {
-        Self { rendered, resource, veil: Veil::new(rendered, resource) }
+    pub fn new(rendered: &'a Rendered, resource: &'a Resource, parents: Vec<&'a Rendered>) -> Self {
+        Self { rendered, resource, parents, veil: Veil::new(rendered, resource) }
     }
 
     pub fn lines(&self) -> Vec<Line> {

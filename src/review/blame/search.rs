@@ -39,7 +39,8 @@ impl Wanted {
         let (written, kind) = (written.to_lowercase(), gvk.kind.to_lowercase());
         let spellings = [format!("{kind}s"), format!("{kind}es"), format!("{}ies", kind.trim_end_matches('y')), kind];
         let is_short = SHORT_KINDS.split_whitespace().any(|pair| pair == format!("{written}={}", gvk.kind));
-        group == gvk.group && (is_short || spellings.contains(&written))
+        (group == gvk.group || group == format!("{}.{}", gvk.version, gvk.group))
+            && (is_short || spellings.contains(&written))
     }
 
     /// The objects that have the name now. If there are none, those that had it.
@@ -62,7 +63,20 @@ impl Wanted {
 /// Every name that an object has had.
 pub fn names_of(resource: &Resource) -> BTreeSet<&str> {
     let earlier = resource.object.trail().iter().map(|state| state.node.text_at(&["metadata", "name"]));
-    earlier.chain(stem(&resource.object)).collect()
+    let mut names = BTreeSet::from_iter(earlier);
+    // The trail has no state with the variables filled in and the affixes left out.
+    let object = &resource.object;
+    let mut name = stem(object).unwrap_or(&object.id.name);
+    names.insert(name);
+    for prefix in object.history.prefixes.iter().rev() {
+        name = name.strip_prefix(prefix.as_str()).unwrap_or(name);
+        names.insert(name);
+    }
+    for suffix in object.history.suffixes.iter().rev() {
+        name = name.strip_suffix(suffix.as_str()).unwrap_or(name);
+        names.insert(name);
+    }
+    names
 }
 
 impl std::fmt::Display for Wanted {

@@ -8,13 +8,14 @@ use crate::change::Step;
 use crate::diagnostic::{Mark, SourceFile};
 use crate::flux::substitute::{Mention, mentions_in};
 use crate::kustomize::{Cause, Stage};
+use crate::render::Rendered;
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
 
 pub struct Setting {
     pub stage: Stage,
     /// `None` if the step only works on the value that was there, as a substitution does.
     pub place: Option<Mark>,
-    /// The replacement that brought the value from that place.
+    /// The replacement, or the `copy` or `move`, that brought the value from that place.
     pub via: Option<Mark>,
     /// Whether a parent has put the patch into the Kustomization's spec.
     pub is_inherited: bool,
@@ -55,14 +56,18 @@ impl Blame<'_> {
                 (_, Some(new)) => places(old, new, cause, line),
             };
             let spec_file = self.rendered.spec.as_ref().and_then(|spec| spec.file());
-            let is_substitution = cause.stage == Stage::Substitution;
+            let variables = match (&place, after) {
+                _ if cause.stage == Stage::Substitution => self.variables_in(old, line),
+                (Some(place), Some(value)) => self.variables_of_parents(place, value.text(), 0),
+                _ => Vec::new(),
+            };
             settings.push(Setting {
                 stage: cause.stage,
                 is_inherited: cause.stage == Stage::FluxPatch && place.as_ref().map(Mark::path) != spec_file,
                 place,
                 via,
                 value: after.map(|value| self.veil.node(value, track.cover, track.path.0.len())),
-                variables: if is_substitution { self.variables_in(old, line) } else { Vec::new() },
+                variables,
             });
         }
         settings
@@ -72,19 +77,43 @@ impl Blame<'_> {
         let Some(written) = written else { return Vec::new() };
         let only_line = line.and_then(|line| written.text().split('\n').nth(line)).map(Scalar::string);
         let mentions = only_line.as_ref().map_or_else(|| mentions_in(written), Mention::all_in);
+        self.look_up(mentions, self.rendered, 0)
+    }
+
+    /// Those that are written at `place` in a Flux Kustomization, and that a parent has filled in to give `value`.
+    fn variables_of_parents(&self, place: &Mark, value: &str, generation: usize) -> Vec<UsedVariable> {
+        let place = place.place();
+        let (Some(parent), Some(excerpt)) = (self.parents.get(generation), place.excerpt) else { return Vec::new() };
+        let rest = Scalar::string(String::from_iter(excerpt.chars().skip(place.column - 1).take_while(|c| *c != ',')));
+        let mut mentions = Mention::all_in(&rest);
+        mentions.retain(|mention| !value.contains(mention.text));
+        if mentions.iter().flat_map(|mention| &mention.names).all(|name| parent.uses.contains_key(name)) {
+            return self.look_up(mentions, parent, generation + 1);
+        }
+        Vec::new()
+    }
+
+    /// Each is followed by those that its own value was made from.
+    fn look_up(&self, mentions: Vec<Mention<'_>>, owner: &Rendered, generation: usize) -> Vec<UsedVariable> {
         let mut used: Vec<UsedVariable> = Vec::new();
         for name in mentions.into_iter().flat_map(|mention| mention.names) {
             if used.iter().any(|known| known.name == name) {
                 continue;
             }
-            let variable = self.rendered.variables.get(&name);
+            let variable = owner.variables.get(&name);
+            let place = variable.and_then(|variable| variable.defined_at.0.clone()).filter(is_in_a_file);
+            let inner = place
+                .as_ref()
+                .zip(variable)
+                .map(|(place, variable)| self.variables_of_parents(place, &variable.value, generation));
             used.push(UsedVariable {
                 source: variable.map(|variable| Arc::clone(&variable.source)),
-                place: variable.and_then(|variable| variable.defined_at.0.clone()).filter(is_in_a_file),
-                is_in_doubt: self.rendered.variables.may_be_from_unknown_source(&name),
-                is_optional: self.rendered.uses.get(&name).is_some_and(|used| !used.is_required),
+                place,
+                is_in_doubt: owner.variables.may_be_from_unknown_source(&name),
+                is_optional: owner.uses.get(&name).is_some_and(|used| !used.is_required),
                 name,
             });
+            used.extend(inner.into_iter().flatten());
         }
         used
     }
@@ -96,7 +125,7 @@ fn is_written(old: &Node, new: &Node, cause: &Cause, track: &Track<'_>, line: Op
         return false;
     }
     let has_own_place = new.is_scalar() && new.mark().is_some() && !is_same_place(old.mark(), new.mark());
-    let only_names_item = track.is_merge_key && cause.patch.as_ref().is_some_and(|patch| patch.as_map().is_some());
+    let only_names_item = track.is_merge_key && cause.patch.is_some();
     if has_own_place && !reworks(cause.stage) && !only_names_item {
         return true;
     }
@@ -116,12 +145,22 @@ fn is_in_a_file(mark: &Mark) -> bool {
     !mark.path().to_string_lossy().starts_with('<')
 }
 
-/// The line that has the value, and the replacement that fetched it.
+/// The line that has the value, and the replacement or the operation that fetched it.
 fn places(old: Option<&Node>, new: &Node, cause: &Cause, line: Option<usize>) -> (Option<Mark>, Option<Mark>) {
     let own = new.mark().filter(|mark| is_in_a_file(mark) && !is_same_place(old.and_then(Node::mark), Some(mark)));
-    let Some(own) = own else { return (cause.mark.clone(), None) };
-    let place = line.map_or_else(|| own.clone(), |line| line_of(new.text(), own, line));
-    (Some(place), if cause.stage == Stage::Replacement { cause.mark.clone() } else { None })
+    let place = match (own, line) {
+        (Some(own), Some(line)) => line_of(new.text(), own, line),
+        (Some(own), None) => own.clone(),
+        (None, _) => {
+            return (cause.source.clone().or(cause.mark.clone()), cause.source.as_ref().and(cause.mark.clone()));
+        }
+    };
+    let is_from_elsewhere = cause.mark.as_ref().is_some_and(|mark| !mark.is_in(own.unwrap_or(mark).file()));
+    let is_copy = match cause.stage {
+        Stage::Patch | Stage::FluxPatch => is_from_elsewhere,
+        stage => stage == Stage::Replacement,
+    };
+    (Some(place), if is_copy { cause.mark.clone() } else { None })
 }
 
 /// A line of the text that starts at `start`, in a block scalar or as a file of its own.
@@ -132,24 +171,8 @@ fn line_of(text: &str, start: &Mark, line: usize) -> Mark {
 }
 
 fn removal_place(cause: &Cause, path: &[Step]) -> Option<Mark> {
-    let found = match &cause.patch {
-        Some(Node::Seq(operations)) => operations.items().iter().rfind(|operation| removes(operation, path)),
-        Some(document) => Some(nearest_part(document, path)),
-        None => None,
-    };
-    found.and_then(Node::mark).or(cause.mark.as_ref()).cloned()
-}
-
-/// Whether an operation of a JSON patch could have taken the field away. Positions shift while a patch
-/// runs, so any counts.
-fn removes(operation: &Node, path: &[Step]) -> bool {
-    let pointer = operation.text_at(&[if operation.text_at(&["op"]) == "move" { "from" } else { "path" }]);
-    let parts = Vec::from_iter(pointer.split('/').skip(1).map(|part| part.replace("~1", "/").replace("~0", "~")));
-    let leads_there = |(part, step): (&String, &Step)| match step {
-        Step::Key(key) => key == part,
-        Step::Index(_) | Step::Item(_) => operation.text_at(&["op"]) != "add",
-    };
-    operation.text_at(&["op"]) != "test" && parts.len() <= path.len() && parts.iter().zip(path).all(leads_there)
+    let in_patch = cause.patch.as_ref().and_then(|document| nearest_part(document, path).mark());
+    in_patch.or(cause.mark.as_ref()).cloned()
 }
 
 /// As far as a strategic merge has the path.

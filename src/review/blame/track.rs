@@ -62,7 +62,14 @@ impl<'a> Track<'a> {
         self.values.iter().rev().find_map(|value| *value)
     }
 
-    fn child(&self, step: Step, values: Vec<Option<&'a Node>>) -> Self {
+    fn child(&self, step: Step, mut values: Vec<Option<&'a Node>>) -> Self {
+        // A variable has become a mapping or a list, so its expression is what each part was before.
+        if let Some(first) = values.iter().position(Option::is_some)
+            && self.states[first].cause.stage == Stage::Substitution
+            && self.values[..first].last().copied().flatten().is_some_and(Node::is_scalar)
+        {
+            values[..first].copy_from_slice(&self.values[..first]);
+        }
         let path = FieldPath([&self.path.0[..], &[step]].concat());
         Self {
             states: self.states,
@@ -164,9 +171,15 @@ impl<'a> Track<'a> {
     fn item(&self, step: &Step, veil: &Veil<'_>) -> Option<Self> {
         let mut items = self.items(veil).into_iter();
         let has_keys = |keys: &[ItemKey], item: &Node| keys.iter().all(|key| item.text_at(&[&key.field]) == key.value);
+        let at_position = |index: usize| {
+            let latest = self.values.iter().rev().flatten().find_map(|list| list.items().get(index))?;
+            self.items(veil)
+                .into_iter()
+                .find(|item| item.values.iter().flatten().any(|value| std::ptr::eq(*value, latest)))
+        };
         match step {
-            Step::Index(index) => items.nth(*index),
-            Step::Key(index) => items.nth(index.parse().ok()?),
+            Step::Index(index) => at_position(*index),
+            Step::Key(index) => at_position(index.parse().ok()?),
             Step::Item(keys) => items.find(|item| item.values.iter().flatten().any(|value| has_keys(keys, value))),
         }
     }
@@ -178,7 +191,10 @@ fn pair_up(before: &[Node], after: &[Node], stage: Stage) -> Vec<Pair> {
     if keeps_order && before.len() == after.len() {
         return (0..after.len()).map(|at| Pair { before: Some(at), after: Some(at) }).collect();
     }
-    items::pairs(before, after, items::keys_of([before, after]))
+    match items::keys_of([before, after]) {
+        [] => items::pairs_by(before, after, |item| format!("{:?} {}", item.mark(), item.text())),
+        keys => items::pairs(before, after, keys),
+    }
 }
 
 impl DeadEnd<'_> {

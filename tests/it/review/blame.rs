@@ -127,3 +127,45 @@ fn secret_values_are_masked_in_lines_and_in_histories() {
     }
     tree.ours("blame cm/c").stdout_has("PIN from clusters/prod/vars.yaml:1");
 }
+
+#[test]
+fn a_secret_that_a_replacement_once_copied_stays_masked() {
+    let tree = Tree::new(&format!(
+        "-- base/kustomization.yaml\nresources: [s.yaml, c.yaml]\nreplacements:\n\
+         - source: {{name: s, fieldPath: stringData.p}}\n  targets: [{{select: {{name: c}}, fieldPaths: [data.k]}}]\n\
+         -- base/s.yaml\napiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\nstringData:\n  p: walnut\n-- base/c.yaml\n{}\
+         -- prod/kustomization.yaml\nresources: [../base]\npatches:\n\
+         - patch: '{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, $patch: delete}}'",
+        demo("c", "1")
+    ));
+    tree.ours("blame cm/c prod --field data.k").ok().stdout_has("base/s.yaml:5 replacement at").never_says("walnut");
+}
+
+#[test]
+fn variables_are_named_when_a_parent_fills_them_in_and_when_they_become_a_mapping() {
+    let child = "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {name: app, namespace: flux-system}\n\
+        spec:\n  path: ./app\n  nameSuffix: -s\n  sourceRef: {kind: GitRepository, name: flux-system}\n  postBuild:\n    substitute:\n      \
+        MAP: '{a: 1}'\n      NAME: ${TAG}\n  patches:\n  - target: {kind: Thing}\n    patch: |\n      - op: add\n        path: /tag\n        value: ${TAG}\n";
+    let tree = repository(&format!(
+        "{}-- mid/app.yaml\n{child}-- app/a.yaml\napiVersion: example.com/v1\nkind: Thing\nmetadata:\n  name: ${{NAME}}\nspec: ${{MAP}}",
+        cluster("prod", &kustomization("mid", "./mid", "postBuild: {substitute: {TAG: v9}}"))
+    ));
+    let output =
+        tree.ours("blame thing/v9").ok().stdout_has("mid/app.yaml:17 Flux patch, TAG from clusters/prod/apps.yaml:5");
+    output
+        .stdout_has("app/a.yaml:5, MAP from mid/app.yaml:10")
+        .stdout_has("NAME from mid/app.yaml:11; TAG from clusters");
+}
+
+#[test]
+fn each_operation_of_a_json_patch_is_a_step() {
+    let remove = "    - op: remove\n      path: /spec/template/spec/containers/0/args/0\n";
+    let tree = Tree::new(&format!(
+        "-- kustomization.yaml\nresources: [a.yaml]\npatches:\n- target: {{kind: Deployment}}\n  patch: |\n{remove}{remove}-- a.yaml\n{}",
+        workload("web", "args: [a, b]")
+    ));
+    let history =
+        |index: usize| tree.ours(&format!("blame deploy/web --field spec.template.spec.containers[0].args[{index}]"));
+    history(1).ok().stdout_has("    b\n 2. kustomization.yaml:7 patch\n    (removed)");
+    history(2).exits(1).stderr_has("never had");
+}

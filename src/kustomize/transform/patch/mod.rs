@@ -203,8 +203,7 @@ impl Patch {
         for patch in patches {
             let position = target::named_by(patch, set, schema)?;
             let merge = |object: &mut Object| {
-                object::apply_merge(object, patch, self.allowed, schema)?;
-                object.note(|| self.cause(patch.clone()));
+                self.merge_into(object, patch, schema)?;
                 Ok(Matched::Yes)
             };
             set.edit(position, |object| results.edit(object, merge))?;
@@ -224,10 +223,6 @@ impl Patch {
                 return Ok(Matched::No);
             }
             self.patch_object(object, schema)?;
-            object.note(|| match &self.body {
-                Body::Merge(patches) => self.cause(patches[0].clone()),
-                Body::Json(patch) | Body::Json6902(patch) => self.cause(patch.as_node()),
-            });
             Ok(Matched::Yes)
         };
         let mut matched = Matched::No;
@@ -239,21 +234,25 @@ impl Patch {
         Ok(matched)
     }
 
-    fn cause(&self, patch: Node) -> Cause {
-        let stage = if self.from_flux { Stage::FluxPatch } else { Stage::Patch };
-        let mark = patch.items().first().unwrap_or(&patch).mark().cloned();
-        Cause { stage, mark, patch: Some(patch) }
+    fn stage(&self) -> Stage {
+        if self.from_flux { Stage::FluxPatch } else { Stage::Patch }
+    }
+
+    fn merge_into(&self, object: &mut Object, patch: &Node, schema: &Schema) -> Result<()> {
+        object::apply_merge(object, patch, self.allowed, schema)?;
+        object.note(|| Cause { patch: Some(patch.clone()), ..self.stage().at(patch.mark()) });
+        Ok(())
     }
 
     fn patch_object(&self, object: &mut Object, schema: &Schema) -> Result<()> {
         match &self.body {
             // A patch with a target is a single document.
-            Body::Merge(patches) => object::apply_merge(object, &patches[0], self.allowed, schema),
+            Body::Merge(patches) => self.merge_into(object, &patches[0], schema),
             Body::Json(patch) => {
                 object.remember_id();
-                object::apply_json(object, patch)
+                object::apply_json(object, patch, self.stage())
             }
-            Body::Json6902(patch) => object::apply_json(object, patch),
+            Body::Json6902(patch) => object::apply_json(object, patch, self.stage()),
         }
     }
 

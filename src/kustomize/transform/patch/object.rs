@@ -2,6 +2,7 @@
 
 use super::Renaming;
 use crate::diagnostic::Result;
+use crate::kustomize::object::trail::{Stage, State};
 use crate::kustomize::object::{History, Object, flatten_metadata, restore_field};
 use crate::kustomize::patch::json::JsonPatch;
 use crate::kustomize::patch::merge::merge;
@@ -60,15 +61,24 @@ fn restore_identity(merged: &mut Node, old: &Node, allowed: Renaming) {
     restore_field(metadata, "namespace", old.at(&["metadata", "namespace"]));
 }
 
-pub fn apply_json(object: &mut Object, patch: &JsonPatch) -> Result<()> {
+pub fn apply_json(object: &mut Object, patch: &JsonPatch, stage: Stage) -> Result<()> {
     let has_hidden_annotations = object.history.is_annotated();
+    let has_trail = !object.trail().is_empty();
+    let mut states = Vec::new();
     object.edit(|node| {
         // Patches that add an annotation to an object with none rely on the hidden ones.
         if has_hidden_annotations {
             node.make_map_at(&["metadata", "annotations"]);
         }
-        patch.apply(node)?;
+        patch.apply(node, |operation, result| {
+            if has_trail {
+                states.push(State { node: result.clone(), cause: stage.at(operation.mark()) });
+            }
+        })?;
         flatten_metadata(node, "annotations");
         Ok(())
-    })
+    })?;
+    object.note_states(states);
+    object.note(|| Stage::Printing.at(None));
+    Ok(())
 }
