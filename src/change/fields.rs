@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::items::{self, Pair};
 use super::path::{FieldPath, ItemKey, Step};
-use super::veil::{Cover, Veil, is_encrypted};
+use super::veil::{Cover, ENCRYPTED, Veil, is_encrypted};
 use crate::yaml::{self, Node, Text};
 
 #[derive(PartialEq)]
@@ -30,6 +30,8 @@ pub enum Edit {
     NewSuffix(Text),
     Secret,
     Encrypted,
+    /// It was encrypted, and is in the clear now.
+    Decrypted,
 }
 
 /// One render of an object.
@@ -46,7 +48,11 @@ pub fn field_changes(before: &Side<'_>, after: &Side<'_>, stems: &Stems<'_>) -> 
     walk.node(Some(before.node), Some(after.node), Cover::None);
     // sops rewrites its own record whenever a value changes.
     let is_envelope = |change: &FieldChange| change.path.starts_with(&["sops"]);
-    if walk.changes.iter().any(|change| !is_envelope(change) && change.edit == Edit::Encrypted) {
+    if walk
+        .changes
+        .iter()
+        .any(|change| !is_envelope(change) && matches!(change.edit, Edit::Encrypted | Edit::Decrypted))
+    {
         walk.changes.retain(|change| !is_envelope(change));
     }
     walk.changes
@@ -141,6 +147,9 @@ impl Walk<'_> {
         if cover == Cover::Encrypted {
             return Edit::Encrypted;
         }
+        if is_encrypted(old.text()) && !is_encrypted(new.text()) && before == Node::string(ENCRYPTED) {
+            return Edit::Decrypted;
+        }
         if before != after {
             return Edit::Changed { before, after };
         }
@@ -161,6 +170,7 @@ impl FieldChange {
             Edit::Changed { before, after } => format!("-{}+{}", yaml::to_json(before), yaml::to_json(after)),
             Edit::Reordered { before, after } => format!("{before:?}{after:?}"),
             Edit::NewSuffix(stem) => format!("suffix {stem}"),
+            Edit::Decrypted => "decrypted".to_owned(),
             Edit::Secret => "secret".to_owned(),
             Edit::Encrypted => "encrypted".to_owned(),
         };

@@ -8,14 +8,15 @@ use crate::render::{Rendered, Resource};
 use crate::secrets::{MASK, Secrets};
 use crate::yaml::{Node, Scalar, Text};
 
-const ENCRYPTED: &str = "<encrypted>";
+pub(super) const ENCRYPTED: &str = "<encrypted>";
 
 pub struct Veil<'a> {
     secrets: &'a Secrets,
     /// The keys and values that have a secret in them.
-    secret_values: FxHashSet<&'a str>,
+    secret_values: FxHashSet<Text>,
     is_secret: bool,
     is_sealed: bool,
+    has_envelope: bool,
 }
 
 /// What is known of a value from the field that it is in.
@@ -31,8 +32,14 @@ impl<'a> Veil<'a> {
     pub fn new(rendered: &'a Rendered, resource: &'a Resource) -> Self {
         Self {
             secrets: &rendered.secrets,
-            secret_values: resource.secret_values.iter().map(Text::as_str).collect(),
+            secret_values: resource
+                .secret_values
+                .iter()
+                .cloned()
+                .chain(copied_secrets(resource, &rendered.secrets))
+                .collect(),
             is_secret: resource.object.id.gvk.kind == "Secret",
+            has_envelope: sops::has_envelope(&resource.built.node),
             is_sealed: resource.object.id.gvk.kind == "SealedSecret",
         }
     }
@@ -74,8 +81,13 @@ impl<'a> Veil<'a> {
         Key { namespace: self.text(&key.namespace), name: self.text(&key.name), ..key.clone() }
     }
 
+    /// Whether it stands for a value of the object that is encrypted, and not for a variable that is.
+    fn is_from_ciphertext(&self, text: &str) -> bool {
+        self.has_envelope && placeholder::is_whole(text) && !placeholder::is_for_variable(text)
+    }
+
     pub fn text(&self, text: &str) -> Text {
-        if sops::has_ciphertext(text) {
+        if sops::has_ciphertext(text) || self.is_from_ciphertext(text) {
             return ENCRYPTED.into();
         }
         if self.secret_values.contains(text) && !placeholder::is_in(text) {
@@ -83,6 +95,25 @@ impl<'a> Veil<'a> {
         }
         self.secrets.hide(&placeholder::in_words(text)).into()
     }
+}
+
+/// What replacements have copied out of Secrets, as far as the trail tells. The Secret may have changed or gone since.
+fn copied_secrets(resource: &Resource, secrets: &Secrets) -> Vec<Text> {
+    let mut copied = Vec::new();
+    for states in resource.object.trail().windows(2) {
+        let is_from_secret = states[1].cause.source.as_ref().is_some_and(|source| source.place().excerpt.is_none());
+        if !is_from_secret {
+            continue;
+        }
+        let mut known = FxHashSet::default();
+        states[0].node.for_each_value(&mut |scalar| _ = known.insert(scalar.text.clone()));
+        states[1].node.for_each_value(&mut |scalar| {
+            if !known.contains(&scalar.text) && !secrets.is_public_name(&scalar.text) {
+                copied.push(scalar.text.clone());
+            }
+        });
+    }
+    copied
 }
 
 /// Whether a value is ciphertext or stands for some, also in base64.

@@ -9,11 +9,12 @@ use super::Status;
 use super::clusters::render_cluster;
 use super::config::{CompareOptions, RenderConfig};
 use super::run::Run;
-use crate::diagnostic::{Code, Diagnostic, Result, problem, shown};
+use crate::diagnostic::{Code, Diagnostic, Result, count, problem, shown};
+use crate::event::Event;
 use crate::render::{Plan, Request, Reuse, Twins, Visit};
 use crate::report::Report;
 use crate::review::compare::Comparison;
-use crate::source::{Checkout, Commit, Loader, Record, Revision, cache_home, real_path};
+use crate::source::{Checkout, Commit, Loader, Record, Revision, WorkingTree, cache_home, real_path};
 
 /// The visits of each cluster, by its folder.
 type Trees = BTreeMap<PathBuf, Vec<Visit>>;
@@ -23,9 +24,15 @@ pub async fn compare(source: &RenderConfig, options: &CompareOptions, report: &R
     let checkout = Checkout::containing(&folder)
         .ok_or_else(|| problem!("{} is in no Git repository, and `--base` needs one", shown(&folder)))?;
     let commit = Commit::named(&checkout, &options.base)?;
-    let now = Run::new(report, source)?;
+    let outsiders = outsiders(&source.request);
+    let now = Run::with_files(report, source, Record::new(Arc::new(WorkingTree::open(&checkout, &outsiders)?)))?;
     let plan_at_base = async {
-        let revision = Revision::open(&checkout, &commit.id, outsiders(&source.request))?;
+        let revision = Revision::open(&checkout, &commit.id, outsiders, source.request.network)?;
+        if let Some(first) = revision.unseen_changes.iter().min() {
+            let files = count(revision.unseen_changes.len(), "changed file");
+            let warning = problem!("the sparse checkout leaves out {files}, such as {}", shown(first));
+            report.emit(Event::Warning(warning.help("what they change is not shown")));
+        }
         let then = Run::with_files(report, source, Record::new(Arc::new(revision)))?;
         Ok::<_, Diagnostic>((then.plan(&folder).await, then))
     };

@@ -168,8 +168,9 @@ impl Config {
             )?),
             Command::Diff(DiffArgs { base: Some(base), output, source, tree, .. }) => {
                 let mut source = RenderConfig::of_clusters(source.folder(), &source.render, tree.local_sources);
-                // The question is what Flux will do.
+                // The question is what Flux will do in a cluster that it has been running.
                 source.request.rehash = false;
+                source.request.stops_at_suspended = false;
                 let layout = if output == DiffFormat::Markdown { Layout::Markdown } else { Layout::Terminal };
                 Self::Compare(source, CompareOptions { base, layout })
             }

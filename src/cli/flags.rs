@@ -380,6 +380,7 @@ impl RenderFlags {
             outside_sources: if self.offline { OutsideSources::Missing } else { OutsideSources::FromCluster },
             owner_labels: false,
             overrides: Overrides::default(),
+            stops_at_suspended: true,
             reuse: Reuse::None,
             rehash: !self.no_rehash,
             recursion: None,

@@ -40,7 +40,7 @@ pub use on_top::{image_names, set_image, set_namespace};
 pub use options::{Decryptor, FileRole, Options};
 pub use patch::schema::{Position, Schema};
 pub use select::Selector;
-pub use transform::{Image, PatchSource, image_name};
+pub use transform::{Image, PatchSource};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::{Folder, Loader};

@@ -29,6 +29,8 @@ pub struct Request {
     pub rehash: bool,
     /// Given if the Flux Kustomizations among the objects are to be rendered next.
     pub recursion: Option<Recursion>,
+    /// Skip the children of a suspended Kustomization, which it would not create in a new cluster.
+    pub stops_at_suspended: bool,
     pub roll_unhashed: bool,
     /// Add the labels by which Flux names each object's Kustomization.
     pub owner_labels: bool,

@@ -201,7 +201,7 @@ impl<'a> Tree<'a> {
             if folder.is_some() && self.ancestors(parent).any(|above| self.folders[above] == folder) {
                 children.clear();
             }
-            if spec.suspend {
+            if spec.suspend && self.request.stops_at_suspended {
                 for child in &mut children {
                     let reason = problem!("its parent {} is suspended, and so does not create it", spec.id());
                     child.placed = Err(reason.code(Code::SuspendedParent).at(&child.spec.mark));

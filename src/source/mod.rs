@@ -44,7 +44,7 @@ pub use record::Record;
 pub use remote::{Network, cache_folder, cache_home, is_loopback};
 pub use remote_url::RemoteUrl;
 pub use repo_url::RepoUrl;
-pub use revision::{Commit, Revision};
+pub use revision::{Commit, Revision, WorkingTree};
 pub use tracker::{Inputs, Resolved, Tracker};
 pub use view::{Item, Place, View};
 pub use watched_file::WatchedFile;

@@ -162,6 +162,18 @@ impl Repository {
         Some(outermost)
     }
 
+    /// The outermost kustomizations in a folder that cannot be built whole, since it has bases or components
+    /// beside those that use them. Empty for any other folder.
+    pub fn overlays_in(&self, folder: &Path) -> Vec<&Path> {
+        let graph = self.graph();
+        let files = self.scanned().filter(|scanned| scanned.is_kustomization_file());
+        let all = files.filter_map(|scanned| scanned.file.path().parent()).filter(|own| own.starts_with(folder));
+        let (parts, overlays): (Vec<&Path>, Vec<&Path>) =
+            all.partition(|own| graph.listers.contains_key(*own) || graph.components.contains(*own));
+        let is_apart = |part: &&Path| !overlays.iter().any(|overlay| part.starts_with(overlay));
+        if !parts.contains(&folder) && parts.iter().any(is_apart) { overlays } else { Vec::new() }
+    }
+
     fn graph(&self) -> &Graph {
         self.graph.get_or_init(|| {
             let mut graph = Graph::default();

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::entries::Entry;
@@ -217,8 +218,12 @@ impl Survey {
             roots = self.members_for(folder);
         }
         if roots.is_empty() {
-            let cluster = self.cluster_at(context, folder)?;
-            roots.push(self.clusters[cluster].members[0]);
+            let repository = Rc::clone(&self.repository);
+            let overlays = repository.overlays_in(folder);
+            for entry in if overlays.is_empty() { vec![folder] } else { overlays } {
+                let cluster = self.cluster_at(context, entry)?;
+                roots.push(self.clusters[cluster].members[0]);
+            }
         }
         for root in roots {
             let cluster = self.members[root].cluster;

@@ -13,6 +13,7 @@ use crate::source::Network;
 /// What `build --offline FOLDER` asks for.
 fn request(folder: PathBuf) -> Request {
     Request {
+        stops_at_suspended: true,
         reuse: Default::default(),
         input: Input::Folder(folder),
         spec: SpecChoice::Search(SearchScope::Repository),

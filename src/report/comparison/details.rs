@@ -77,6 +77,7 @@ impl Rows {
             Edit::NewSuffix(stem) => format!(": follows {stem} to its new suffix"),
             Edit::Secret => ": a secret value changes".to_owned(),
             Edit::Encrypted => ": an encrypted value changes".to_owned(),
+            Edit::Decrypted => ": the value is no longer encrypted".to_owned(),
             Edit::Reordered { .. } => ": the order changes".to_owned(),
             Edit::Added(_) | Edit::Removed(_) | Edit::Changed { .. } => String::new(),
         };
@@ -85,7 +86,9 @@ impl Rows {
             Edit::Added(value) => self.value(ChangeTag::Insert, "  ", value),
             Edit::Removed(value) => self.value(ChangeTag::Delete, "  ", value),
             Edit::Changed { before, after } if before.text().contains('\n') && after.text().contains('\n') => {
-                self.lines(before.text(), after.text());
+                // A checkout may have other line endings than its commits.
+                let [old, new] = [before, after].map(|text| text.text().replace("\r\n", "\n"));
+                if old == new { self.lines(before.text(), after.text()) } else { self.lines(&old, &new) }
             }
             Edit::Changed { before, after } => {
                 self.value(ChangeTag::Delete, "  ", before);
@@ -95,7 +98,7 @@ impl Rows {
                 self.push(ChangeTag::Delete, format!("  {}", before.join(", ")));
                 self.push(ChangeTag::Insert, format!("  {}", after.join(", ")));
             }
-            Edit::NewSuffix(_) | Edit::Secret | Edit::Encrypted => {}
+            Edit::NewSuffix(_) | Edit::Secret | Edit::Encrypted | Edit::Decrypted => {}
         }
     }
 

@@ -65,6 +65,7 @@ fn field(FieldChange { path, edit }: &FieldChange) -> Value {
         }
         Edit::Reordered { before, after } => json!({"action": "reordered", "before": before, "after": after}),
         Edit::NewSuffix(stem) => json!({"action": "suffix", "name": stem}),
+        Edit::Decrypted => json!({"action": "decrypted"}),
         Edit::Secret => json!({"action": "secret"}),
         Edit::Encrypted => json!({"action": "encrypted"}),
     };
@@ -78,6 +79,7 @@ fn restart_fields(Restart { workload, effect }: &Restart) -> Value {
         Effect::NewTemplate => json!({"state": "restarts"}),
         Effect::Reloaded(keys) => json!({"state": "reloaded", "objects": configs(keys)}),
         Effect::Stale(keys) => json!({"state": "stale", "objects": configs(keys)}),
+        Effect::Deprived(keys) => json!({"state": "deprived", "objects": configs(keys)}),
         Effect::Withheld(reason) => json!({"state": "stale", "message": reason}),
     };
     merged(key_fields(workload), fields)

@@ -1,7 +1,9 @@
 //! A comparison as a comment for a pull request. All that users wrote stands in code, where it cannot
 //! format, link or mention anything.
 
-use super::details::{self, Block, Row};
+use similar::ChangeTag;
+
+use super::details::{self, Block};
 use super::{Line, Span, summary};
 use crate::diagnostic::count;
 use crate::report::sanitizer::Sanitizer;
@@ -54,7 +56,15 @@ fn object(block: &Block, sanitizer: &Sanitizer) -> String {
     if block.rows.is_empty() {
         return format!("\n{heading}\n");
     }
-    let rows = block.rows.iter().map(|Row { tag, text }| format!("{tag} {}\n", cut(sanitizer.for_terminal(text))));
+    let texts = Vec::from_iter(block.rows.iter().map(|row| sanitizer.for_terminal(&row.text)));
+    let rows = block.rows.iter().enumerate().map(|(position, row)| {
+        let counterpart = match row.tag {
+            ChangeTag::Delete => texts.get(position + 1),
+            ChangeTag::Insert => position.checked_sub(1).map(|earlier| &texts[earlier]),
+            ChangeTag::Equal => None,
+        };
+        format!("{} {}\n", row.tag, cut(from_difference(&texts[position], counterpart.map_or("", String::as_str))))
+    });
     let rows = within(MOST_OBJECT_BYTES, rows, |more| format!("  … and {}\n", count(more, "more line")));
     let fence = fence_for(&rows, 3);
     format!("\n{heading}\n\n{fence}diff\n{rows}{fence}\n")
@@ -81,6 +91,16 @@ fn code(text: &str) -> String {
 fn fence_for(text: &str, at_least: usize) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(at_least.max(longest + 1))
+}
+
+/// A line that is too long starts shortly before it differs from `other`.
+fn from_difference(text: &str, other: &str) -> String {
+    const CONTEXT: usize = 40;
+    let shared = text.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    if shared + CONTEXT < LONGEST_TEXT || shared == other.len().max(text.len()) {
+        return text.to_owned();
+    }
+    format!("  …{}", &text[text.floor_char_boundary(shared - CONTEXT)..])
 }
 
 fn cut(mut text: String) -> String {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Line, MOST_NAMED, Span};
-use crate::change::Key;
+use crate::change::{Edit, Key};
 use crate::diagnostic::{count, shown};
 use crate::review::compare::{Action, ClusterChange, Comparison, Effect, Fate, Gap, Placed, Totals, Version};
 use crate::source::Commit;
@@ -46,18 +46,25 @@ pub fn sections(comparison: &Comparison) -> Vec<Section> {
         let chosen = comparison.gaps.list.iter().filter(move |gap| gap.what.is_failure == is_failure);
         chosen.map(|gap| gap_line(gap).in_clusters(&gap.places, clusters)).collect()
     };
-    let (stale, restarting) = restarts(comparison);
+    let [deprived, stale, restarting] = restarts(comparison);
+    let mut skipped: Vec<Line> = gaps(false);
+    if comparison.totals.skipped > 0 {
+        let number = count(comparison.totals.skipped, "Kustomization");
+        skipped.push(Line::default().words(format!("{number} in all cannot be rendered here; `check` says why")));
+    }
     let sections = [
         ("Kustomizations that change", comparison.clusters.iter().flat_map(cluster_lines).collect()),
         ("Failing", gaps(true)),
+        ("No longer encrypted", about_objects(comparison, decrypted)),
         ("Flux would prune", pruned(comparison)),
+        ("Removed, and still needed", deprived),
         ("Immutable fields that change", about_objects(comparison, immutable)),
         ("New configuration that Flux will not restart", stale),
         ("Restarting", restarting),
         ("Images", images(comparison)),
         ("Moved", about_objects(comparison, moved)),
         ("Removed, and not known to be pruned", about_objects(comparison, unpruned)),
-        ("Not compared", gaps(false)),
+        ("Not compared", skipped),
     ];
     let sections = sections.into_iter().map(|(title, lines)| Section { title, lines });
     sections.filter(|section| !section.lines.is_empty()).collect()
@@ -134,9 +141,16 @@ fn pruned(comparison: &Comparison) -> Vec<Line> {
 fn unpruned(line: Line, action: &Action) -> Option<Line> {
     match action {
         Action::Removed(Fate::Kept(reason)) => Some(line.words(format!(" stays, because {reason}"))),
-        Action::Removed(Fate::Unknown) => Some(line.words(": no spec in the repository says whether it is pruned")),
+        Action::Removed(Fate::Unknown) => Some(line.words(": the repository does not tell whether it is pruned")),
         _ => None,
     }
+}
+
+fn decrypted(line: Line, action: &Action) -> Option<Line> {
+    let Action::Changed(update) = action else { return None };
+    let fields =
+        Vec::from_iter(update.fields.iter().filter(|field| field.edit == Edit::Decrypted).map(|field| &field.path));
+    (!fields.is_empty()).then(|| line.words(": ").names(fields, MOST_NAMED))
 }
 
 fn immutable(line: Line, action: &Action) -> Option<Line> {
@@ -155,9 +169,9 @@ fn moved(line: Line, action: &Action) -> Option<Line> {
     Some(if moved.may_be_pruned { line.words("; ").with(risk) } else { line })
 }
 
-/// The workloads that keep their Pods, and those that do not.
-fn restarts(comparison: &Comparison) -> (Vec<Line>, Vec<Line>) {
-    let (mut stale, mut restarting) = (Vec::new(), Vec::new());
+/// The workloads that lose their configuration, those that keep their Pods, and those that get new ones.
+fn restarts(comparison: &Comparison) -> [Vec<Line>; 3] {
+    let [mut deprived, mut stale, mut restarting] = [Vec::new(), Vec::new(), Vec::new()];
     for Placed { what, places } in &comparison.restarts.list {
         let line = Line::default().object(&what.workload);
         let (list, line) = match &what.effect {
@@ -166,11 +180,14 @@ fn restarts(comparison: &Comparison) -> (Vec<Line>, Vec<Line>) {
                 (&mut restarting, line.words(", by Reloader, for ").names(configs, MOST_NAMED))
             }
             Effect::Stale(configs) => (&mut stale, line.words(" reads ").names(configs, MOST_NAMED)),
+            Effect::Deprived(configs) => {
+                (&mut deprived, line.words(" cannot start a Pod without ").names(configs, MOST_NAMED))
+            }
             Effect::Withheld(reason) => (&mut stale, line.words(format!(" has a new template, but {reason}"))),
         };
         list.push(line.in_clusters(places, comparison.totals.clusters));
     }
-    (stale, restarting)
+    [deprived, stale, restarting]
 }
 
 /// With only the start of its digest.

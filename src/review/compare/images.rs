@@ -1,53 +1,70 @@
 //! The images that an object gains or changes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::objects::Held;
-use crate::kustomize::image_name;
-use crate::yaml::{Node, Text};
+use crate::change::Veil;
+use crate::yaml::Node;
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct ImageChange {
-    pub before: Option<Text>,
-    pub after: Text,
+    pub before: Option<String>,
+    pub after: String,
 }
+
+/// By the way to each, with the items of lists under their names.
+type Images = BTreeMap<String, String>;
 
 pub fn changes(before: Option<&Held<'_>>, after: &Held<'_>) -> Vec<ImageChange> {
-    let (old, new) = (before.map(images_of).unwrap_or_default(), images_of(after));
-    let mut gone = Vec::from_iter(old.difference(&new));
-    let mut changes = Vec::new();
-    for image in new.difference(&old) {
-        let namesake = gone.iter().position(|old| image_name(old) == image_name(image));
-        changes.push(ImageChange { before: namesake.map(|at| gone.remove(at).clone()), after: image.clone() });
+    let old = before.map(images_of).unwrap_or_default();
+    let mut changes = BTreeSet::new();
+    for (place, image) in images_of(after) {
+        let earlier = old.get(&place);
+        let has_only_moved = earlier.is_none() && old.values().any(|known| *known == image);
+        if earlier != Some(&image) && !has_only_moved {
+            changes.insert(ImageChange { before: earlier.cloned(), after: image });
+        }
     }
-    if let ([only], [ImageChange { before: before @ None, .. }]) = (&gone[..], &mut changes[..]) {
-        *before = Some((*only).clone());
-    }
-    changes
+    Vec::from_iter(changes)
 }
 
-fn images_of(held: &Held<'_>) -> BTreeSet<Text> {
-    let mut images = BTreeSet::new();
+fn images_of(held: &Held<'_>) -> Images {
+    let mut images = Images::new();
     if let Some(spec) = held.object().node.get("spec")
         && held.object().id.gvk.kind != "CustomResourceDefinition"
     {
-        let veil = held.veil();
-        collect(spec, &|text| veil.text(text), &mut images);
+        collect(spec, "", &held.veil(), &mut images);
     }
     images
 }
 
 /// Besides containers, this finds the `image` of custom resources and of the values of charts.
-fn collect(node: &Node, shown: &dyn Fn(&str) -> Text, images: &mut BTreeSet<Text>) {
-    if let Some(image) = node.get("image") {
-        let [registry, repository, tag] = ["registry", "repository", "tag"].map(|part| shown(image.text_at(&[part])));
-        let slash = if registry.is_empty() { "" } else { "/" };
-        if !repository.is_empty() && !tag.is_empty() {
-            images.insert(format!("{registry}{slash}{repository}:{tag}").into());
-        } else if !image.text_at(&[]).is_empty() {
-            images.insert(shown(image.text()));
-        }
+fn collect(node: &Node, place: &str, veil: &Veil<'_>, images: &mut Images) {
+    if let Some(reference) = node.get("image").and_then(|image| reference(image, veil)) {
+        images.insert(place.to_owned(), reference);
     }
-    for child in node.items().iter().chain(node.entries().iter().map(|(_, value)| value)) {
-        collect(child, shown, images);
+    for (position, item) in node.items().iter().enumerate() {
+        let name = item.get("name").map_or_else(|| position.to_string(), |name| name.text().to_owned());
+        collect(item, &format!("{place}/{name}"), veil, images);
+    }
+    for (key, value) in node.entries().iter().filter(|(_, value)| !value.is_scalar()) {
+        collect(value, &format!("{place}/{}", key.text), veil, images);
+    }
+}
+
+fn reference(image: &Node, veil: &Veil<'_>) -> Option<String> {
+    if !image.text_at(&[]).is_empty() {
+        return Some(veil.text(image.text()).into());
+    }
+    let part = |name: &str, before: &str, after: &str| match image.text_at(&[name]) {
+        "" => String::new(),
+        text => format!("{before}{}{after}", veil.text(text)),
+    };
+    let name = part("registry", "", "/") + &part("repository", "", "");
+    let version = part("tag", ":", "") + &part("digest", "@", "");
+    match (name.is_empty(), version.is_empty()) {
+        (true, true) => None,
+        (true, false) => Some(format!("<the chart's image>{version}")),
+        (false, _) => Some(name + &version),
     }
 }

@@ -31,8 +31,8 @@ const FIELDS: [(&str, &str, &[&str]); 14] = [
     ),
     ("batch", "Job", &["spec.completionMode", "spec.selector", "spec.template"]),
     ("networking.k8s.io", "IngressClass", &["spec.controller"]),
-    (RBAC, "ClusterRoleBinding", &["roleRef"]),
-    (RBAC, "RoleBinding", &["roleRef"]),
+    (RBAC, "ClusterRoleBinding", &["roleRef.kind", "roleRef.name"]),
+    (RBAC, "RoleBinding", &["roleRef.kind", "roleRef.name"]),
     ("scheduling.k8s.io", "PriorityClass", &["value"]),
     ("storage.k8s.io", "StorageClass", &["parameters", "provisioner", "reclaimPolicy", "volumeBindingMode"]),
 ];

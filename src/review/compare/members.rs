@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic};
+use crate::flux::SourceName;
 use crate::render::{Rendered, Visit};
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
@@ -76,13 +77,16 @@ impl<'a> Members<'a> {
         Some((&self.pairs[self.positions[parent]], &self.before[parent]))
     }
 
-    pub fn gaps(&self) -> Vec<(&'a Visit, Gap)> {
+    /// One that is skipped in both versions counts only if there is a sign that it changes.
+    pub fn gaps(&self, is_source_changed: impl Fn(&SourceName) -> bool) -> Vec<(&'a Visit, Gap)> {
         let mut gaps = Vec::new();
         for member in &self.pairs {
             let gap_in = |visit: Option<&'a Visit>, version| Some((visit?, Gap::of(visit?, version)?));
             match (gap_in(member.before, Version::Base), gap_in(member.after, Version::WorkingTree)) {
                 (Some((_, old)), Some((visit, new))) if old.cause.identity() == new.cause.identity() => {
-                    if new.is_failure || !member.has_same_spec() {
+                    let has_new_source = visit.spec.as_ref().is_some_and(|spec| is_source_changed(&spec.source));
+                    if new.is_failure || new.cause.code == Code::NotCached || has_new_source || !member.has_same_spec()
+                    {
                         gaps.push((visit, Gap { only_in: None, ..new }));
                     }
                 }
@@ -95,7 +99,8 @@ impl<'a> Members<'a> {
 
 impl<'a> Member<'a> {
     fn new(before: Option<&'a Visit>, after: Option<&'a Visit>) -> Self {
-        Self { before, after, is_comparable: before.iter().chain(&after).all(|visit| visit.outcome.is_ok()) }
+        let has_gap = |visit: &&Visit| Gap::of(visit, Version::Base).is_some();
+        Self { before, after, is_comparable: !before.iter().chain(&after).any(has_gap) }
     }
 
     /// Whether both versions have the very same render.

@@ -42,6 +42,8 @@ pub struct Totals {
     pub clusters: usize,
     pub kustomizations: usize,
     pub rendered_twice: usize,
+    /// Those that the working tree cannot render, through no fault of its own.
+    pub skipped: usize,
     pub added: usize,
     pub changed: usize,
     pub removed: usize,
@@ -113,12 +115,15 @@ impl Comparison {
         self.totals.clusters += 1;
         self.totals.kustomizations += members.pairs.len();
         self.totals.rendered_twice += members.pairs.iter().filter(|pair| pair.was_rendered_twice()).count();
-        for (visit, gap) in members.gaps() {
-            self.gaps.add(gap.fingerprint(), gap, place(visit));
-        }
+        self.totals.skipped += after.iter().filter(|visit| visit.reason_to_skip().is_some()).count();
         self.add_warnings(before, after);
 
         let pairs = objects::pair_up(&members);
+        let ids = pairs.iter().map(|pair| &pair.latest().object().id);
+        let changed: FxHashSet<_> = ids.map(|id| (&id.gvk.kind, &id.namespace, &id.name)).collect();
+        for (visit, gap) in members.gaps(|source| changed.contains(&(&source.kind, &source.namespace, &source.name))) {
+            self.gaps.add(gap.fingerprint(), gap, place(visit));
+        }
         for (visit, restart) in restarts::of(&pairs, after) {
             self.restarts.add(restart.fingerprint(), restart, place(visit));
         }

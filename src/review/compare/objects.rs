@@ -78,10 +78,10 @@ impl<'a> Held<'a> {
         (self.visit.destination(), Key::of(&self.object().id))
     }
 
-    /// `None` unless it is named after its content.
-    fn address_without_suffix(&self) -> Option<Address<'a>> {
+    /// Without the suffix, if it is named after its content.
+    fn lasting_address(&self) -> Address<'a> {
         let (destination, key) = self.address();
-        Some((destination, key.with_name(stem(self.object())?)))
+        (destination, key.with_name(stem(self.object()).unwrap_or(&key.name)))
     }
 
     pub fn veil(&self) -> Veil<'a> {
@@ -129,11 +129,11 @@ pub fn pair_up<'a>(members: &'a Members<'a>) -> Vec<Pair<'a>> {
     let mut added: FxHashMap<Address<'a>, usize> = FxHashMap::default();
     for (position, pair) in pairs.iter().enumerate() {
         if let Pair::Added(held) = pair {
-            added.insert(held.address_without_suffix().unwrap_or_else(|| held.address()), position);
+            added.insert(held.lasting_address(), position);
         }
     }
     for before in gone {
-        let successor = added.remove(&before.address_without_suffix().unwrap_or_else(|| before.address()));
+        let successor = added.remove(&before.lasting_address());
         match (successor, now.get(&before.address())) {
             (Some(position), _) => pairs[position] = Pair::Changed { before, after: pairs[position].latest() },
             (None, Some(&after)) => pairs.push(Pair::Changed { before, after }),
@@ -145,7 +145,8 @@ pub fn pair_up<'a>(members: &'a Members<'a>) -> Vec<Pair<'a>> {
 
 /// Gives the objects that the Kustomization no longer has.
 fn pair_up_within<'a>(member: &'a Member<'a>, pairs: &mut Vec<Pair<'a>>) -> Vec<Held<'a>> {
-    let identity = |held: &Held<'a>| held.address_without_suffix().unwrap_or_else(|| held.address());
+    // With another `kubeConfig`, the inventory still has the same objects.
+    let identity = |held: &Held<'a>| held.lasting_address().1;
     let old = Held::all_of(member, member.before);
     let mut unpaired: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (position, held) in old.iter().enumerate().rev() {

@@ -33,7 +33,8 @@ fn fate_of(object: &Node, member: &Member<'_>, owner: &Visit, members: &Members<
         };
     }
     let (Some(spec), Some((parent, parent_visit))) = (&owner.spec, members.parent_at_base(owner)) else {
-        return Fate::Kept("nothing deletes the root of a cluster");
+        // The cluster may be gone, or may follow its root to another folder.
+        return Fate::Unknown;
     };
     let kustomization = Node::from_iter([("metadata", spec.metadata.clone())]);
     match fate_of(&kustomization, parent, parent_visit, members) {

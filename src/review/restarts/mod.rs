@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use workload::Reading;
 pub use workload::{TEMPLATE, pod_template};
 
+use crate::change::Key;
 use crate::flux::SourceKind;
 use crate::flux::sops::has_envelope;
 use crate::flux::substitute::{self, Mention, mentions_in};
@@ -30,6 +31,8 @@ pub struct Workload<'a> {
     pub owned: Owned<'a>,
     /// The ConfigMaps and Secrets that its Pods read.
     pub configs: Vec<ReadConfig<'a>>,
+    /// Those that they cannot start without, and that no render has.
+    pub unrendered: BTreeSet<Key>,
     /// The expressions in the keys that they read.
     pub settings: Vec<Setting<'a>>,
 }
@@ -105,9 +108,19 @@ impl<'a> Workload<'a> {
         for owned in all() {
             let object = &owned.resource.object;
             let Some(template) = pod_template(object) else { continue };
-            let mut workload = Self { owned, configs: Vec::new(), settings: Vec::new() };
+            let mut workload = Self { owned, configs: Vec::new(), unrendered: BTreeSet::new(), settings: Vec::new() };
             for reading in Reading::all_of(template) {
-                let Some(named) = configs.get(&(reading.kind, object.id.scope(), reading.name)) else { continue };
+                let Some(named) = configs.get(&(reading.kind, object.id.scope(), reading.name)) else {
+                    if !reading.is_optional {
+                        workload.unrendered.insert(Key::new(
+                            "",
+                            reading.kind.name(),
+                            &object.id.namespace,
+                            reading.name,
+                        ));
+                    }
+                    continue;
+                };
                 let own = named.iter().find(|config| std::ptr::eq(config.rendered, owned.rendered));
                 workload.add_settings(*own.unwrap_or(&named[0]), reading);
             }

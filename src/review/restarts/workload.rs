@@ -14,6 +14,7 @@ const KINDS: [(&str, &str); 4] =
 pub struct Reading<'a> {
     pub kind: SourceKind,
     pub name: &'a str,
+    pub is_optional: bool,
     /// Empty if it reads all of them.
     keys: Vec<&'a str>,
 }
@@ -62,7 +63,8 @@ impl<'a> Reading<'a> {
     fn of(kind: SourceKind, reference: &'a Node) -> Self {
         let name = reference.get("secretName").or(reference.get("name")).map_or("", Node::text);
         let with_key = reference.items_at(&["items"]).iter().chain([reference]);
-        Self { kind, name, keys: with_key.filter_map(|item| item.get("key")).map(Node::text).collect() }
+        let is_optional = reference.text_at(&["optional"]) == "true";
+        Self { kind, name, is_optional, keys: with_key.filter_map(|item| item.get("key")).map(Node::text).collect() }
     }
 
     /// `key` is as it is written, so one with a variable in it may be any.

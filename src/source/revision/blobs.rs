@@ -9,6 +9,7 @@ use crate::diagnostic::{Result, problem};
 use crate::source::files::read_limited;
 use crate::source::git::{TIMEOUT, git_in};
 use crate::source::program::{Leftovers, Running};
+use crate::source::remote::Network;
 
 type Answer = Result<Vec<u8>, String>;
 
@@ -24,9 +25,13 @@ struct Dialogue {
 }
 
 impl Blobs {
-    pub fn start(root: &Path) -> Result<Self> {
+    pub fn start(root: &Path, network: Network) -> Result<Self> {
         let mut command = git_in(root);
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // A partial clone fetches what it lacks.
+        if network == Network::Offline {
+            command.env("GIT_NO_LAZY_FETCH", "1");
+        }
         let mut git =
             Running::start(&mut command, Leftovers::Keep).map_err(|error| problem!("cannot run git: {error}"))?;
         let questions = git.child.stdin.take().expect("standard input is piped");

@@ -21,6 +21,9 @@ pub struct Commit {
 impl Commit {
     /// A branch stands for its merge base with `HEAD`, so that its own later commits are no part of the change.
     pub fn named(checkout: &Checkout, revision: &str) -> Result<Self> {
+        if revision.contains("..") || revision.starts_with('^') {
+            return Err(problem!("`--base` takes one revision, such as origin/main, and not the range {revision}"));
+        }
         let is_shallow = checkout.output(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
         let ask = |arguments: &[&str]| checkout.output(arguments).ok().map(|output| output.trim().to_owned());
         let verified = |name: &str| ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]);

@@ -238,3 +238,68 @@ fn markdown_fits_a_comment_and_keeps_text_as_text() {
     );
     assert!(comment.contains("Flux would prune") && !comment.contains('\x1b'));
 }
+
+#[test]
+#[ignore = "needs git"]
+fn what_git_is_told_to_overlook_makes_no_false_result() {
+    let tree = one_app(&demo("a", "1"));
+    tree.add(&format!("-- .gitignore\nlocal.yaml\n-- apps/far/b.yaml\n{}", demo("b", "1")));
+    tree.commit();
+    tree.write("apps/local.yaml", demo("local", "1"));
+    tree.run("git sparse-checkout set --no-cone /* !/apps/far/").ok();
+    tree.ours("diff --base HEAD").ok();
+    tree.run("git update-index --assume-unchanged apps/all.yaml").ok();
+    tree.edit("apps/all.yaml", "\"1\"", "\"2\"");
+    assert_eq!(changes(&tree.ours("diff --base HEAD -o json")), ["changed ConfigMap a"]);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn what_is_skipped_is_told_and_a_suspended_parent_hides_nothing() {
+    let objects = kustomization("parent", "./parent", "suspend: true") + &kustomization("remote", "./remote", "");
+    let tree = committed(&format!(
+        "{}-- parent/a.yaml\n{}-- child/a.yaml\n{}-- remote/kustomization.yaml\nresources: ['https://example.invalid/a.yaml']",
+        cluster("prod", &objects),
+        kustomization("child", "./child", ""),
+        demo("a", "1")
+    ));
+    tree.edit("child/a.yaml", "\"1\"", "\"2\"");
+    let output = tree.ours("diff --base HEAD --offline").exits(1).stdout_has("ConfigMap demo/a changes");
+    output.stdout_has("Not compared\n  flux-system/remote, with and without this change");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_plain_repository_stands_for_its_overlays() {
+    let overlay = |name: &str| format!("-- {name}/kustomization.yaml\nresources: [../base]\n");
+    let base = format!("-- base/kustomization.yaml\nresources: [a.yaml]\n-- base/a.yaml\n{}", demo("a", "1"));
+    let tree = committed(&(overlay("prod") + &overlay("test") + &base));
+    tree.edit("base/a.yaml", "\"1\"", "\"2\"");
+    tree.ours("diff --base HEAD").exits(1).stdout_has("ConfigMap demo/a changes · prod, test");
+    tree.ours("blame cm/a").exits(1).stdout_has("ConfigMap demo/a · prod\nConfigMap demo/a · test");
+}
+
+#[test]
+#[ignore = "needs git, sops and age"]
+fn a_value_that_has_lost_its_encryption_is_called_out_and_not_shown() {
+    let tree = Tree::new(&cluster("prod", &kustomization("apps", "./apps", "decryption: {provider: sops}")));
+    encrypt(&tree, &new_key(&tree), "apps/a.yaml", &demo("a", "walnut"));
+    tree.commit();
+    tree.write("apps/a.yaml", demo("a", "walnut"));
+    tree.ours("diff --base HEAD").stdout_has("No longer encrypted\n  ConfigMap demo/a: data.k").never_says("walnut");
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_long_value_is_cut_around_its_difference_and_images_are_found_in_values() {
+    let release = |end: &str| {
+        let values = format!("image: {{tag: {end}}}, long: {}{end}", "x".repeat(500));
+        format!(
+            "{{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {{name: a}}, spec: {{values: {{{values}}}}}}}"
+        )
+    };
+    let tree = one_app(&release("old"));
+    tree.write("apps/all.yaml", release("new"));
+    let output = tree.ours("diff --base HEAD -o markdown").stdout_has("xold\n+   …x").stdout_has("xnew\n");
+    output.stdout_has("`<the chart's image>:old` → `<the chart's image>:new`");
+}

@@ -27,6 +27,9 @@ fn a_workload_restarts_only_if_flux_changes_its_template_or_reloader_steps_in() 
         workload("reloaded", &reads("fixed")).replace("namespace", reloader),
         workload("other-key", "env: [{name: A, valueFrom: {configMapKeyRef: {name: fixed, key: other}}}]"),
         workload("paused", &reads("literal")).replace("replicas: 1", "paused: true"),
+        workload("idle", &reads("literal")).replace("replicas: 1", "replicas: 0"),
+        workload("deprived", &reads("gone")),
+        workload("tidied", "resources: {}"),
         workload("scaled", "").replace("replicas: 1", "replicas: ${A}"),
     ];
     let objects =
@@ -36,12 +39,21 @@ fn a_workload_restarts_only_if_flux_changes_its_template_or_reloader_steps_in() 
          - {{name: literal, literals: [A=old]}}\n- {{name: variable, literals: ['A=x${{A}}']}}\n-- apps/all.yaml\n{}-- config/a.yaml\n{}",
         cluster("prod", &objects),
         workloads.concat(),
-        demo("fixed", "old")
+        demo("fixed", "old") + &demo("gone", "old")
     ));
     tree.edit("apps/kustomization.yaml", "old", "new");
-    tree.edit("config/a.yaml", "old", "new");
+    tree.edit("apps/all.yaml", "resources: {}", "");
+    tree.write("config/a.yaml", demo("fixed", "new"));
     tree.edit("clusters/prod/apps.yaml", "A: '1'", "A: '2'");
-    let expected = ["fixed stale", "hashed restarts", "paused stale", "reloaded reloaded", "substituted stale"];
+    let expected = [
+        "deprived deprived",
+        "fixed stale",
+        "hashed restarts",
+        "idle stale",
+        "paused stale",
+        "reloaded reloaded",
+        "substituted stale",
+    ];
     assert_eq!(verdicts(&tree, "restart", "state"), expected);
 }
 
