@@ -398,7 +398,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__blame)
-            opts="-n -o -h --field --namespace --output --local-sources --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --substitute-from --help"
+            opts="-n -o -h --field --namespace --output --local-sources --kustomization-file --kustomization --no-flux --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --charts --kube-version --api-versions --substitute-from --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -504,6 +504,14 @@ _kubectl__kustomize_watch() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --kube-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-versions)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --substitute-from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -516,7 +524,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__build)
-            opts="-o -r -n -s -h --output --recursive --local-sources --keep-going --owner-labels --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -r -n -s -h --output --recursive --local-sources --keep-going --owner-labels --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --kube-version --api-versions --image --images-file --target-namespace --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --charts --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -611,6 +619,14 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --helm-command)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-versions)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -765,7 +781,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__check)
-            opts="-o -h --output --allow --fix --dry-run --local-sources --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --help"
+            opts="-o -h --output --allow --fix --dry-run --local-sources --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --charts --kube-version --api-versions --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -780,7 +796,7 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render chart-unavailable chart-failed missing-values unbumped-chart plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
                     return 0
                     ;;
                 --local-sources)
@@ -841,6 +857,14 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --helm-command)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-versions)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1127,7 +1151,7 @@ _kubectl__kustomize_watch() {
             return 0
             ;;
         kubectl__subcmd__kustomize_watch__subcmd__diff)
-            opts="-o -r -n -s -h --base --output --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --help"
+            opts="-o -r -n -s -h --base --output --recursive --local-sources --kustomization-file --kustomization --no-flux --substitute-from --source-root --set --env-file --vars-file --offline --allow-unset --substitute-secrets --overlay --build-metadata --duplicates --load-restrictor --enable-helm --helm-command --enable-exec --enable-alpha-plugins --decrypt --no-decrypt --no-rehash --roll-unhashed --warnings-as-errors --kube-version --api-versions --image --images-file --target-namespace --prune --wait --timeout --force --force-conflicts --field-manager --suspend --no-inventory --inventory --inventory-namespace --delete-protected --kubeconfig --context --namespace --as --as-group --request-timeout --as-uid --cluster --user --server --token --certificate-authority --client-certificate --client-key --tls-server-name --insecure-skip-tls-verify --disable-compression --cache-dir --charts --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1226,6 +1250,14 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --helm-command)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kube-version)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --api-versions)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1437,7 +1469,7 @@ _kubectl__kustomize_watch() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render chart-unavailable chart-failed missing-values unbumped-chart plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod" -- "${cur}"))
                     return 0
                     ;;
                 --kustomization-file)

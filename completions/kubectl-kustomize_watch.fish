@@ -204,6 +204,8 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l kube-version -d 'The version of Kubernetes that charts are told [default: the cluster\'s if diff asks one, or helm\'s]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l api-versions -d 'More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l image -d 'Use REF in each container whose image is NAME' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
@@ -242,6 +244,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l warnings-as-errors -d 'Fail if the render has any warning'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l disable-compression -d 'Ask for responses that are not compressed'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -l charts -d 'Also render the chart of each HelmRelease, with helm'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand build" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l base -d 'Compare every cluster under DIR with this Git revision, and ask no cluster; a branch stands for its merge base' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s o -l output -d 'With json, one event a line; with markdown and --base, a comment for a pull request' -r -f -a "text\t''
@@ -264,6 +267,8 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l kube-version -d 'The version of Kubernetes that charts are told [default: the cluster\'s if diff asks one, or helm\'s]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l api-versions -d 'More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l image -d 'Use REF in each container whose image is NAME' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l images-file -d 'Read lines of NAME=REF from a file, such as one that your build writes' -r -F
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l target-namespace -d 'Put all objects in this namespace, as a copy with an inventory of its own' -r
@@ -313,6 +318,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l no-inventory -d 'Keep no inventory, and so never prune'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l delete-protected -d 'Allow Namespaces, volumes, their claims and CustomResourceDefinitions to be deleted'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l disable-compression -d 'Ask for responses that are not compressed'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -l charts -d 'Also render the chart of each HelmRelease, with helm'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand diff" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand vars" -s o -l output -d 'A table, or a JSON list' -r -f -a "text\t''
 json\t''"
@@ -415,6 +421,10 @@ secret-in-annotation\t''
 decryption-failed\t''
 still-encrypted\t''
 partial-render\t''
+chart-unavailable\t''
+chart-failed\t''
+missing-values\t''
+unbumped-chart\t''
 plain-secret\t''
 only-in-cluster\t''
 not-exportable\t''
@@ -444,6 +454,8 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l kube-version -d 'The version of Kubernetes that charts are told [default: the cluster\'s if diff asks one, or helm\'s]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l api-versions -d 'More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l fix -d 'Write patches that make Flux restart workloads when a variable of their configuration changes'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l dry-run -d 'Print the fix as a diff for git apply, and change nothing'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l offline -d 'Take variables from the repository and remote bases from the cache'
@@ -458,6 +470,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l warnings-as-errors -d 'Fail if the render has any warning'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -l charts -d 'Also render the chart of each HelmRelease, with helm'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand check" -s h -l help -d 'Print help'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l field -d 'Show each step that set or removed this field, such as spec.template.spec.containers[name=web].image' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -s n -l namespace -d 'The object\'s namespace' -r
@@ -479,6 +492,8 @@ skip\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l load-restrictor -d 'Which files a kustomization may read [default: its own, or all of a Flux source]' -r -f -a "LoadRestrictionsRootOnly\t''
 LoadRestrictionsNone\t''"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l helm-command -d 'The helm program' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l kube-version -d 'The version of Kubernetes that charts are told [default: the cluster\'s if diff asks one, or helm\'s]' -r
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l api-versions -d 'More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l substitute-from -d 'Read variables from configmap/NAME or secret/NAME in the cluster' -r
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l no-flux -d 'Use no Flux Kustomization'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l offline -d 'Take variables from the repository and remote bases from the cache'
@@ -493,6 +508,7 @@ complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_sub
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l no-rehash -d 'Keep the suffixes from before substitution, as Flux does'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l roll-unhashed -d 'Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l warnings-as-errors -d 'Fail if the render has any warning'
+complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -l charts -d 'Also render the chart of each HelmRelease, with helm'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand blame" -s h -l help -d 'Print help'
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -s o -l output -d 'A folder that is new, empty, or an earlier export' -r -f -a "(__fish_complete_directories)"
 complete -c kubectl-kustomize_watch -n "__fish_kubectl_kustomize_watch_using_subcommand export" -l local-sources -d 'Folders that stand for Flux sources in other repositories' -r
@@ -543,6 +559,10 @@ secret-in-annotation\t''
 decryption-failed\t''
 still-encrypted\t''
 partial-render\t''
+chart-unavailable\t''
+chart-failed\t''
+missing-values\t''
+unbumped-chart\t''
 plain-secret\t''
 only-in-cluster\t''
 not-exportable\t''

@@ -195,6 +195,8 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'--kube-version=[The version of Kubernetes that charts are told \[default\: the cluster'\''s if diff asks one, or helm'\''s\]]:VERSION:_default' \
+'*--api-versions=[More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND]:LIST:_default' \
 '*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
 '*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
 '--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
@@ -235,6 +237,7 @@ _arguments "${_arguments_options[@]}" : \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
 '--disable-compression[Ask for responses that are not compressed]' \
+'--charts[Also render the chart of each HelmRelease, with helm]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
 '::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
@@ -257,6 +260,8 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'--kube-version=[The version of Kubernetes that charts are told \[default\: the cluster'\''s if diff asks one, or helm'\''s\]]:VERSION:_default' \
+'*--api-versions=[More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND]:LIST:_default' \
 '*--image=[Use REF in each container whose image is NAME]:NAME=REF:_default' \
 '*--images-file=[Read lines of NAME=REF from a file, such as one that your build writes]:FILE:_files' \
 '--target-namespace=[Put all objects in this namespace, as a copy with an inventory of its own]:NAMESPACE:_default' \
@@ -306,6 +311,7 @@ _arguments "${_arguments_options[@]}" : \
 '(--prune --inventory --inventory-namespace)--no-inventory[Keep no inventory, and so never prune]' \
 '--delete-protected[Allow Namespaces, volumes, their claims and CustomResourceDefinitions to be deleted]' \
 '--disable-compression[Ask for responses that are not compressed]' \
+'--charts[Also render the chart of each HelmRelease, with helm]' \
 '-h[Print help (see more with '\''--help'\'')]' \
 '--help[Print help (see more with '\''--help'\'')]' \
 '::path -- The folder to render; where a command takes it, - reads rendered objects from standard input \[default\: .\]:_files -/' \
@@ -371,7 +377,7 @@ _arguments "${_arguments_options[@]}" : \
 _arguments "${_arguments_options[@]}" : \
 '-o+[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
 '--output=[With json, one event a line; with github, annotations for a pull request]:FORMAT:(text json github)' \
-'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the errors and warnings that have these codes]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render chart-unavailable chart-failed missing-values unbumped-chart plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--source-root=[The top of Flux'\''s source \[default\: DIR less spec.path, or the Git root\]]:DIR:_files -/' \
 '*--set=[Define a variable, over all other sources]:NAME=VALUE:_default' \
@@ -381,6 +387,8 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'--kube-version=[The version of Kubernetes that charts are told \[default\: the cluster'\''s if diff asks one, or helm'\''s\]]:VERSION:_default' \
+'*--api-versions=[More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND]:LIST:_default' \
 '--fix[Write patches that make Flux restart workloads when a variable of their configuration changes]' \
 '(-o --output)--dry-run[Print the fix as a diff for git apply, and change nothing]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
@@ -395,6 +403,7 @@ _arguments "${_arguments_options[@]}" : \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
+'--charts[Also render the chart of each HelmRelease, with helm]' \
 '-h[Print help]' \
 '--help[Print help]' \
 '::path -- A repository, a cluster'\''s folder, or a part of a cluster:_files -/' \
@@ -418,6 +427,8 @@ _arguments "${_arguments_options[@]}" : \
 '--duplicates=[What to do with an object that is defined twice]:HOW:(error identical skip)' \
 '--load-restrictor=[Which files a kustomization may read \[default\: its own, or all of a Flux source\]]:RULE:(LoadRestrictionsRootOnly LoadRestrictionsNone)' \
 '--helm-command=[The helm program]:PROGRAM:_default' \
+'--kube-version=[The version of Kubernetes that charts are told \[default\: the cluster'\''s if diff asks one, or helm'\''s\]]:VERSION:_default' \
+'*--api-versions=[More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND]:LIST:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \
 '(--kustomization-file --kustomization)--no-flux[Use no Flux Kustomization]' \
 '--offline[Take variables from the repository and remote bases from the cache]' \
@@ -432,6 +443,7 @@ _arguments "${_arguments_options[@]}" : \
 '--no-rehash[Keep the suffixes from before substitution, as Flux does]' \
 '--roll-unhashed[Put a checksum on Pod templates that use a ConfigMap or Secret with a fixed name]' \
 '--warnings-as-errors[Fail if the render has any warning]' \
+'--charts[Also render the chart of each HelmRelease, with helm]' \
 '-h[Print help]' \
 '--help[Print help]' \
 ':object -- The object; its name may lack the prefix and the suffix:_default' \
@@ -445,7 +457,7 @@ _arguments "${_arguments_options[@]}" : \
 '*--local-sources=[Folders that stand for Flux sources in other repositories]:KIND/NS/NAME=DIR:_default' \
 '--path-prefix=[Where FOLDER will be in the source \[default\: its top\]]:PATH:_default' \
 '--source-ref=[The Flux source that will serve the export \[default\: that of the first Kustomization\]]:KIND/[NS/]NAME:_default' \
-'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod)' \
+'*--allow=[Do not report the warnings that have these codes; plain-secret exports Secrets that are not encrypted]:CODE:(other invalid-yaml missing-file merge-conflict duplicate-object build-failed not-cached unmatched-patch unmatched-image unused-flag unlisted-manifest shared-object unused-var lenient-kustomization dangling-reference invalid-spec unknown-field unhonoured-field unclear-kustomization missing-path invalid-source other-source suspended-parent misplaced-root assumed-cluster source-top left-out-of-source ignored-link missing-dependency circular-dependency owned-twice no-namespace unset-variable missing-variables invalid-variables variables-differ substitution-failed not-substituted altered-value stale-config outdated-fix secret-in-annotation decryption-failed still-encrypted partial-render chart-unavailable chart-failed missing-values unbumped-chart plain-secret only-in-cluster not-exportable unexported-reference unreachable refused conflict immutable-field autoscaled server-warning not-checked not-pruned recreation other-run failed-pod)' \
 '--kustomization-file=[Use the Flux Kustomization in this file, as it is written]:FILE:_files' \
 '--kustomization=[Pick one of several; @PATH names a file or folder that it comes through]:[NS/]NAME[@PATH]:_default' \
 '*--substitute-from=[Read variables from configmap/NAME or secret/NAME in the cluster]:KIND/NAME:_default' \

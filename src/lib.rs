@@ -22,6 +22,7 @@ mod change;
 mod render;
 
 mod flux;
+mod helm;
 
 mod kustomize;
 

@@ -122,17 +122,8 @@ impl Mask {
             rendered.secrets.add(value);
         }
         let object = Object::new(node, Schema::builtin());
-        let resource = Resource {
-            built: object.clone(),
-            decrypted: object.clone(),
-            object,
-            uses: Vec::new(),
-            is_encrypted: false,
-            has_placeholders: false,
-            has_variable_namespace: false,
-            overrides_secret: false,
-            secret_values: secret_values.iter().map(Text::new).collect(),
-        };
+        let resource =
+            Resource { secret_values: secret_values.iter().map(Text::new).collect(), ..Resource::plain(object) };
         Self::new(&rendered, &resource, past)
     }
 }

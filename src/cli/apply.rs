@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Status;
+use super::charts::beside_stored;
 use super::config::Invocation;
 use super::run::{Run, setup};
 use crate::diagnostic::Result;
 use crate::event::Event;
-use crate::report::Report;
+use crate::report::{Layout, Report};
+use crate::review::compare::Comparison;
 use crate::sync::{Completion, Lifetime, Members};
 
 pub async fn apply(invocation: &Invocation, report: &Rc<Report>) -> Result<Status> {
@@ -27,9 +29,17 @@ pub async fn diff(invocation: &Invocation, report: &Rc<Report>) -> Result<Status
     for failure in preview.failures {
         report.emit(Event::Error(failure));
     }
+    let mut releases = Comparison::default();
+    if let Some(options) = &invocation.source.charts {
+        releases = beside_stored(&run, options, &renders).await?;
+        report.comparison(&releases, None, Layout::Terminal);
+        invocation.source.warnings.report(&releases.warnings, &*report.events())?;
+    }
+    let is_same = preview.differences.is_empty() && preview.pruned.is_empty() && releases.clusters.is_empty();
     Ok(match completion {
         Completion::Partial => Status::Failed,
-        Completion::Whole if preview.differences.is_empty() && preview.pruned.is_empty() => Status::Done,
+        Completion::Whole if releases.has_failure() => Status::Failed,
+        Completion::Whole if is_same => Status::Done,
         Completion::Whole => Status::Differs,
     })
 }

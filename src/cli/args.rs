@@ -7,14 +7,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use super::flags::{
-    ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags, SpecFlags, duration, local_source,
-    source_ref,
+    ApplyFlags, ChartFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags, SpecFlags, duration,
+    local_source, source_ref,
 };
 use crate::change::FieldPath;
 use crate::diagnostic::{Code, Result};
 use crate::event::Mode;
 use crate::flux::SourceName;
-use crate::render::{Input, LocalSource, Recursion};
+use crate::render::{Input, LocalSource, Request};
 use crate::review::blame::Wanted;
 use crate::source::File;
 use crate::yaml::Text;
@@ -88,6 +88,16 @@ impl Command {
         match self {
             Self::Check(args) => Some(&args.render),
             _ => self.source().map(|source| &source.render),
+        }
+    }
+
+    pub fn chart_flags(&self) -> Option<&ChartFlags> {
+        match self {
+            Self::Build(BuildArgs { charts, .. })
+            | Self::Diff(DiffArgs { charts, .. })
+            | Self::Check(CheckArgs { charts, .. })
+            | Self::Blame(BlameArgs { charts, .. }) => Some(charts),
+            _ => None,
         }
     }
 
@@ -222,6 +232,7 @@ impl DryRunFlag {
 }
 
 #[derive(Args)]
+#[command(mut_arg("charts", |flag| flag.group("tree")))]
 pub struct BuildArgs {
     /// yaml, json, or a folder to write a file for each object in
     #[arg(short, long, default_value = "yaml", value_name = "yaml|json|FOLDER")]
@@ -236,6 +247,8 @@ pub struct BuildArgs {
     pub owner_labels: bool,
     #[command(flatten)]
     pub source: RenderArgs,
+    #[command(flatten)]
+    pub charts: ChartFlags,
     #[command(flatten)]
     pub overrides: OverrideFlags,
     #[command(flatten)]
@@ -254,8 +267,9 @@ pub struct TreeFlags {
 }
 
 impl TreeFlags {
-    pub fn recursion(&self) -> Option<Recursion> {
-        self.recursive.then(|| Recursion { local_sources: self.local_sources.clone() })
+    pub fn add_to(&self, request: &mut Request) {
+        request.is_recursive = self.recursive;
+        request.local_sources.clone_from(&self.local_sources);
     }
 }
 
@@ -281,6 +295,8 @@ pub struct CheckArgs {
     pub local_sources: Vec<LocalSource>,
     #[command(flatten)]
     pub render: RenderFlags,
+    #[command(flatten)]
+    pub charts: ChartFlags,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -317,6 +333,8 @@ pub struct BlameArgs {
     pub local_sources: Vec<LocalSource>,
     #[command(flatten)]
     pub source: RenderArgs,
+    #[command(flatten)]
+    pub charts: ChartFlags,
 }
 
 #[derive(Args)]
@@ -369,6 +387,7 @@ pub enum DiffFormat {
 }
 
 #[derive(Args)]
+#[command(mut_arg("charts", |flag| flag.group("tree")))]
 pub struct DiffArgs {
     /// Compare every cluster under DIR with this Git revision, and ask no cluster; a branch stands for its merge base
     #[arg(long, value_name = "REV", group = "tree", conflicts_with_all = NOT_WITH_BASE)]
@@ -380,6 +399,8 @@ pub struct DiffArgs {
     pub tree: TreeFlags,
     #[command(flatten)]
     pub source: RenderArgs,
+    #[command(flatten)]
+    pub charts: ChartFlags,
     #[command(flatten)]
     pub overrides: OverrideFlags,
     #[command(flatten)]

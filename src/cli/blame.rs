@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::Status;
+use super::charts::add_releases;
 use super::clusters::Clusters;
 use super::config::{BlameOptions, RenderConfig};
 use super::run::Run;
 use crate::change::{Key, Veil};
 use crate::diagnostic::{Diagnostic, Result, count, problem, suggestion};
 use crate::event::Event;
-use crate::render::{Pick, Rendered, Resource, SpecChoice, Tree, Visit, stem};
+use crate::render::{Depth, Pick, Rendered, Resource, SpecChoice, Tree, Visit, stem};
 use crate::report::{Answer, Report, Subject};
 use crate::review::blame::{Blame, Wanted, names_of};
-use crate::source::Record;
 
 /// The visits of a cluster, or those of a folder whose spec has been given.
 struct Scope {
@@ -55,10 +55,8 @@ pub async fn blame(source: &RenderConfig, options: &BlameOptions, report: &Rc<Re
         }
     };
     if !failures.is_empty() {
-        report.notice(format!(
-            "{} failed and could not be searched; `check` says why",
-            count(failures.len(), "Kustomization")
-        ));
+        report
+            .notice(format!("{} failed and could not be searched; `check` says why", count(failures.len(), "render")));
     }
     let visits = &home.scope.visits;
     let ancestors = std::iter::successors(home.visit.parent, |above| visits[*above].parent);
@@ -99,12 +97,14 @@ pub async fn completions(source: &RenderConfig, partial: &str, report: &Rc<Repor
 
 async fn render(source: &RenderConfig, report: &Rc<Report>) -> Result<Vec<Scope>> {
     if let SpecChoice::Search(_) = source.request.spec {
-        let Clusters { plan, trees, .. } = Clusters::render(source, Record::of_disk(), report).await?;
+        let Clusters { plan, trees, .. } = Clusters::with_releases(source, Depth::Traced, report).await?;
         let entries = plan.clusters.into_iter().map(|cluster| Some(cluster.entry));
         return Ok(entries.zip(trees).map(|(cluster, visits)| Scope { cluster, visits }).collect());
     }
     let run = Run::new(report, source)?;
-    let visits = Tree::new(&run.worker, &source.request).of_folder(async |unit| run.render_in_tree(unit).await).await?;
+    let mut visits =
+        Tree::new(&run.worker, &source.request).of_folder(async |unit| run.render_in_tree(unit).await).await?;
+    add_releases(&run, &mut visits, Depth::Traced).await?;
     Ok(vec![Scope { cluster: None, visits }])
 }
 

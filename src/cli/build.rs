@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use super::Status;
 use super::args::OutputFormat;
+use super::charts::add_releases;
 use super::config::{BuildOutput, OnFailure, RenderConfig};
 use super::files;
 use super::run::Run;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::event::{Basis, Event};
-use crate::render::{Rendered, Tree, Visit};
+use crate::render::{Depth, Rendered, Tree, Visit};
 use crate::report::{Listing, Report};
 use crate::yaml::{self, Node};
 
@@ -19,16 +20,21 @@ struct Renders {
     all: Vec<Arc<Rendered>>,
     /// The failures of the others have been reported.
     has_failure: bool,
+    /// The failure of a chart is no reason to print nothing.
+    has_failed_kustomization: bool,
 }
 
 /// Renders the folder and, if that is asked for, its descendants.
 async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Renders> {
-    let visits = Tree::new(&run.worker, &source.request).of_folder(async |unit| run.render_in_tree(unit).await).await?;
-    let mut renders = Renders { all: Vec::new(), has_failure: false };
+    let mut visits =
+        Tree::new(&run.worker, &source.request).of_folder(async |unit| run.render_in_tree(unit).await).await?;
+    add_releases(run, &mut visits, Depth::Plain).await?;
+    let mut renders = Renders { all: Vec::new(), has_failure: false, has_failed_kustomization: false };
     for visit in &visits {
         if let Err(error) = report_visit(run, visit, source) {
             run.report.emit(Event::Error(error));
             renders.has_failure = true;
+            renders.has_failed_kustomization |= visit.release.is_none();
         } else {
             renders.all.extend(visit.outcome.iter().cloned());
         }
@@ -40,9 +46,13 @@ async fn render_all(run: &Run<'_>, source: &RenderConfig) -> Result<Renders> {
 }
 
 fn report_visit(run: &Run<'_>, visit: &Visit, source: &RenderConfig) -> Result<()> {
-    let child = if visit.parent.is_some() { visit.spec.as_ref() } else { None };
-    let about_child = |diagnostic: &Diagnostic, words: &str| match child {
-        Some(spec) => diagnostic.clone().while_doing(format!("{words} {spec}")),
+    let child = match (&visit.release, &visit.spec) {
+        (Some(release), _) => Some(release.to_string()),
+        (None, Some(spec)) if visit.parent.is_some() => Some(spec.to_string()),
+        _ => None,
+    };
+    let about_child = |diagnostic: &Diagnostic, words: &str| match &child {
+        Some(child) => diagnostic.clone().while_doing(format!("{words} {child}")),
         None => diagnostic.clone(),
     };
     let warning = match (&visit.outcome, visit.reason_to_skip()) {
@@ -61,7 +71,13 @@ fn report_visit(run: &Run<'_>, visit: &Visit, source: &RenderConfig) -> Result<(
             }
             run.report_warnings(rendered)?;
             let Some(lack) = &rendered.lack else { return Ok(()) };
-            let name = rendered.spec.as_ref().map(|spec| format!(" of {spec}")).unwrap_or_default();
+            let name = rendered
+                .spec
+                .as_ref()
+                .map(ToString::to_string)
+                .or(child)
+                .map(|name| format!(" of {name}"))
+                .unwrap_or_default();
             lack.clone().while_doing(format!("the render{name} is partial, and must not be applied"))
         }
     };
@@ -78,8 +94,8 @@ pub async fn build(
     report: &Rc<Report>,
 ) -> Result<Status> {
     let run = Run::new(report, source)?;
-    let Renders { all: rendered, has_failure } = render_all(&run, source).await?;
-    if has_failure && on_failure == OnFailure::PrintNothing {
+    let Renders { all: rendered, has_failure, has_failed_kustomization } = render_all(&run, source).await?;
+    if has_failed_kustomization && on_failure == OnFailure::PrintNothing {
         return Ok(Status::Failed);
     }
     let mut resources = Vec::new();
@@ -109,11 +125,11 @@ fn as_json_list(nodes: &[&Node]) -> String {
 
 pub async fn vars(source: &RenderConfig, format: OutputFormat, report: &Rc<Report>) -> Result<Status> {
     let run = Run::new(report, source)?;
-    let Renders { all, has_failure } = render_all(&run, source).await?;
-    let listing = match (&source.request.recursion, all.first()) {
-        (Some(_), _) => Listing::Tree(&all),
-        (None, Some(rendered)) => Listing::Folder(rendered),
-        (None, None) => return Ok(Status::Failed),
+    let Renders { all, has_failure, .. } = render_all(&run, source).await?;
+    let listing = match all.first() {
+        _ if source.request.is_recursive => Listing::Tree(&all),
+        Some(rendered) => Listing::Folder(rendered),
+        None => return Ok(Status::Failed),
     };
     match format {
         OutputFormat::Text => report.variables_as_table(listing),

@@ -8,11 +8,10 @@ use super::config::{CheckOptions, RenderConfig};
 use super::fix::fix;
 use crate::diagnostic::{Code, Result, problem, shown, some_of};
 use crate::event::Mode;
-use crate::render::Plan;
+use crate::render::{Depth, Plan};
 use crate::report::Report;
 use crate::review::fix::has_fix;
 use crate::review::{Checked, Findings, Severity, State, Totals};
-use crate::source::Record;
 use crate::sync::Warnings;
 
 /// The notice of unused Kustomizations names this many places.
@@ -25,7 +24,7 @@ pub async fn check(source: &RenderConfig, options: CheckOptions, report: &Rc<Rep
             return Ok(Status::Done);
         }
     }
-    let mut clusters = Clusters::render(source, Record::of_disk(), report).await?;
+    let mut clusters = Clusters::with_releases(source, Depth::Probed, report).await?;
     let mut findings = Findings::new(options.allowed);
     let mut totals = Totals::default();
     let is_only_cluster = clusters.trees.len() == 1;

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::charts::add_releases;
 use super::config::RenderConfig;
 use super::run::Run;
 use crate::diagnostic::Result;
-use crate::render::{ClusterPlan, Plan, Request, Tree, Visit};
+use crate::render::{ClusterPlan, Depth, Plan, Request, Tree, Visit};
 use crate::report::Report;
 use crate::review::fix::Planner;
 use crate::source::{Loader, Record, Tracker, real_path};
@@ -24,15 +25,30 @@ pub struct Clusters {
 
 impl Clusters {
     pub async fn render(source: &RenderConfig, record: Arc<Record>, report: &Rc<Report>) -> Result<Self> {
-        Self::render_at(&source.folder, source, record, report).await
+        Self::render_at(&source.folder, None, source, record, report).await
     }
 
-    async fn render_at(folder: &Path, source: &RenderConfig, record: Arc<Record>, report: &Rc<Report>) -> Result<Self> {
+    /// With `--charts`, the trees have the releases too.
+    pub async fn with_releases(source: &RenderConfig, depth: Depth, report: &Rc<Report>) -> Result<Self> {
+        Self::render_at(&source.folder, Some(depth), source, Record::of_disk(), report).await
+    }
+
+    async fn render_at(
+        folder: &Path,
+        charts: Option<Depth>,
+        source: &RenderConfig,
+        record: Arc<Record>,
+        report: &Rc<Report>,
+    ) -> Result<Self> {
         let run = Run::with_files(report, source, Arc::clone(&record))?;
         let mut plan = run.plan(folder).await?;
         let mut trees = Vec::new();
         for cluster in &mut plan.clusters {
-            trees.push(render_cluster(&run, &source.request, cluster).await?);
+            let mut visits = render_cluster(&run, &source.request, cluster).await?;
+            if let Some(depth) = charts {
+                add_releases(&run, &mut visits, depth).await?;
+            }
+            trees.push(visits);
         }
         Ok(Self { plan, trees, others: Vec::new(), record })
     }
@@ -40,20 +56,22 @@ impl Clusters {
     /// Adds the trees of the whole repository, which may share folders with these.
     pub async fn add_the_others(&mut self, source: &RenderConfig, report: &Rc<Report>) -> Result<()> {
         if real_path(&source.folder).is_ok_and(|folder| folder != self.plan.root) {
-            let all = Self::render_at(&self.plan.root, source, Arc::clone(&self.record), report).await?;
+            let all = Self::render_at(&self.plan.root, None, source, Arc::clone(&self.record), report).await?;
             self.others = all.trees;
         }
         Ok(())
     }
 
+    /// Not those of releases.
     pub fn visits(&self) -> impl Iterator<Item = &Visit> {
-        self.trees.iter().chain(&self.others).flatten()
+        self.trees.iter().chain(&self.others).flatten().filter(|visit| visit.release.is_none())
     }
 
     /// With the folders that it is to look at.
     pub fn planner(&self) -> (Planner<'_>, BTreeSet<PathBuf>) {
         let planner = Planner::new(self.loader(), self.visits());
-        let folders = planner.folders_of(&Vec::from_iter(self.trees.iter().flatten()), &self.plan.root);
+        let own = self.trees.iter().flatten().filter(|visit| visit.release.is_none());
+        let folders = planner.folders_of(&Vec::from_iter(own), &self.plan.root);
         (planner, folders)
     }
 

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Status;
+use super::charts::Releases;
 use super::clusters::render_cluster;
 use super::config::{CompareOptions, RenderConfig};
 use super::run::Run;
 use crate::diagnostic::{Code, Diagnostic, Result, count, problem, shown};
 use crate::event::Event;
-use crate::render::{Plan, Request, Reuse, Twins, Visit};
+use crate::render::{Depth, Plan, Request, Reuse, Twins, Visit};
 use crate::report::Report;
 use crate::review::compare::Comparison;
 use crate::source::{Checkout, Commit, Loader, Record, Revision, WorkingTree, cache_home, real_path};
@@ -41,10 +42,21 @@ pub async fn compare(source: &RenderConfig, options: &CompareOptions, report: &R
     let (root, entries) = clusters_of(old_plan, new_plan)?;
 
     let offering = Request { reuse: Reuse::Offer, ..source.request.clone() };
-    let after = render(&now, &offering, &root, &entries).await?;
+    let mut after = render(&now, &offering, &root, &entries).await?;
     let twins = Twins::new(after.values().flatten().flat_map(|visit| &visit.outcome));
     let reusing = Request { reuse: Reuse::Of(Arc::new(twins)), ..source.request.clone() };
-    let before = render(&then, &reusing, &root, &entries).await?;
+    let mut before = render(&then, &reusing, &root, &entries).await?;
+    if let Some(charts) = now.charts() {
+        for entry in &entries {
+            let (old, new) = (before.entry(entry.clone()).or_default(), after.entry(entry.clone()).or_default());
+            let mut old_releases = Releases::of(&then, charts, old, Depth::Plain).await?;
+            let mut new_releases = Releases::of(&now, charts, new, Depth::Plain).await?;
+            let changed = (old_releases.changed_since(&new_releases), new_releases.changed_since(&old_releases));
+            futures::join!(old_releases.steady(&then, changed.0), new_releases.steady(&now, changed.1));
+            old_releases.add_to(old);
+            new_releases.add_to(new);
+        }
+    }
 
     let mut comparison = Comparison::default();
     for entry in &entries {
@@ -55,7 +67,7 @@ pub async fn compare(source: &RenderConfig, options: &CompareOptions, report: &R
     if renders.map(|rendered| rendered.resources.len()).sum::<usize>() == 0 && comparison.gaps.list.is_empty() {
         return Err(problem!("{} has nothing to compare", shown(&folder)).code(Code::MissingFile));
     }
-    report.comparison(&comparison, &commit, options.layout);
+    report.comparison(&comparison, Some(&commit), options.layout);
     source.warnings.report(&comparison.warnings, &*report.events())?;
     Ok(match comparison.clusters.is_empty() {
         _ if comparison.has_failure() => Status::Failed,
@@ -67,7 +79,7 @@ pub async fn compare(source: &RenderConfig, options: &CompareOptions, report: &R
 /// What a render reads because of its flags, and Git need not know of.
 fn outsiders(request: &Request) -> Vec<PathBuf> {
     let files = request.variables.vars_files.iter().chain(&request.variables.env_files);
-    let sources = request.recursion.iter().flat_map(|recursion| &recursion.local_sources).map(|local| &local.folder);
+    let sources = request.local_sources.iter().map(|local| &local.folder);
     files.chain(sources).chain(&cache_home().ok()).filter_map(|path| real_path(path).ok()).collect()
 }
 

@@ -8,6 +8,7 @@ use super::args::{
     self, BlameArgs, CheckArgs, CheckFormat, Command, DiffArgs, DiffFormat, ExportArgs, LinkArgs, OutputFormat,
     TreeFlags,
 };
+use super::charts::ChartOptions;
 use super::flags::{ApplyFlags, ConnectionArgs, InventoryFlags, OverrideFlags, RenderFlags};
 use crate::change::FieldPath;
 use crate::cluster::{
@@ -17,7 +18,7 @@ use crate::diagnostic::{Code, Result, problem};
 use crate::event::Mode;
 use crate::flux::source::inner_path;
 use crate::flux::substitute::Unset;
-use crate::render::{Decryption, Input, LocalSource, OutsideSources, Recursion, Request, SearchScope};
+use crate::render::{Decryption, Input, LocalSource, OutsideSources, Request, SearchScope};
 use crate::report::{Format, Layout, Paths, Verbosity};
 use crate::review::blame::Wanted;
 use crate::review::export;
@@ -52,6 +53,8 @@ pub struct RenderConfig {
     pub request: Request,
     pub warnings: Warnings,
     pub connection: ConnectionFlags,
+    /// `None` without `--charts`.
+    pub charts: Option<ChartOptions>,
 }
 
 /// What to render, and how to treat the cluster.
@@ -136,6 +139,22 @@ pub fn report_paths(command: &Command) -> Paths {
 impl Config {
     /// This reads standard input, if that is what is to be rendered.
     pub fn resolve(command: Command) -> Result<Self> {
+        let charts =
+            command.chart_flags().zip(command.render_flags()).and_then(|(flags, render)| flags.options(render));
+        let mut config = Self::without_charts(command)?;
+        if let Self::Build(source, ..)
+        | Self::Check(source, _)
+        | Self::Compare(source, _)
+        | Self::Blame(source, _)
+        | Self::Diff(Invocation { source, .. }) = &mut config
+        {
+            source.request.renders_charts = charts.is_some();
+            source.charts = charts;
+        }
+        Ok(config)
+    }
+
+    fn without_charts(command: Command) -> Result<Self> {
         Ok(match command {
             Command::Watch(args) => {
                 let invocation = Invocation::to_apply(
@@ -204,7 +223,7 @@ impl Config {
             )?),
             Command::Build(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
-                source.request.recursion = args.tree.recursion();
+                args.tree.add_to(&mut source.request);
                 source.request.overrides = args.overrides.overrides();
                 source.request.owner_labels = args.owner_labels;
                 let on_failure = if args.keep_going { OnFailure::PrintTheRest } else { OnFailure::PrintNothing };
@@ -222,7 +241,7 @@ impl Config {
             Command::Export(args) => Self::to_export(args)?,
             Command::Vars(args) => {
                 let mut source = RenderConfig::new(&args.source, &args.connection, SearchScope::Repository)?;
-                source.request.recursion = args.tree.recursion();
+                args.tree.add_to(&mut source.request);
                 source.request.substitution.unset = Unset::Empty;
                 source.request.substitution.lists_variables = true;
                 Self::Vars(source, args.output)
@@ -253,7 +272,7 @@ impl Config {
                 "`export` takes neither `--decrypt` nor `--substitute-secrets`, which would put secrets in it"
             ));
         }
-        request.recursion = args.tree.recursion();
+        args.tree.add_to(request);
         request.decryption = Decryption::Never;
         request.outside_sources = OutsideSources::Placeholders;
         let prefix = args.path_prefix.unwrap_or_default();
@@ -278,13 +297,14 @@ impl RenderConfig {
             request: source.spec.request(&source.render, source.input()?, scope),
             warnings: warnings(&source.render),
             connection: connection.flags(),
+            charts: None,
         })
     }
 
     /// For the clusters under a folder, with no cluster to ask and no keys.
     fn of_clusters(folder: &Path, flags: &RenderFlags, local_sources: Vec<LocalSource>) -> Self {
         let mut request = flags.request(Input::Folder(folder.to_owned()));
-        request.recursion = Some(Recursion { local_sources });
+        (request.is_recursive, request.local_sources) = (true, local_sources);
         request.outside_sources = OutsideSources::Placeholders;
         if request.decryption == Decryption::AsInSpec {
             request.decryption = Decryption::Never;
@@ -298,6 +318,7 @@ impl RenderConfig {
             request,
             warnings: warnings(flags),
             connection: ConnectionFlags::default(),
+            charts: None,
         }
     }
 }
@@ -324,7 +345,7 @@ impl Invocation {
         let protected = if flags.delete_protected { Protected::Delete } else { Protected::Keep };
         let mut render = RenderConfig::new(source, connection, SearchScope::RepositoryAndCluster)?;
         render.request.overrides = overrides.overrides();
-        render.request.recursion = tree.recursion();
+        tree.add_to(&mut render.request);
         let namespace_flag = match render.connection.namespace.as_deref() {
             None | Some("") => NamespaceFlag::Absent,
             Some(_) if render.request.variables.sources.is_empty() => NamespaceFlag::ForObjects,
@@ -351,7 +372,7 @@ impl Invocation {
 
     /// Whether it may be about more than one Kustomization or folder.
     pub fn is_shared(&self) -> bool {
-        self.source.request.recursion.is_some() || !self.more_folders.is_empty()
+        self.source.request.is_recursive || !self.more_folders.is_empty()
     }
 
     fn checked(self) -> Result<Self> {

@@ -83,7 +83,7 @@ fn describe(export: &Export, folder: &Path, source: &RenderConfig, report: &Repo
         report
             .notice(format!("put {} in the place of the Kustomization that Flux has", shown(&folder.join(SPEC_FILE))));
     }
-    if source.request.recursion.is_none() && !export.unchanged.is_empty() {
+    if !source.request.is_recursive && !export.unchanged.is_empty() {
         let names = some_of(&Vec::from_iter(export.unchanged.iter().map(String::as_str)), 5);
         report
             .notice(format!("these Kustomizations keep their source and path, unless you add `--recursive`: {names}"));

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args, ValueEnum, ValueHint};
 
+use super::charts::ChartOptions;
 use crate::cluster::{ConnectionFlags, DEFAULT_MANAGER};
 use crate::flux::layering::Layering;
 use crate::flux::source::FETCHED_KINDS;
 use crate::flux::substitute::{self, Unset};
 use crate::flux::{FLUX_NAMESPACE, SourceKind, SourceName, SourceRef};
+use crate::helm::Capabilities;
 use crate::kustomize::{self, Duplicates};
 use crate::render::{
     Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Request, Reuse, SearchScope,
@@ -21,6 +23,7 @@ use crate::yaml::{Scalar, Text};
 const SPEC: &str = "Which Flux spec";
 const VARIABLES: &str = "Variables";
 const RENDERING: &str = "Rendering";
+const CHARTS: &str = "Charts";
 const APPLYING: &str = "Applying";
 const INVENTORY: &str = "Inventory";
 const CONNECTION: &str = "Connection";
@@ -130,6 +133,32 @@ pub struct RenderFlags {
     /// Fail if the render has any warning
     #[arg(long, help_heading = RENDERING)]
     pub warnings_as_errors: bool,
+}
+
+#[derive(Args)]
+pub struct ChartFlags {
+    /// Also render the chart of each HelmRelease, with helm
+    #[arg(long, help_heading = CHARTS)]
+    charts: bool,
+    /// The version of Kubernetes that charts are told [default: the cluster's if diff asks one, or helm's]
+    #[arg(long, value_name = "VERSION", help_heading = CHARTS, requires = "charts")]
+    kube_version: Option<String>,
+    /// More APIs that charts are told of, as GROUP/VERSION or GROUP/VERSION/KIND
+    #[arg(long, value_name = "LIST", help_heading = CHARTS, value_delimiter = ',', requires = "charts")]
+    api_versions: Vec<String>,
+}
+
+impl ChartFlags {
+    pub fn options(&self, render: &RenderFlags) -> Option<ChartOptions> {
+        self.charts.then(|| ChartOptions {
+            program: render.helm_command.clone(),
+            network: render.network(),
+            capabilities: Capabilities {
+                kube_version: self.kube_version.clone(),
+                api_versions: self.api_versions.clone(),
+            },
+        })
+    }
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -334,6 +363,10 @@ impl RenderFlags {
         self.set.iter().any(|pair| !pair.contains('='))
     }
 
+    fn network(&self) -> Network {
+        if self.offline { Network::Offline } else { Network::Online }
+    }
+
     /// For printing, with no spec.
     pub fn request(&self, input: Input) -> Request {
         let pairs = self.set.iter().filter_map(|pair| pair.split_once('='));
@@ -347,7 +380,7 @@ impl RenderFlags {
                 .load_restrictor
                 .as_ref()
                 .map(|rule| if rule == "LoadRestrictionsNone" { Reach::Anywhere } else { Reach::OwnFolder }),
-            network: if self.offline { Network::Offline } else { Network::Online },
+            network: self.network(),
             goal: Goal::Print,
             variables: VariableFlags {
                 sources: Vec::new(),
@@ -383,7 +416,9 @@ impl RenderFlags {
             stops_at_suspended: true,
             reuse: Reuse::None,
             rehash: !self.no_rehash,
-            recursion: None,
+            is_recursive: false,
+            renders_charts: false,
+            local_sources: Vec::new(),
             roll_unhashed: self.roll_unhashed,
         }
     }

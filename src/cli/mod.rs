@@ -4,6 +4,7 @@ mod apply;
 mod args;
 mod blame;
 mod build;
+mod charts;
 mod check;
 mod clusters;
 mod compare;

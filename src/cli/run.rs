@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use futures::future::try_join_all;
 use tokio::sync::OnceCell;
 
+use super::charts::ChartOptions;
 use super::config::{Invocation, RenderConfig};
 use crate::cluster::{self, Cluster, Failure};
 use crate::diagnostic::{Diagnostic, Result, problem};
 use crate::event::Event;
-use crate::render::{ClusterPlan, Plan, Rendered, Retention, Stop, UnitId, Worker, unused_by_all};
+use crate::render::{
+    Charts, ClusterPlan, Plan, Query, Rendered, Request, Retention, Stop, UnitId, Worker, unused_by_all,
+};
 use crate::report::Report;
 use crate::source::{Loader, Reach, Record};
 use crate::sync::{self, Folders, Lifetime, Renders, Setup, Targets};
@@ -22,6 +26,7 @@ pub struct Run<'a> {
     pub worker: Worker,
     source: &'a RenderConfig,
     cluster: OnceCell<Rc<Cluster>>,
+    charts: Option<Arc<Charts>>,
 }
 
 impl<'a> Run<'a> {
@@ -31,7 +36,37 @@ impl<'a> Run<'a> {
 
     pub fn with_files(report: &'a Rc<Report>, source: &'a RenderConfig, record: Arc<Record>) -> Result<Self> {
         let worker = Worker::start(record, Retention::Discard, report.secrets())?;
-        Ok(Self { report, worker, source, cluster: OnceCell::new() })
+        Ok(Self {
+            report,
+            worker,
+            source,
+            cluster: OnceCell::new(),
+            charts: source.charts.clone().map(ChartOptions::charts),
+        })
+    }
+
+    pub fn request(&self) -> &Request {
+        &self.source.request
+    }
+
+    /// `None` without `--charts`.
+    pub fn charts(&self) -> Option<&Arc<Charts>> {
+        self.charts.as_ref()
+    }
+
+    /// Fetches what the orders of releases need.
+    pub async fn supply(&self, queries: Vec<Query>) -> Result<()> {
+        let explain = |failure| {
+            Diagnostic::from(failure)
+                .while_doing(format!("cannot read {}", queries[0]))
+                .help("`--offline` asks no cluster")
+        };
+        let cluster = self.cluster().await.map_err(explain)?;
+        let answers = try_join_all(queries.iter().map(|query| cluster::answer(&cluster, query))).await?;
+        for (query, answer) in queries.into_iter().zip(answers) {
+            self.worker.supply(query, answer).await;
+        }
+        Ok(())
     }
 
     /// Connects, the first time that it is called.

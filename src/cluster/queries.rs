@@ -44,6 +44,14 @@ impl<'a> Subject<'a> {
                 };
                 (Collection::new("source.toolkit.fluxcd.io/v1", plural, namespace), Some(name))
             }
+            Query::ChartSource(source) => {
+                let plural = match source.kind.as_str() {
+                    "HelmRepository" => "helmrepositories",
+                    "HelmChart" => "helmcharts",
+                    _ => "ocirepositories",
+                };
+                (Collection::new("source.toolkit.fluxcd.io/v1", plural, &source.namespace), Some(&source.name))
+            }
             Query::Kind { .. } => return None,
         };
         Some(Self { query, collection, name })
@@ -63,6 +71,7 @@ impl<'a> Subject<'a> {
                 return json!({"repository": text(object, OCI_SOURCE)});
             }
             Query::Source { kind, .. } => kind.name(),
+            Query::ChartSource(source) => &source.kind,
             _ => "Kustomization",
         };
         let mut spec = object["spec"].clone();

@@ -2,6 +2,7 @@
 
 mod expression;
 mod glob;
+pub mod helm;
 pub mod layering;
 mod operators;
 pub mod placeholder;

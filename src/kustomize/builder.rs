@@ -164,8 +164,8 @@ impl<'a> Builder<'a> {
             let inner = Frame { kustomization: base, ..frame.clone() };
             layer = self.within(frame.folder, |builder, kept| builder.accumulate(&inner, Layer::default(), kept))?;
         }
-        for node in &kustomization.objects {
-            layer.set.push(Object::new(node.clone(), Schema::builtin()), self.options.duplicates)?;
+        for object in &kustomization.objects {
+            layer.set.push(object.clone(), self.options.duplicates)?;
         }
         for entry in &kustomization.resources {
             if self.options.partial && is_remote(&entry.text) {

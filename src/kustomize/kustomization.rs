@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::finish::vars::Var;
 use super::generate::helm::{Chart, HelmGlobals, LegacyChart};
 use super::generate::{Generator, GeneratorOptions, Kind};
+use super::object::Object;
 use super::object::order::SortOptions;
 use super::transform::{Image, LabelSet, PatchSource, Replacement, Replicas};
 use crate::diagnostic::{Code, Mark, Result, problem, shown};
@@ -28,7 +29,7 @@ pub struct Kustomization {
     /// A kustomization of the same folder whose objects come first, as if it were a base.
     pub base: Option<Rc<Kustomization>>,
     /// Objects that are in no file, and come before the resources.
-    pub objects: Vec<Node>,
+    pub objects: Vec<Object>,
     pub resources: Vec<Scalar>,
     pub components: Vec<Scalar>,
     pub namespace: Scalar,

@@ -153,7 +153,7 @@ fn plain_manifests(context: &Context, folder: &Folder) -> Attempt<Kustomization>
     if matches!(context.request.spec, SpecChoice::None) && context.request.goal == Goal::Print {
         return Err(error.into());
     }
-    let wants_all = context.request.recursion.is_some();
+    let wants_all = context.request.is_recursive;
     let leads = find::leads(context, &folder.path)?;
     if !wants_all && !leads.is_empty() {
         return Err(leads.into_iter().fold(error, Diagnostic::help).into());

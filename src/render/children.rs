@@ -24,7 +24,7 @@ pub struct Child {
 }
 
 /// A folder that belongs to no cluster is the root of one.
-fn cluster_of(context: &Context, folder: &Path, parent: Option<&Effective>) -> Result<ClusterId> {
+pub fn cluster_of(context: &Context, folder: &Path, parent: Option<&Effective>) -> Result<ClusterId> {
     match parent.and_then(|parent| parent.cluster.clone()) {
         Some(cluster) => Ok(cluster),
         None => Ok(ClusterId { root: context.root_of(folder)?, entry: folder.to_owned() }),

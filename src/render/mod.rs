@@ -6,6 +6,7 @@
 //! It is synchronous, and knows no cluster, clock or terminal. Commands reach it through a [`Worker`], which gives it a thread of its own.
 
 mod build;
+mod charts;
 mod children;
 mod conflicts;
 mod context;
@@ -31,13 +32,14 @@ mod variables;
 mod worker;
 mod workspace;
 
+pub use charts::{ChartVersion, Charts, Depth, Holder, Order, Probe, Stored, has_random_value, with_releases};
 pub use effective::Effective;
 pub use post_build::{CHECKSUM_ANNOTATION, stem};
 pub use query::{Answer, Answers, Query, RepositoryKind, Stop};
 pub use rendered::{Rendered, Resource, unused_by_all};
 pub use request::{
-    Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Recursion, Request,
-    SearchScope, SpecChoice, VariableFlags,
+    Decryption, Goal, ImageOverride, Input, LocalSource, OutsideSources, Overrides, Pick, Request, SearchScope,
+    SpecChoice, VariableFlags,
 };
 pub use survey::{ClusterPlan, Plan};
 pub use tree::{Tree, Units, Visit};

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::flux::SourceKind;
+use crate::flux::{SourceKind, SourceName};
 use crate::yaml::{Node, Text};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +30,8 @@ pub enum Query {
         namespace: Text,
         name: Text,
     },
+    /// A HelmRepository, an OCIRepository or a HelmChart.
+    ChartSource(SourceName),
     /// As `{scope: Namespaced}` or `{scope: Cluster}`; none if the cluster does not say.
     Kind {
         api_version: Text,
@@ -65,6 +67,7 @@ impl std::fmt::Display for Query {
             Self::Kustomization { namespace, name } => write!(f, "Flux Kustomization {namespace}/{name}"),
             Self::Kustomizations => f.write_str("the Flux Kustomizations"),
             Self::Repository { kind, namespace, name } => write!(f, "{} {namespace}/{name}", kind.name()),
+            Self::ChartSource(source) => write!(f, "{source}"),
             Self::Kind { api_version, kind } => write!(f, "the kind {kind} of {api_version}"),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::charts::ReleaseFacts;
 use super::effective::Effective;
 use crate::diagnostic::Diagnostic;
 use crate::flux::{Secrecy, SourceKind, SourceRef, Spec, Variables, placeholder};
@@ -38,6 +39,8 @@ pub struct Rendered {
     pub uses: BTreeMap<Text, VariableUse>,
     /// What the build has read, if that has been asked for.
     pub inputs: Option<Inputs>,
+    /// If these are the objects of a HelmRelease's chart.
+    pub release: Option<ReleaseFacts>,
     /// Those of the whole run.
     pub secrets: Arc<Secrets>,
 }
@@ -82,6 +85,12 @@ impl Rendered {
         has_hidden_origin || sources.iter().any(|source| source.kind == SourceKind::Secret)
     }
 
+    /// Whether an object is from the folder of definitions of a release's chart, which Helm does not manage.
+    pub fn is_plain_crd(&self, object: &Object) -> bool {
+        let is_listed = self.release.as_ref().is_some_and(|release| release.plain_crds.contains(&object.id.name));
+        is_listed && object.id.gvk.kind == "CustomResourceDefinition"
+    }
+
     pub fn has_secret_variables(&self) -> bool {
         self.variables.iter().any(|(_, variable)| variable.secrecy != Secrecy::Public)
     }
@@ -115,6 +124,23 @@ pub struct Resource {
     pub overrides_secret: bool,
     /// Its keys and values that a Secret's variable went into, or that were decrypted.
     pub secret_values: Vec<Text>,
+}
+
+impl Resource {
+    /// One that has been neither decrypted nor substituted.
+    pub fn plain(object: Object) -> Self {
+        Self {
+            built: object.clone(),
+            decrypted: object.clone(),
+            object,
+            uses: Vec::new(),
+            is_encrypted: false,
+            has_placeholders: false,
+            has_variable_namespace: false,
+            overrides_secret: false,
+            secret_values: Vec::new(),
+        }
+    }
 }
 
 #[derive(Default)]

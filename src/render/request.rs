@@ -27,10 +27,12 @@ pub struct Request {
     pub decryption: Decryption,
     pub outside_sources: OutsideSources,
     pub rehash: bool,
-    /// Given if the Flux Kustomizations among the objects are to be rendered next.
-    pub recursion: Option<Recursion>,
+    /// Whether the Flux Kustomizations among the objects are to be rendered next.
+    pub is_recursive: bool,
+    pub local_sources: Vec<LocalSource>,
     /// Skip the children of a suspended Kustomization, which it would not create in a new cluster.
     pub stops_at_suspended: bool,
+    pub renders_charts: bool,
     pub roll_unhashed: bool,
     /// Add the labels by which Flux names each object's Kustomization.
     pub owner_labels: bool,
@@ -126,11 +128,6 @@ pub enum Goal {
     Print,
     /// So there is a cluster to ask about their kinds.
     Apply,
-}
-
-#[derive(Clone, Default)]
-pub struct Recursion {
-    pub local_sources: Vec<LocalSource>,
 }
 
 /// A folder that stands for a Flux source.

@@ -14,6 +14,7 @@ use super::request::Request;
 use super::worker::Worker;
 use super::workspace::UnitId;
 use crate::diagnostic::{Code, Diagnostic, Result, problem};
+use crate::flux::helm::Release;
 use crate::flux::{Name, Placement, Spec};
 use crate::yaml::{self, Text};
 
@@ -21,6 +22,8 @@ use crate::yaml::{self, Text};
 pub struct Visit {
     /// `None` for a folder with no spec.
     pub spec: Option<Arc<Spec>>,
+    /// Set if this is the render of a chart, whose parent has the HelmRelease.
+    pub release: Option<Arc<Release>>,
     /// Whether the repository declares that spec.
     pub is_declared: bool,
     /// The position of the visit that led here.
@@ -37,7 +40,10 @@ pub struct Visit {
 impl Visit {
     /// `None` for a folder with no spec.
     pub fn name(&self) -> Option<String> {
-        Some(self.spec.as_ref()?.id().to_string())
+        match &self.release {
+            Some(release) => Some(release.to_string()),
+            None => Some(self.spec.as_ref()?.id().to_string()),
+        }
     }
 
     /// The other cluster that its objects go to, if they do.
@@ -48,7 +54,7 @@ impl Visit {
     /// Why it was passed over, if that is no fault of the repository's.
     pub fn reason_to_skip(&self) -> Option<&Diagnostic> {
         let error = self.outcome.as_ref().err()?;
-        let is_child = self.is_declared && self.spec.is_some();
+        let is_child = self.is_declared && (self.spec.is_some() || self.release.is_some());
         (is_child && [Code::OtherSource, Code::PartialRender, Code::SuspendedParent].contains(&error.code))
             .then_some(error)
     }
@@ -144,6 +150,7 @@ impl<'a> Tree<'a> {
         self.folders.push(None);
         self.visits.push(Visit {
             spec,
+            release: None,
             is_declared: false,
             parent: None,
             home: None,
@@ -151,7 +158,7 @@ impl<'a> Tree<'a> {
             outcome,
             doubts: Vec::new(),
         });
-        if self.request.recursion.is_some() {
+        if self.request.is_recursive {
             self.queue(Some(0), self.worker.children(unit).await);
         }
         self.visit_all(render).await
@@ -211,6 +218,7 @@ impl<'a> Tree<'a> {
             let spec = (!spec.name.is_empty()).then_some(spec);
             self.visits.push(Visit {
                 spec,
+                release: None,
                 is_declared,
                 parent,
                 home: self.home_below(parent),

@@ -145,7 +145,7 @@ impl Pipeline {
             Ok(Some(twin)) => Ok(twin),
             _ => catch(self.render(context, &start))?.map(Arc::new).map_err(|error| start.explain(error)),
         };
-        if let (Some(folder), Some(_)) = (&start.folder, &context.request.recursion) {
+        if let (Some(folder), true) = (&start.folder, context.request.is_recursive) {
             let effective = start.choice.effective.as_deref();
             self.children = match &result {
                 Ok(rendered) => children::of(context, rendered, effective)?,
@@ -231,6 +231,7 @@ impl Pipeline {
             variables,
             uses: output.uses,
             inputs,
+            release: None,
             secrets: Arc::clone(context.secrets),
         };
         if context.request.may_have_placeholders() {
@@ -240,7 +241,7 @@ impl Pipeline {
             let error = lack.clone().while_doing("a partial render can never be applied");
             return Err(error.help("leave out `--no-decrypt`").into());
         }
-        if let (Some(folder), None, None) = (folder, effective, &context.request.recursion) {
+        if let (Some(folder), None, false) = (folder, effective, context.request.is_recursive) {
             rendered.leads.extend(find::leads(context, folder)?);
         }
         Ok(rendered)

@@ -11,6 +11,7 @@ use std::thread::{self, JoinHandle};
 
 use tokio::sync::oneshot;
 
+use super::charts::{Charts, Depth, Holder, Order};
 use super::children::Child;
 use super::effective::Effective;
 use super::query::{Answer, Answers, Query, Stop};
@@ -19,6 +20,7 @@ use super::request::Request;
 use super::survey::{ClusterPlan, Plan};
 use super::workspace::{UnitId, Workspace};
 use crate::diagnostic::{Result, problem};
+use crate::flux::helm::Release;
 use crate::kustomize::Retention;
 use crate::limits;
 use crate::secrets::Secrets;
@@ -77,6 +79,27 @@ impl Worker {
         entries: BTreeSet<PathBuf>,
     ) -> Result<Vec<ClusterPlan>, Stop> {
         self.call(move |workspace| workspace.whole_clusters(&request, &root, &entries)).await
+    }
+
+    pub async fn orders(&self, request: Request, holders: Vec<Holder>, depth: Depth) -> Result<Vec<Order>, Stop> {
+        self.call(move |workspace| workspace.orders(&request, &holders, depth)).await
+    }
+
+    pub async fn run_charts(
+        &self,
+        charts: Arc<Charts>,
+        orders: Vec<Arc<Order>>,
+        depth: Depth,
+    ) -> Vec<Result<Arc<Rendered>>> {
+        self.call(move |_| charts.run_all(&orders, depth)).await
+    }
+
+    pub async fn local_charts(&self, request: Request, holders: Vec<Holder>) -> Vec<(PathBuf, Release)> {
+        self.call(move |workspace| workspace.local_charts(&request, &holders)).await
+    }
+
+    pub async fn supply(&self, query: Query, answer: Answer) {
+        self.call(|workspace| workspace.supply(query, answer)).await;
     }
 
     pub async fn add(&self, request: Request) -> UnitId {

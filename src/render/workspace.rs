@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::charts::{self, Depth, Holder, Order};
 use super::children::Child;
 use super::context::{Context, Shared};
 use super::effective::Effective;
@@ -15,6 +16,7 @@ use super::survey::{ClusterPlan, Plan, with_survey};
 use super::unit::Unit;
 use crate::diagnostic::{Result, problem};
 use crate::flux::Index;
+use crate::flux::helm::Release;
 use crate::flux::sops::{Keys, Sops};
 use crate::kustomize::Retention;
 use crate::secrets::Secrets;
@@ -70,6 +72,19 @@ impl Workspace {
     ) -> Attempt<Vec<ClusterPlan>> {
         let context = Context::new(&self.shared, request);
         with_survey(&context, root, |survey| survey.whole_clusters(&context, entries))
+    }
+
+    pub fn orders(&self, request: &Request, holders: &[Holder], depth: Depth) -> Attempt<Vec<Order>> {
+        charts::orders(&Context::new(&self.shared, request), holders, depth)
+    }
+
+    pub fn local_charts(&self, request: &Request, holders: &[Holder]) -> Vec<(PathBuf, Release)> {
+        charts::local_charts(&Context::new(&self.shared, request), holders)
+    }
+
+    /// An answer for the orders of releases, which no unit has asked for.
+    pub fn supply(&mut self, query: Query, answer: Answer) {
+        self.shared.answers.insert(query, answer);
     }
 
     /// Takes in paths that have changed in the record of the scans. Gives the files among them that

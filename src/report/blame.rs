@@ -46,6 +46,7 @@ fn names_of(stage: Stage) -> (&'static str, &'static str) {
         Stage::Manifest => ("manifest", "manifest"),
         Stage::Generator => ("generator", "generator"),
         Stage::Chart => ("chart", "chart"),
+        Stage::Release => ("helmRelease", "HelmRelease"),
         Stage::Patch => ("patch", "patch"),
         Stage::FluxPatch => ("fluxPatch", "Flux patch"),
         Stage::Namespace => ("namespace", "namespace"),
@@ -94,6 +95,7 @@ fn step(setting: &Setting) -> String {
         None => format!("{stage}, {variables}"),
     };
     match &setting.place {
+        Some(mark) if let Some(template) = &setting.template => format!("{template}, HelmRelease at {}", place(mark)),
         Some(mark) if setting.stage == Stage::Manifest => place(mark),
         Some(mark) => format!("{} {what}", place(mark)),
         None => what,
@@ -152,6 +154,7 @@ fn setting_fields(setting: &Setting) -> Value {
     let variables = Vec::from_iter(setting.variables.iter().map(variable));
     let more = json!({
         "origin": origin(setting.place.as_ref()),
+        "template": setting.template,
         "via": origin(setting.via.as_ref()),
         "inherited": setting.is_inherited.then_some(true),
         "variables": (!variables.is_empty()).then_some(variables),

@@ -24,9 +24,10 @@ pub fn tree(checked: &Checked, sanitizer: &Sanitizer) -> Vec<String> {
         let is_last =
             !rows[position + 1..].iter().any(|later| later.name.is_some() && parent_of(later) == parent_of(row));
         let indent = parent_of(row).map_or_else(String::new, |parent| indents[parent].clone());
+        let kind = if row.is_release { "HelmRelease " } else { "" };
         let branch = if is_last { "└─" } else { "├─" };
         lines.push((
-            format!("{indent}{branch} {} {}", sign(row.state), sanitizer.names_for_terminal(&name.to_string())),
+            format!("{indent}{branch} {} {kind}{}", sign(row.state), sanitizer.names_for_terminal(&name.to_string())),
             detail,
         ));
         indents[position] = indent + if is_last { "   " } else { "│  " };
@@ -76,6 +77,9 @@ pub fn summary(totals: &Totals) -> String {
         states.iter().filter(|(number, _)| *number > 0).map(|(number, word)| format!("{number} {word}")).collect();
     if !counted.is_empty() {
         summary += &format!(": {}", counted.join(", "));
+    }
+    if totals.releases > 0 {
+        summary += &format!(" · {}", count(totals.releases, "HelmRelease"));
     }
     if totals.not_expanded > 0 {
         summary += &format!(" · {} not expanded", count(totals.not_expanded, "ResourceSet"));

@@ -82,11 +82,12 @@ impl JsonPrinter {
 
     pub fn cluster(&self, checked: &Checked) {
         let cluster = shown(&checked.entry);
-        for Row { name, state, objects, message, .. } in &checked.rows {
+        for Row { name, is_release, state, objects, message, .. } in &checked.rows {
             let fields = json!({"cluster": cluster, "state": state, "objects": objects, "message": message});
             match name {
                 Some(Name { namespace, name }) => {
-                    self.line("kustomization", merged(json!({"namespace": namespace, "name": name}), fields))
+                    let event = if *is_release { "release" } else { "kustomization" };
+                    self.line(event, merged(json!({"namespace": namespace, "name": name}), fields))
                 }
                 None => self.line("root", fields),
             }

@@ -160,8 +160,8 @@ impl Report {
         }
     }
 
-    /// Writes the result of `diff --base`.
-    pub fn comparison(&self, comparison: &Comparison, base: &Commit, layout: Layout) {
+    /// Writes the result of `diff --base` or, with no `base`, the comparison with the stored releases.
+    pub fn comparison(&self, comparison: &Comparison, base: Option<&Commit>, layout: Layout) {
         match (&*self.printer.borrow(), layout) {
             (Printer::Json(printer), _) => printer.lines(comparison::json::events(comparison, base)),
             (_, Layout::Markdown) => {

@@ -21,6 +21,8 @@ pub struct Checked {
 pub struct Row {
     /// `None` for a root that the repository does not declare.
     pub name: Option<Name>,
+    /// Whether it is that of a HelmRelease, and not of a Kustomization.
+    pub is_release: bool,
     /// The position of its parent's row.
     pub parent: Option<usize>,
     pub state: State,
@@ -46,6 +48,7 @@ pub struct Totals {
     pub partial: usize,
     pub skipped: usize,
     pub failed: usize,
+    pub releases: usize,
     pub not_expanded: usize,
     pub errors: usize,
     pub warnings: usize,
@@ -57,6 +60,7 @@ impl Totals {
         self.not_expanded += checked.not_expanded.len();
         for row in checked.rows.iter().filter(|row| row.name.is_some()) {
             match row.state {
+                _ if row.is_release => self.releases += 1,
                 State::Rendered => self.rendered += 1,
                 State::Partial => self.partial += 1,
                 State::Skipped => self.skipped += 1,
@@ -115,8 +119,14 @@ fn row(visit: &Visit, scene: Scene<'_>, findings: &mut Findings) -> Row {
             (State::Failed, Some(with_suggestion(error)))
         }
     };
+    let name = match (&visit.release, scene.spec) {
+        (Some(release), _) => Some(release.id.clone()),
+        (None, Some(spec)) if visit.is_declared => Some(spec.id()),
+        _ => None,
+    };
     Row {
-        name: scene.spec.filter(|_| visit.is_declared).map(|spec| spec.id()),
+        name,
+        is_release: visit.release.is_some(),
         parent: visit.parent,
         state,
         objects: visit.outcome.as_ref().ok().map(|rendered| rendered.resources.len()),

@@ -44,7 +44,8 @@ fn check_missing(plan: &ClusterPlan, visits: &[Visit], resource_sets: &[&Object]
             match unseen_maker(spec, &dependency.name, visits, resource_sets) {
                 Some(maker) => findings.add(Severity::Warning, &error.help(format!("{maker} may make it")), scene),
                 None => {
-                    let has_skipped = visits.iter().any(|visit| visit.reason_to_skip().is_some());
+                    let has_skipped =
+                        visits.iter().any(|visit| visit.release.is_none() && visit.reason_to_skip().is_some());
                     let help = "if a skipped Kustomization makes it, give that one's files with `--local-sources`";
                     findings.add(Severity::Error, &error.help_if(has_skipped.then_some(help)), scene);
                 }
@@ -106,7 +107,8 @@ fn unseen_maker(user: &Spec, name: &Name, visits: &[Visit], resource_sets: &[&Ob
     if let Some(set) = resource_sets.iter().find(may_make_it) {
         return Some(format!("{}, which is not expanded,", set.id));
     }
-    let mut failures = visits.iter().filter_map(|visit| visit.outcome.as_ref().err());
+    let mut failures =
+        visits.iter().filter(|visit| visit.release.is_none()).filter_map(|visit| visit.outcome.as_ref().err());
     if let Some(broken) = failures.find(|error| error.code == Code::InvalidYaml).and_then(|error| error.mark.as_ref()) {
         return Some(format!("{}, which cannot be read,", shown(broken.path())));
     }

@@ -11,6 +11,7 @@ mod manifests;
 mod owners;
 mod restarts;
 mod stale;
+mod stale_charts;
 
 pub use check::{Checked, Row, State, Totals};
 pub use findings::{Finding, Findings, Scene, Severity};

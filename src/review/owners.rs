@@ -17,7 +17,7 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
     let called = |spec: Option<&Spec>| {
         spec.map_or_else(|| format!("the root of {}", shown(cluster)), |spec| spec.id().to_string())
     };
-    for visit in visits {
+    for visit in visits.iter().filter(|visit| visit.release.is_none()) {
         let (Ok(rendered), spec) = (&visit.outcome, visit.spec.as_deref()) else { continue };
         for object in rendered.resources.iter().map(|resource| &resource.object) {
             let id = &object.id;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::findings::{Findings, Scene, Severity};
 use super::restarts::{Owned, Setting, VARIABLES_ANNOTATION, Workload};
+use super::stale_charts;
 use crate::diagnostic::{Code, Diagnostic, problem};
 use crate::flux::substitute::mentions_in;
 use crate::render::{Rendered, Visit, stem};
@@ -22,11 +23,15 @@ pub enum Cure {
     Substitution,
     /// sops refuses a plain value among the encrypted ones.
     PlainManifest,
+    /// The workload is from a chart.
+    ChartValues,
 }
 
 impl Cure {
     pub fn of(workload: &Workload<'_>, setting: &Setting<'_>, name: &str) -> Self {
-        if !workload.is_beside(&setting.config) {
+        if workload.owned.rendered.release.is_some() {
+            Self::ChartValues
+        } else if !workload.is_beside(&setting.config) {
             Self::SameKustomization
         } else if setting.config.rendered.may_be_secret(name) {
             Self::Export
@@ -56,7 +61,7 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
     for workload in workloads_of(visits) {
         let scene = Scene { cluster: Some(cluster), spec: workload.owned.rendered.spec.as_deref() };
         check_annotation(&workload, scene, findings);
-        for warning in warnings(&workload) {
+        for warning in warnings(&workload).into_iter().chain(stale_charts::warning(&workload)) {
             findings.add(Severity::Warning, &warning, scene);
         }
     }
@@ -88,7 +93,9 @@ fn warnings(workload: &Workload<'_>) -> Vec<Diagnostic> {
     let mut stale: Vec<(Cure, &Setting<'_>, &Text)> = Vec::new();
     for setting in &workload.settings {
         for name in workload.stale_names(setting, &in_template) {
-            stale.push((Cure::of(workload, setting, name), setting, name));
+            if !stale_charts::restarts_for(workload, name) {
+                stale.push((Cure::of(workload, setting, name), setting, name));
+            }
         }
     }
     stale.sort_by_key(|(cure, ..)| *cure);
@@ -119,7 +126,7 @@ pub fn warning(workload: &Workload<'_>, first: &Setting<'_>, names: &BTreeSet<&s
         .help(cause)
 }
 
-fn any_of(names: &BTreeSet<&str>) -> String {
+pub fn any_of(names: &BTreeSet<&str>) -> String {
     match Vec::from_iter(names.iter().copied()).split_last() {
         Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
         _ => names.iter().copied().collect(),
@@ -140,6 +147,7 @@ fn advice(cure: Cure, has_fixed_name: bool) -> String {
         Cure::Substitution => format!(
             "`--fix` does not cure this: substitution is disabled for the workload; use `kubectl kustomize-watch {export}`"
         ),
+        Cure::ChartValues => stale_charts::ADVICE.to_owned(),
         Cure::PlainManifest => "`--fix` does not cure this: the workload's manifest is encrypted".to_owned(),
     }
 }

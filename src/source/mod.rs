@@ -41,7 +41,7 @@ pub use loader::{File, Folder, Loader, Reach, Target};
 pub use memory::Memory;
 pub use path::{absolute, clean, common_ancestor, shared_depth};
 pub use record::Record;
-pub use remote::{Network, cache_folder, cache_home, is_loopback};
+pub use remote::{Network, cache_folder, cache_home, is_loopback, store_in_cache};
 pub use remote_url::RemoteUrl;
 pub use repo_url::RepoUrl;
 pub use revision::{Commit, Revision, WorkingTree};

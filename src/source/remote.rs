@@ -44,7 +44,7 @@ pub fn cache_home() -> Result<PathBuf> {
 
 /// The cache's folder for the thing that `identity` describes.
 pub fn cache_folder(kind: &str, identity: &[&str]) -> Result<PathBuf> {
-    let folder = cache_home()?.join(kind).join(short_digest(&identity.join("\0"), 16));
+    let folder = cache_home()?.join(kind).join(short_digest(identity.join("\0"), 16));
     let mut builder = fs::DirBuilder::new();
     // A private repository's content is for this user alone.
     #[cfg(unix)]
@@ -65,7 +65,7 @@ fn not_cached(what: impl std::fmt::Display) -> Diagnostic {
 }
 
 /// Another run may be reading the file, so it is replaced whole.
-fn store(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
+pub fn store_in_cache(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     let write = || {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         std::io::Write::write_all(&mut file, bytes)?;
@@ -88,7 +88,7 @@ impl Remotes {
                     let is_cached = folder.join("content").exists();
                     problem!("cannot fetch {name}: {}", why.replace(url, &name)).help_if(is_cached.then_some(USE_CACHE))
                 })?;
-                store(&folder, "content", &bytes)?;
+                store_in_cache(&folder, "content", &bytes)?;
                 bytes.into()
             }
         };
@@ -173,6 +173,6 @@ fn fetch(url: &RepoUrl, folder: &Path) -> Result<String> {
             return Err(cannot_write(folder, &error));
         }
     }
-    store(folder, "commit", commit.as_bytes())?;
+    store_in_cache(folder, "commit", commit.as_bytes())?;
     Ok(commit)
 }

@@ -92,7 +92,7 @@ impl Folders {
 
     /// The failure of a render is an error only if there is no other.
     pub async fn render(&mut self, worker: &Worker, cluster: &Rc<Cluster>) -> Result<Renders> {
-        let is_tree = self.0.iter().any(|(request, _)| request.recursion.is_some());
+        let is_tree = self.0.iter().any(|(request, _)| request.is_recursive);
         let is_alone = !is_tree && self.0.len() == 1;
         let render_one = async |unit| match render(worker, unit, async || Ok(Rc::clone(cluster))).await {
             Ok(rendered) => Ok(Ok(rendered)),

@@ -2,12 +2,15 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
+
+use tokio::sync::watch::Sender;
 
 use super::state::{Input, Job};
 use crate::cluster::{Cluster, LastChange, Remedy, Result};
 use crate::event::{Event, Keyboard, Start, Watched};
-use crate::render::{Answers, Worker};
+use crate::render::{Answers, Rendered, Worker};
 use crate::sync::{Applied, Folders, Members, Refused, Renders, Warnings, Wish};
 
 /// What the jobs work with, and what they leave for the loop.
@@ -22,6 +25,8 @@ pub struct Jobs {
     /// The objects of the cluster that the last render has read.
     pub answers: RefCell<Answers>,
     pub last_change: RefCell<LastChange>,
+    /// Those that were last applied.
+    pub renders: Sender<Vec<Arc<Rendered>>>,
 }
 
 impl Jobs {
@@ -35,6 +40,7 @@ impl Jobs {
             wishes: RefCell::default(),
             answers: RefCell::default(),
             last_change: RefCell::default(),
+            renders: Sender::default(),
         }
     }
 
@@ -84,6 +90,7 @@ impl Jobs {
             self.cluster.emit(Event::Start(start));
         }
         renders.report_warnings(self.warnings, &|event| self.cluster.emit(event))?;
+        self.renders.send_replace(renders.all().cloned().collect());
         let mut applied = members.apply(renders, refused, self.cycle_started.get()).await?;
         if let Some(last_change) = applied.last_change.take() {
             self.last_change.replace(last_change);

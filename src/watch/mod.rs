@@ -2,6 +2,7 @@
 //!
 //! [`step`] decides. This file feeds it its inputs, one at a time, and carries out its effects.
 
+mod charts;
 mod fights;
 mod files;
 mod jobs;
@@ -102,10 +103,12 @@ pub async fn run(
             }
         }
     };
+    let request = requests[0].clone();
     tokio::select! {
         result = watch.run(Folders::new(requests), members) => result,
         () = unlisted::follow(saved, jobs.worker.record(), |event| cluster.emit(event)) => Ok(()),
         () = follow_drift => Ok(()),
+        () = charts::follow(&jobs.worker, &request, options.poll, jobs.renders.subscribe(), |event| cluster.emit(event)) => Ok(()),
         () = repository::follow(&jobs.worker, options.poll, &rendered, news_sender) => Ok(()),
     }
 }

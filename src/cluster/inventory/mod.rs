@@ -25,5 +25,5 @@ pub use store::InventoryStore;
 
 /// A short digest of several texts. Stored names and labels are made of these.
 pub fn digest(parts: &[&str]) -> String {
-    crate::source::short_digest(&parts.join("\0"), 8)
+    crate::source::short_digest(parts.join("\0"), 8)
 }

@@ -1,6 +1,7 @@
 //! The strategy `Merge` of an ArtifactGenerator: mappings are joined, and all else is replaced.
 
 use crate::diagnostic::{Result, problem, shown};
+use crate::flux::helm::merge;
 use crate::source::File;
 use crate::yaml::{self, Dialect, Node};
 
@@ -15,20 +16,10 @@ pub fn files(earlier: &File, later: &File) -> Result<File> {
             if document.as_map().is_none() {
                 return Err(problem!("only mappings can be merged").at(document.mark()).secret(true));
             }
-            overlay(&mut merged, &yaml::normalize(&document, Dialect::Config)?);
+            merge(&mut merged, &yaml::normalize(&document, Dialect::Config)?);
         }
     }
     // Its lines are those of neither file, so it must not pass for one of them.
     let name = format!("{} merged over {}", later.path.display(), shown(&earlier.path));
     Ok(File::new(name, yaml::emit(&yaml::sorted(&merged)).into_bytes()))
-}
-
-fn overlay(base: &mut Node, later: &Node) {
-    if base.as_map().is_none() || later.as_map().is_none() {
-        *base = later.clone();
-        return;
-    }
-    for (key, value) in later.entries() {
-        overlay(base.make_map().get_or_insert_with(&key.text, Node::null), value);
-    }
 }

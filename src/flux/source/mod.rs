@@ -16,6 +16,7 @@ use std::sync::Arc;
 pub use archive::{Archive, LeftOutFiles};
 pub use artifact::Artifact;
 use artifact::CopyOperation;
+pub use extract::files as unpacked;
 pub use generator::{Generator, is_generator};
 
 use crate::diagnostic::{Mark, Result};

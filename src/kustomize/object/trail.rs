@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Object;
 use crate::diagnostic::Mark;
-use crate::yaml::Node;
+use crate::yaml::{Node, Text};
 
 #[derive(Debug)]
 pub struct State {
@@ -22,6 +22,8 @@ pub struct Cause {
     pub mark: Option<Mark>,
     /// Of the value that a replacement copies.
     pub source: Option<Mark>,
+    /// Of a chart.
+    pub template: Option<Text>,
     /// The document of a strategic merge.
     pub patch: Option<Node>,
 }
@@ -30,7 +32,10 @@ pub struct Cause {
 pub enum Stage {
     Manifest,
     Generator,
+    /// An entry of `helmCharts`.
     Chart,
+    /// A HelmRelease.
+    Release,
     Patch,
     FluxPatch,
     Namespace,
@@ -55,7 +60,7 @@ pub enum Stage {
 
 impl Stage {
     pub fn at<'a>(self, mark: impl Into<Option<&'a Mark>>) -> Cause {
-        Cause { stage: self, mark: mark.into().cloned(), source: None, patch: None }
+        Cause { stage: self, mark: mark.into().cloned(), source: None, template: None, patch: None }
     }
 }
 

@@ -80,7 +80,7 @@ fn search(context: &Context, folder: &Path, scope: SearchScope, is_pinned: bool)
     if own.effective.is_some() {
         return Ok(own);
     }
-    if request.recursion.is_some()
+    if request.is_recursive
         && request.pick.is_none()
         && let Some(root) = with_survey(context, &context.root_of(folder)?, |survey| survey.root_at(context, folder))?
     {

@@ -41,5 +41,5 @@ fn checksum(mut objects: Vec<&Object>) -> String {
         .iter()
         .flat_map(|object| CONTENT_FIELDS.map(|field| object.node.get(field).cloned().unwrap_or_default()))
         .collect();
-    short_digest(&yaml::to_json(&content.into()), 16)
+    short_digest(yaml::to_json(&content.into()), 16)
 }

@@ -7,15 +7,17 @@ use std::sync::Arc;
 
 use super::entries::Entry;
 use super::roots::Evidence;
-use super::sources::{Elsewhere, NoSource};
+use super::sources::{Elsewhere, NoSource, skipped};
 use super::{ClusterIndex, Member, MemberIndex, Origin, Standing, Survey};
 use crate::diagnostic::{Code, Diagnostic, problem};
-use crate::flux::{Name, Placement, Spec};
+use crate::flux::source::Source;
+use crate::flux::{Name, Placement, SourceKind, SourceName, SourceRef, Spec};
 use crate::kustomize::FILE_NAMES;
 use crate::render::children::Child;
 use crate::render::context::Context;
 use crate::render::effective::{ClusterId, Effective};
 use crate::render::query::{Attempt, Stop, catch};
+use crate::render::variables::{Definition, Provider, WantedSource, Written};
 
 /// What there is to check in a folder.
 #[derive(Default)]
@@ -176,6 +178,37 @@ impl Survey {
         self.place(context, cluster, spec)
     }
 
+    /// An object that a HelmRelease of the cluster names, if the repository has it.
+    pub fn object_in(
+        &mut self,
+        context: &Context,
+        cluster: &ClusterId,
+        wanted: &SourceName,
+    ) -> Attempt<Option<Written>> {
+        let cluster = self.cluster_at(context, &cluster.entry)?;
+        let near = self.clusters[cluster].id.entry.clone();
+        if let Some(kind) = SourceKind::parse(&wanted.kind) {
+            let source = SourceRef { kind, name: wanted.name.clone(), ..SourceRef::default() };
+            let wanted = WantedSource { source: &source, namespace: Some(wanted.namespace.clone()) };
+            let Definition::Written(written) = self.definition(context, Some(cluster), &wanted, &near)? else {
+                return Ok(None);
+            };
+            return Ok(Some(written));
+        }
+        let object = self.source_object(context, cluster, wanted)?;
+        Ok(object.map(|object| Written { object, has_secrets: false, is_partial: false, provider: Provider::File }))
+    }
+
+    /// The files of a source that a HelmRelease of the cluster has its chart in.
+    pub fn source_in(&mut self, context: &Context, cluster: &ClusterId, name: &SourceName) -> Attempt<Arc<Source>> {
+        let cluster = self.cluster_at(context, &cluster.entry)?;
+        match self.source(context, cluster, name) {
+            Ok(resolved) => Ok(resolved.source),
+            Err(NoSource::Stop(stop)) => Err(stop),
+            Err(NoSource::Elsewhere(Elsewhere { name, reason, .. })) => Err(skipped(&name, &reason).into()),
+        }
+    }
+
     /// The children of a Kustomization as far as they can be told, for when its render has failed.
     pub fn children_of(&mut self, context: &Context, cluster: &ClusterId, parent: Option<Name>) -> Attempt<Vec<Child>> {
         let cluster = self.cluster_at(context, &cluster.entry)?;
@@ -264,8 +297,12 @@ impl Survey {
             );
         }
         oddities.retain(|oddity| oddity.mark.as_ref().is_some_and(|mark| mark.path().starts_with(folder)));
-        for local in context.request.recursion.iter().flat_map(|recursion| &recursion.local_sources) {
-            if !self.used_local_sources.contains(&local.source) {
+        for local in context.request.local_sources.iter() {
+            // A HelmRelease may have any source that the repository defines.
+            let (kind, name) = (local.source.split('/').next(), local.source.rsplit('/').next());
+            let is_defined = kind.zip(name).is_some_and(|(kind, name)| self.repository.names_of(kind).contains(name));
+            let may_have_charts = context.request.renders_charts && is_defined;
+            if !self.used_local_sources.contains(&local.source) && !may_have_charts {
                 oddities
                     .push(problem!("no Kustomization has the source {}, which `--local-sources` names", local.source));
             }

@@ -11,7 +11,7 @@ use super::{Cluster, ClusterIndex, Member, Origin, Progress, Standing, Survey};
 use crate::diagnostic::{Code, Result, problem};
 use crate::flux::source::inner_path;
 use crate::flux::{FLUX_NAMESPACE, Placement, SourceName, Spec, SyncSettings, is_kustomization};
-use crate::kustomize::{self, Built, Cache, Kustomization, Object, Retention};
+use crate::kustomize::{self, Built, Cache, Kustomization, Object, Retention, Schema};
 use crate::render::context::Context;
 use crate::render::effective::ClusterId;
 use crate::render::query::Attempt;
@@ -145,7 +145,8 @@ impl Survey {
     fn operator_objects(&self, context: &Context, settings: &SyncSettings) -> Result<Vec<Object>> {
         let folder = self.plain_folder(&self.repository.root);
         let mut kustomization = Kustomization::blank(&folder.path);
-        kustomization.objects = settings.objects();
+        kustomization.objects =
+            settings.objects().into_iter().map(|node| Object::new(node, Schema::builtin())).collect();
         kustomization.patches = decode(&settings.patches(), Mode::Lenient)?;
         let cache = &mut Cache::new(Retention::Discard);
         let Built { objects, .. } =

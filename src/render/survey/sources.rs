@@ -20,7 +20,7 @@ pub const UNDEFINED: &str = "is not defined in this repository";
 /// A source whose files are at hand.
 #[derive(Clone)]
 pub struct Resolved {
-    source: Arc<Source>,
+    pub source: Arc<Source>,
     /// What Flux may see otherwise.
     doubts: Vec<Diagnostic>,
 }
@@ -59,7 +59,7 @@ pub fn unknown(name: &SourceName, reason: impl Into<String>) -> NoSource {
     NoSource::Elsewhere(Elsewhere { name: name.clone(), reason: reason.into(), is_certain: false })
 }
 
-fn skipped(name: &SourceName, reason: &str) -> Diagnostic {
+pub fn skipped(name: &SourceName, reason: &str) -> Diagnostic {
     problem!("its source {name} {reason}")
         .code(Code::OtherSource)
         .help(format!("to render it, give `--local-sources {}=DIR`", name.as_flag()))
@@ -179,7 +179,7 @@ impl Survey {
     }
 
     fn work_out_source(&mut self, context: &Context, cluster: ClusterIndex, name: &SourceName) -> Outcome<Resolved> {
-        let mut local_sources = context.request.recursion.iter().flat_map(|recursion| &recursion.local_sources);
+        let mut local_sources = context.request.local_sources.iter();
         let mapped = local_sources.rfind(|local| local.source == name.as_flag());
         self.used_local_sources.extend(mapped.map(|local| local.source.clone()));
         let mapped = mapped.map(|local| context.real_folder(&local.folder)).transpose()?;

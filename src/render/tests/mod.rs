@@ -32,7 +32,9 @@ fn request(folder: PathBuf) -> Request {
         owner_labels: false,
         overrides: Default::default(),
         rehash: true,
-        recursion: None,
+        is_recursive: false,
+        renders_charts: false,
+        local_sources: Vec::new(),
         roll_unhashed: false,
     }
 }

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use super::request;
 use crate::diagnostic::SourceFile;
 use crate::render::workspace::Workspace;
-use crate::render::{
-    Answer, OutsideSources, Query, Recursion, Rendered, Request, Retention, Stop, Tree, UnitId, Worker,
-};
+use crate::render::{Answer, OutsideSources, Query, Rendered, Request, Retention, Stop, Tree, UnitId, Worker};
 use crate::source::{Memory, Record};
 use crate::yaml::{self, Dialect};
 
@@ -157,7 +155,7 @@ fn an_answer_is_shared_until_no_unit_asks_for_it() {
 async fn a_tree_is_rendered_from_memory_each_after_its_parent() {
     assert!(!Memory::path("").exists());
     let worker = Worker::start(Record::new(repository()), Retention::Discard, Arc::default()).unwrap();
-    let root = Request { recursion: Some(Recursion::default()), ..request(Memory::path("cluster")) };
+    let root = Request { is_recursive: true, ..request(Memory::path("cluster")) };
     let visits = Tree::new(&worker, &root)
         .of_folder(async |unit| Ok::<_, crate::diagnostic::Diagnostic>(Ok(worker.render(unit).await.unwrap())))
         .await;

@@ -94,7 +94,7 @@ impl<'a> Lookup<'a> {
 
     /// A whole tree brings its own sources, whatever the cluster has for now.
     fn is_tree_first(&self) -> bool {
-        self.context.request.recursion.is_some()
+        self.context.request.is_recursive
     }
 
     /// Stops unless the cluster has answered for all of `sources` that it is certain to be asked for.

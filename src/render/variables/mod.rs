@@ -3,6 +3,7 @@
 mod files;
 mod lookup;
 
+pub use files::read_vars_files;
 pub use lookup::{Definition, FindDefinition, Provider, WantedSource, Written};
 use lookup::{Lookup, has_kind_and_name};
 

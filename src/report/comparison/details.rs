@@ -41,7 +41,7 @@ fn block(Placed { what, places }: &Placed<ObjectChange>, cluster_count: usize) -
             }
             match update.fields.is_empty() {
                 true if update.moved.is_some() => " moves",
-                _ if update.is_ignored => " changes, but is marked for Flux to leave alone",
+                _ if update.is_ignored => " changes, but Flux is not set to update it",
                 _ if update.has_new_suffix => " changes, and gets a new suffix",
                 _ => " changes",
             }

@@ -9,12 +9,18 @@ use crate::report::json::{diagnostic_fields, key_fields, merged, value_of};
 use crate::review::compare::{Action, Comparison, Effect, Fate, Gap, ObjectChange, Place, Placed, Restart};
 use crate::source::Commit;
 
-pub fn events(comparison: &Comparison, base: &Commit) -> Vec<(&'static str, Value)> {
+pub fn events(comparison: &Comparison, base: Option<&Commit>) -> Vec<(&'static str, Value)> {
     let mut events = Vec::new();
     events.extend(comparison.gaps.list.iter().map(|gap| ("gap", with_places(gap, gap_fields))));
     events.extend(comparison.objects.list.iter().map(|object| ("change", with_places(object, change_fields))));
     events.extend(comparison.restarts.list.iter().map(|restart| ("restart", with_places(restart, restart_fields))));
-    events.push(("compared", merged(json!(comparison.totals), json!({"base": base.revision, "commit": base.id}))));
+    events.push((
+        "compared",
+        merged(
+            json!(comparison.totals),
+            json!({"base": base.map(|base| &base.revision), "commit": base.map(|base| &base.id)}),
+        ),
+    ));
     events
 }
 
@@ -77,6 +83,7 @@ fn restart_fields(Restart { workload, effect }: &Restart) -> Value {
     let configs = |keys: &[Key]| keys.iter().map(key_fields).collect::<Value>();
     let fields = match effect {
         Effect::NewTemplate => json!({"state": "restarts"}),
+        Effect::Random => json!({"state": "uncertain"}),
         Effect::Reloaded(keys) => json!({"state": "reloaded", "objects": configs(keys)}),
         Effect::Stale(keys) => json!({"state": "stale", "objects": configs(keys)}),
         Effect::Deprived(keys) => json!({"state": "deprived", "objects": configs(keys)}),

@@ -18,7 +18,7 @@ const MOST_SECTION_BYTES: usize = 4_000;
 const MOST_OBJECT_BYTES: usize = 8_000;
 const LONGEST_TEXT: usize = 300;
 
-pub fn comment(comparison: &Comparison, base: &Commit, sanitizer: &Sanitizer) -> String {
+pub fn comment(comparison: &Comparison, base: Option<&Commit>, sanitizer: &Sanitizer) -> String {
     let mut text = format!("### {}\n", prose(&summary::headline(comparison, base), sanitizer));
     for section in summary::sections(comparison) {
         let items = section.lines.iter().map(|line| format!("- {}\n", prose(line, sanitizer)));

@@ -16,7 +16,7 @@ pub struct Section {
     pub lines: Vec<Line>,
 }
 
-pub fn headline(comparison: &Comparison, base: &Commit) -> Line {
+pub fn headline(comparison: &Comparison, base: Option<&Commit>) -> Line {
     let Totals { clusters, added, changed, removed, .. } = comparison.totals;
     let mut counts = Vec::new();
     for (number, word) in [(added, "added"), (changed, "changed"), (removed, "removed")] {
@@ -26,9 +26,17 @@ pub fn headline(comparison: &Comparison, base: &Commit) -> Line {
             _ => counts.push(format!("{number} {word}")),
         }
     }
+    let Some(base) = base else {
+        let counts = if counts.is_empty() { "No object changes".to_owned() } else { counts.join(", ") };
+        return Line::default().words(format!(
+            "{counts} in {}, beside what Helm has stored",
+            count(comparison.totals.releases, "HelmRelease")
+        ));
+    };
     let start = match comparison.clusters.len() {
         0 if comparison.gaps.list.is_empty() => format!("No object changes in {}", count(clusters, "cluster")),
         0 => "No object changes in what could be compared".to_owned(),
+        _ if counts.is_empty() => "Only labels and checksums of charts change".to_owned(),
         some => format!("{} in {some} of {}", counts.join(", "), count(clusters, "cluster")),
     };
     let line = Line::default().words(start).words(" since ").name(&base.revision);
@@ -49,11 +57,11 @@ pub fn sections(comparison: &Comparison) -> Vec<Section> {
     let [deprived, stale, restarting] = restarts(comparison);
     let mut skipped: Vec<Line> = gaps(false);
     if comparison.totals.skipped > 0 {
-        let number = count(comparison.totals.skipped, "Kustomization");
+        let number = comparison.totals.skipped;
         skipped.push(Line::default().words(format!("{number} in all cannot be rendered here; `check` says why")));
     }
     let sections = [
-        ("Kustomizations that change", comparison.clusters.iter().flat_map(cluster_lines).collect()),
+        ("Where", comparison.clusters.iter().flat_map(cluster_lines).collect()),
         ("Failing", gaps(true)),
         ("No longer encrypted", about_objects(comparison, decrypted)),
         ("Flux would prune", pruned(comparison)),
@@ -176,6 +184,9 @@ fn restarts(comparison: &Comparison) -> [Vec<Line>; 3] {
         let line = Line::default().object(&what.workload);
         let (list, line) = match &what.effect {
             Effect::NewTemplate => (&mut restarting, line),
+            Effect::Random => {
+                (&mut restarting, line.words(" may, since its template has a value that differs in every render"))
+            }
             Effect::Reloaded(configs) => {
                 (&mut restarting, line.words(", by Reloader, for ").names(configs, MOST_NAMED))
             }

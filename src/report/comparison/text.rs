@@ -9,7 +9,7 @@ use crate::report::sanitizer::Sanitizer;
 use crate::review::compare::Comparison;
 use crate::source::Commit;
 
-pub fn summary(comparison: &Comparison, base: &Commit, sanitizer: &Sanitizer) -> String {
+pub fn summary(comparison: &Comparison, base: Option<&Commit>, sanitizer: &Sanitizer) -> String {
     let mut lines = vec![style(plain(&summary::headline(comparison, base), sanitizer)).bold().to_string()];
     for section in summary::sections(comparison) {
         lines.push(format!("\n{}", style(section.title).bold()));

@@ -17,6 +17,8 @@ pub struct Setting {
     pub place: Option<Mark>,
     /// The replacement, or the `copy` or `move`, that brought the value from that place.
     pub via: Option<Mark>,
+    /// Of the chart, for a HelmRelease.
+    pub template: Option<Text>,
     /// Whether a parent has put the patch into the Kustomization's spec.
     pub is_inherited: bool,
     /// With no secret in it. `None` if the step removed the field.
@@ -66,6 +68,7 @@ impl Blame<'_> {
                 is_inherited: cause.stage == Stage::FluxPatch && place.as_ref().map(Mark::path) != spec_file,
                 place,
                 via,
+                template: cause.template.clone(),
                 value: after.map(|value| self.veil.node(value, track.cover, track.path.0.len())),
                 variables,
             });

@@ -84,7 +84,7 @@ impl<'a> Members<'a> {
             let gap_in = |visit: Option<&'a Visit>, version| Some((visit?, Gap::of(visit?, version)?));
             match (gap_in(member.before, Version::Base), gap_in(member.after, Version::WorkingTree)) {
                 (Some((_, old)), Some((visit, new))) if old.cause.identity() == new.cause.identity() => {
-                    let has_new_source = visit.spec.as_ref().is_some_and(|spec| is_source_changed(&spec.source));
+                    let has_new_source = source_of(visit).is_some_and(|source| is_source_changed(&source));
                     if new.is_failure || new.cause.code == Code::NotCached || has_new_source || !member.has_same_spec()
                     {
                         gaps.push((visit, Gap { only_in: None, ..new }));
@@ -109,14 +109,26 @@ impl<'a> Member<'a> {
         render(self.before).zip(render(self.after)).is_some_and(|(old, new)| Arc::ptr_eq(old, new))
     }
 
+    pub fn is_release(&self) -> bool {
+        self.before.or(self.after).is_some_and(|visit| visit.release.is_some())
+    }
+
     pub fn was_rendered_twice(&self) -> bool {
         self.is_comparable && self.before.is_some() && self.after.is_some() && !self.is_untouched()
     }
 
     fn has_same_spec(&self) -> bool {
-        let spec = |visit: Option<&'a Visit>| Some(&visit?.spec.as_ref()?.node);
+        let spec = |visit: Option<&'a Visit>| {
+            visit?.release.as_ref().map(|release| &release.spec).or(visit?.spec.as_ref().map(|spec| &spec.node))
+        };
         spec(self.before) == spec(self.after)
     }
+}
+
+fn source_of(visit: &Visit) -> Option<SourceName> {
+    let Some(release) = &visit.release else { return Some(visit.spec.as_ref()?.source.clone()) };
+    let reference = release.spec.get("chartRef").or(release.spec.at(&["chart", "spec", "sourceRef"]))?;
+    Some(SourceName::read(reference, &release.id.namespace))
 }
 
 /// A folder with no spec may not be meant for Flux at all.

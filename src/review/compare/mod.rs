@@ -8,6 +8,7 @@ mod immutable;
 mod members;
 mod objects;
 mod pruning;
+mod releases;
 mod restarts;
 
 use std::collections::BTreeSet;
@@ -42,6 +43,7 @@ pub struct Totals {
     pub clusters: usize,
     pub kustomizations: usize,
     pub rendered_twice: usize,
+    pub releases: usize,
     /// Those that the working tree cannot render, through no fault of its own.
     pub skipped: usize,
     pub added: usize,
@@ -103,7 +105,9 @@ impl<T> Distinct<T> {
 
 impl Owner {
     fn of(visit: &Visit) -> Self {
-        Self { name: visit.name(), is_suspended: visit.spec.as_ref().is_some_and(|spec| spec.suspend) }
+        let is_suspended = visit.spec.as_ref().is_some_and(|spec| spec.suspend)
+            || visit.release.as_ref().is_some_and(|release| release.is_on(&["suspend"]));
+        Self { name: visit.name(), is_suspended }
     }
 }
 
@@ -113,8 +117,15 @@ impl Comparison {
         let place = |visit: &Visit| Place { cluster: entry.to_owned(), owner: Owner::of(visit), renaming: None };
         let members = Members::pair_up(before, after);
         self.totals.clusters += 1;
-        self.totals.kustomizations += members.pairs.len();
-        self.totals.rendered_twice += members.pairs.iter().filter(|pair| pair.was_rendered_twice()).count();
+        for member in &members.pairs {
+            if member.is_release() {
+                self.totals.releases += 1;
+                self.warnings.extend(releases::unbumped_version(member));
+            } else {
+                self.totals.kustomizations += 1;
+                self.totals.rendered_twice += usize::from(member.was_rendered_twice());
+            }
+        }
         self.totals.skipped += after.iter().filter(|visit| visit.reason_to_skip().is_some()).count();
         self.add_warnings(before, after);
 
@@ -124,13 +135,17 @@ impl Comparison {
         for (visit, gap) in members.gaps(|source| changed.contains(&(&source.kind, &source.namespace, &source.name))) {
             self.gaps.add(gap.fingerprint(), gap, place(visit));
         }
+        let mut owners = BTreeSet::new();
         for (visit, restart) in restarts::of(&pairs, after) {
+            // A chart's checksum or version label may be all that changes.
+            if visit.release.is_some() && restart.effect == Effect::NewTemplate {
+                owners.insert(Owner::of(visit));
+            }
             self.restarts.add(restart.fingerprint(), restart, place(visit));
         }
         let stems = objects::stems(&pairs);
-        let mut owners = BTreeSet::new();
         for pair in &pairs {
-            let change = ObjectChange::of(pair, &members, &stems);
+            let Some(change) = ObjectChange::of(pair, &members, &stems) else { continue };
             match change.action {
                 Action::Added(_) => self.totals.added += 1,
                 Action::Changed(_) => self.totals.changed += 1,

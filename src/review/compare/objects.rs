@@ -6,8 +6,10 @@ use super::images::{self, ImageChange};
 use super::immutable;
 use super::members::{Member, Members};
 use super::pruning::{self, Fate};
+use super::releases::is_noise;
 use crate::change::{Cover, FieldChange, Key, Side, Stems, Veil, field_changes};
 use crate::flux::has_switch;
+use crate::flux::helm::is_hook;
 use crate::kustomize::Object;
 use crate::render::{Rendered, Resource, Visit, stem};
 use crate::yaml::{self, Node, Text};
@@ -89,6 +91,9 @@ impl<'a> Held<'a> {
     }
 
     pub fn is_ignored(&self) -> bool {
+        if let Some(release) = &self.visit.release {
+            return self.rendered.is_plain_crd(self.object()) && !release.updates_crds();
+        }
         let switches = [("reconcile", "disabled"), ("ssa", "ignore"), ("ssa", "ifnotpresent")];
         switches.iter().any(|(name, value)| has_switch(&self.object().node, name, value))
     }
@@ -170,7 +175,8 @@ pub fn stems<'a>(pairs: &[Pair<'a>]) -> Stems<'a> {
 }
 
 impl ObjectChange {
-    pub fn of(pair: &Pair<'_>, members: &Members<'_>, stems: &Stems<'_>) -> Self {
+    /// `None` if nothing but noise differs.
+    pub fn of(pair: &Pair<'_>, members: &Members<'_>, stems: &Stems<'_>) -> Option<Self> {
         let latest = pair.latest();
         let id = &latest.object().id;
         let name = if pair.renaming().is_some() { stem(latest.object()).unwrap_or(&id.name) } else { &id.name };
@@ -186,7 +192,8 @@ impl ObjectChange {
             }
             Pair::Removed(removed) => (Action::Removed(pruning::fate(removed, members)), Vec::new()),
         };
-        Self { key, action, images }
+        let is_noise = matches!(&action, Action::Changed(update) if update.fields.is_empty() && update.moved.is_none());
+        (!is_noise || latest.visit.release.is_none()).then_some(Self { key, action, images })
     }
 
     pub(super) fn fingerprint(&self) -> String {
@@ -217,11 +224,17 @@ impl Update {
             may_be_pruned: !has_new_suffix && pruning::fate(before, members) == Fate::Pruned,
         });
         let is_ignored = after.is_ignored();
+        // Helm makes a hook anew each time.
+        let is_new_object = has_new_suffix || (after.visit.release.is_some() && is_hook(new));
+        let immutable = if is_new_object || is_ignored { Vec::new() } else { immutable::changed_fields(old, new) };
+        if after.visit.release.is_some() && immutable.is_empty() {
+            fields.retain(|change| !is_noise(change));
+        }
         Self {
             fields,
             has_new_suffix,
             moved,
-            immutable: if has_new_suffix || is_ignored { Vec::new() } else { immutable::changed_fields(old, new) },
+            immutable,
             is_forced: after.visit.spec.as_ref().is_some_and(|spec| spec.force)
                 || has_switch(&new.node, "force", "enabled"),
             is_ignored,

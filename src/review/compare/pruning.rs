@@ -2,6 +2,7 @@
 
 use super::members::{Member, Members};
 use super::objects::Held;
+use crate::flux::helm::{Release, is_hook};
 use crate::flux::{Spec, has_switch};
 use crate::render::Visit;
 use crate::yaml::Node;
@@ -16,7 +17,28 @@ pub enum Fate {
 }
 
 pub fn fate(removed: &Held<'_>, members: &Members<'_>) -> Fate {
-    fate_of(&removed.object().node, removed.member, removed.visit, members)
+    match &removed.visit.release {
+        Some(release) => fate_in_release(removed, release, members),
+        None => fate_of(&removed.object().node, removed.member, removed.visit, members),
+    }
+}
+
+fn fate_in_release(removed: &Held<'_>, release: &Release, members: &Members<'_>) -> Fate {
+    let object = removed.object();
+    if object.annotation("helm.sh/resource-policy") == Some("keep") {
+        return Fate::Kept("it has `helm.sh/resource-policy: keep`");
+    }
+    if is_hook(object) || removed.rendered.is_plain_crd(object) {
+        return Fate::Kept("Helm does not delete hooks, or the definitions in `crds`");
+    }
+    let (None, Some((parent, parent_visit))) = (removed.member.after, members.parent_at_base(removed.visit)) else {
+        return Fate::Pruned;
+    };
+    match fate_of(&Node::from_iter([("metadata", release.metadata.clone())]), parent, parent_visit, members) {
+        Fate::Kept(_) => Fate::Kept("its HelmRelease stays in the cluster"),
+        _ if release.is_on(&["suspend"]) => Fate::Kept("its HelmRelease is suspended"),
+        fate => fate,
+    }
 }
 
 /// `owner` is the visit of `member` at the base.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::objects::Pair;
 use crate::change::{Key, Veil};
 use crate::kustomize::Object;
-use crate::render::{Resource, Visit, stem};
+use crate::render::{Resource, Visit, has_random_value, stem};
 use crate::review::restarts::{Workload, pod_template};
 use crate::review::stale::workloads_of;
 use crate::yaml::Node;
@@ -21,6 +21,8 @@ pub struct Restart {
 #[derive(Debug, PartialEq)]
 pub enum Effect {
     NewTemplate,
+    /// Its release changes, and its template has a value that differs in every render.
+    Random,
     /// Reloader restarts it for these ConfigMaps and Secrets.
     Reloaded(Vec<Key>),
     /// These have new content, and its Pod template stays the same.
@@ -68,6 +70,9 @@ fn effect_on(workload: &Workload<'_>, earlier: &Earlier<'_>) -> Option<Effect> {
         && pod_template((*before)?).map(without_blanks) != pod_template(object).map(without_blanks)
     {
         return Some(reason_to_keep_pods(&object.node).map_or(Effect::NewTemplate, Effect::Withheld));
+    }
+    if pod_template(object).is_some_and(has_random_value) {
+        return Some(Effect::Random);
     }
     let (mut changed, mut is_reloaded) = (Vec::new(), false);
     for read in &workload.configs {

@@ -65,7 +65,7 @@ impl Target {
         patch.make_map_at(&["metadata"]).insert("name", Node::string(name.clone()));
         let parts = [("group", group.to_string()), ("kind", kind.to_string()), ("name", pattern(name))];
         let parts = parts.into_iter().chain([("namespace", pattern(namespace))]).filter(|(_, text)| !text.is_empty());
-        let own_name = format!("restart-{}", short_digest(&format!("{group} {kind} {namespace} {name}"), 4));
+        let own_name = format!("restart-{}", short_digest(format!("{group} {kind} {namespace} {name}"), 4));
         Node::from_iter([
             ("apiVersion", Node::string("builtin")),
             ("kind", Node::string("PatchTransformer")),

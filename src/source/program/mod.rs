@@ -44,16 +44,27 @@ struct Finished {
 /// Gives `input` to a program and returns what it printed. Its complaints become the error.
 /// With no `timeout` it has the default one.
 pub fn run(command: &mut Command, input: &[u8], timeout: Option<Duration>) -> Result<Vec<u8>> {
-    run_to_end(command, input, timeout, Leftovers::End)
+    Ok(run_to_end(command, input, timeout, Leftovers::End)?.0)
+}
+
+/// [`run`] for a program whose versions differ in which stream they print on.
+pub fn run_for_all_it_says(command: &mut Command) -> Result<String> {
+    let (output, stderr) = run_to_end(command, &[], None, Leftovers::End)?;
+    Ok(format!("{} {}", String::from_utf8_lossy(&output), stderr.text().unwrap_or_default()))
 }
 
 /// [`run`] for a program whose processes are ended only while it runs. A credential plugin may leave
 /// a browser open. A look-up with `git` leaves nothing, and spares every apply the search for that.
 pub fn look_up(command: &mut Command, timeout: Duration) -> Result<Vec<u8>> {
-    run_to_end(command, &[], Some(timeout), Leftovers::Keep)
+    Ok(run_to_end(command, &[], Some(timeout), Leftovers::Keep)?.0)
 }
 
-fn run_to_end(command: &mut Command, input: &[u8], timeout: Option<Duration>, leftovers: Leftovers) -> Result<Vec<u8>> {
+fn run_to_end(
+    command: &mut Command,
+    input: &[u8],
+    timeout: Option<Duration>,
+    leftovers: Leftovers,
+) -> Result<(Vec<u8>, Complaints)> {
     let name = command.get_program().to_string_lossy().into_owned();
     let is_look_up = leftovers == Leftovers::Keep;
     let allowed = timeout.map_or_else(default_timeout, Ok)?;
@@ -83,7 +94,7 @@ fn run_to_end(command: &mut Command, input: &[u8], timeout: Option<Duration>, le
     let status = status.map_err(|error| problem!("cannot wait for {name}: {error}"))?;
     let output = output.map_err(|why| problem!("cannot read the output of {name}: {why}"))?;
     if status.success() {
-        return Ok(output);
+        return Ok((output, stderr));
     }
     match stderr.text() {
         Some(complaints) => Err(problem!("{name} failed: {complaints}")),
