@@ -1,9 +1,7 @@
 //! What `export` writes, and what it refuses.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::process::Stdio;
 
 use base64::Engine;
 use serde_json::{Value, json};
@@ -12,7 +10,7 @@ use super::{FROM_BOTH, FROM_VARS, flux_build, of_kind, post_build, read_objects,
 use crate::flux::kustomization;
 use crate::flux::sops::{encrypt, new_key};
 use crate::repository::{Verdict, of_source, settings};
-use crate::support::{Tree, objects};
+use crate::support::{Registry, Tree, objects};
 
 const DECRYPTS: &str = "decryption: {provider: sops}";
 const SPEC: &str = "../out/flux-kustomization.yaml";
@@ -219,17 +217,12 @@ fn what_cannot_stay_encrypted_is_refused() {
 fn an_export_goes_through_a_registry() {
     let (tree, _) = encrypted_shop("");
     tree.ours("export -r clusters/prod -o ../out --source-ref OCIRepository/rendered").ok();
-    let mut serve = tree.command(&["crane", "registry", "serve", "--address", "127.0.0.1:0"]);
-    let mut registry = serve.stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-    let mut log = BufReader::new(registry.stderr.take().unwrap()).lines().map_while(Result::ok);
-    let port = log.by_ref().find_map(|line| Some(line.split_once("serving on port ")?.1.to_owned())).unwrap();
-    let url = format!("oci://127.0.0.1:{port}/shop:v1");
+    let registry = Registry::start(&tree);
+    let url = format!("oci://{}/shop:v1", registry.host);
     let pushed =
         tree.run(&format!("flux push artifact {url} --path ../out --source https://example.test/shop --revision v1"));
     std::fs::create_dir(tree.root.join("pulled")).unwrap();
     let pulled = tree.run(&format!("flux pull artifact {url} --output pulled"));
-    registry.kill().unwrap();
-    registry.wait().unwrap();
     pushed.ok();
     pulled.ok();
     let applied = as_flux_applies(&tree, "pulled");
