@@ -9,6 +9,7 @@
 #![allow(clippy::disallowed_methods, reason = "they differ only on Windows")]
 #![warn(clippy::ignore_without_reason)]
 
+mod charts;
 mod cluster;
 mod engine;
 mod flux;
