@@ -18,13 +18,13 @@ pub fn is_hook(object: &Object) -> bool {
 
 /// Whether the policies for hooks and tests let it into the cluster.
 pub fn is_wanted(object: &Object, release: &Release) -> bool {
-    match object.annotation(HOOK_ANNOTATION) {
+    let Some(events) = object.annotation(HOOK_ANNOTATION) else { return true };
+    events.split(',').map(str::trim).any(|event| match event.split_once('-') {
+        _ if event.starts_with("test") => release.is_on(&["test", "enable"]),
+        Some((_, "delete")) => !release.is_on(&["uninstall", "disableHooks"]),
+        Some((_, action)) => !release.is_on(&[action, "disableHooks"]),
         None => true,
-        Some(events) if events.split(',').all(|event| event.trim().starts_with("test")) => {
-            release.is_on(&["test", "enable"])
-        }
-        Some(_) => !release.is_on(&["install", "disableHooks"]) || !release.is_on(&["upgrade", "disableHooks"]),
-    }
+    })
 }
 
 /// `crds` are those of the chart's folder for them. Gives the warnings too.

@@ -51,9 +51,29 @@ impl LocalChart {
         let Some(description) = self.document(&place.join("Chart.yaml"))? else {
             return Err(problem!("./{} has no Chart.yaml", path.display()).code(Code::MissingFile));
         };
-        let lock = self.document(&place.join("Chart.lock"))?;
-        for dependency in lock.as_ref().unwrap_or(&description).items_at(&["dependencies"]) {
-            self.add_dependency(archive, dependency, path, place).map_err(|error| error.at(dependency.mark()))?;
+        // A chart of `apiVersion: v1` has files of its own for its dependencies.
+        let mut listing = description.clone();
+        for name in ["requirements.yaml", "requirements.lock", "Chart.lock"] {
+            listing = self.document(&place.join(name))?.unwrap_or(listing);
+        }
+        let subcharts = place.join("charts");
+        let mut missing: Vec<&Node> = Vec::new();
+        for dependency in listing.items_at(&["dependencies"]) {
+            let is_alias_of_earlier = missing.iter().any(|earlier| coordinates(earlier) == coordinates(dependency));
+            let [name, _, url] = coordinates(dependency);
+            if !url.is_empty() && !is_alias_of_earlier && !self.has_subchart(&subcharts, name) {
+                missing.push(dependency);
+            }
+        }
+        for (position, dependency) in missing.iter().enumerate() {
+            let [name, ..] = coordinates(dependency);
+            let has_namesake = missing[..position].iter().any(|earlier| coordinates(earlier)[0] == name);
+            let folder = if has_namesake { format!("{name}-{position}") } else { name.to_owned() };
+            let added = self.add_dependency(archive, dependency, path, subcharts.join(inner_path(&folder)));
+            added.map_err(|error| error.at(dependency.mark()))?;
+        }
+        if !missing.is_empty() {
+            self.stop_ignoring_subcharts(place);
         }
         Ok(description.get("version").and_then(Node::as_scalar).cloned().unwrap_or_default())
     }
@@ -62,25 +82,34 @@ impl LocalChart {
         self.files.get(path).map(|file| yaml::parse_one(&file.text()?, Dialect::Config)).transpose()
     }
 
-    fn add_dependency(&mut self, archive: &Archive<'_>, dependency: &Node, path: &Path, place: &Path) -> Result<()> {
-        let [name, version, url] = ["name", "version", "repository"].map(|field| dependency.text_at(&[field]));
-        let target = place.join("charts").join(inner_path(name));
-        let is_it = |known: &PathBuf| {
+    /// As a folder or as an archive.
+    fn has_subchart(&self, subcharts: &Path, name: &str) -> bool {
+        let folder = subcharts.join(inner_path(name));
+        self.files.keys().any(|known| {
             let after_name = known.file_name().and_then(|file| file.to_str()?.strip_prefix(name)?.strip_prefix('-'));
             let has_version =
                 after_name.is_some_and(|rest| rest.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit()));
-            known.starts_with(&target) || (known.parent() == target.parent() && has_version)
-        };
-        if self.files.keys().chain(self.remote.iter().map(|(known, _)| known)).any(is_it) || url.is_empty() {
-            return Ok(());
-        }
+            known.starts_with(&folder) || (known.parent() == Some(subcharts) && has_version)
+        })
+    }
+
+    fn add_dependency(&mut self, archive: &Archive<'_>, dependency: &Node, path: &Path, place: PathBuf) -> Result<()> {
+        let [name, version, url] = coordinates(dependency);
         match url.strip_prefix("file://") {
             Some(relative) => {
-                drop(self.add_folder(archive, &inner_path(&path.join(relative).to_string_lossy()), &target)?)
+                drop(self.add_folder(archive, &inner_path(&path.join(relative).to_string_lossy()), &place)?)
             }
-            None => self.remote.push((target, Address::new(url, name, version))),
+            None => self.remote.push((place, Address::new(url, name, version))),
         }
         Ok(())
+    }
+
+    /// source-controller adds the dependencies once `.helmignore` has had its effect.
+    fn stop_ignoring_subcharts(&mut self, place: &Path) {
+        let Some(file) = self.files.get_mut(&place.join(".helmignore")) else { return };
+        let is_kept = |line: &&str| line.trim().trim_matches(['/', '*']) != "charts";
+        let kept = Vec::from_iter(String::from_utf8_lossy(&file.bytes).lines().filter(is_kept).map(str::to_owned));
+        *file = File::new("", kept.join("\n").into_bytes());
     }
 
     pub(super) fn chart(&self, helm: &Helm) -> Result<Chart> {
@@ -106,6 +135,10 @@ impl LocalChart {
         let file = self.files.get(path)?.text().ok()?;
         Some(file.mark(file.text().split_inclusive('\n').take(line.saturating_sub(1)).map(str::len).sum()))
     }
+}
+
+fn coordinates(dependency: &Node) -> [&str; 3] {
+    ["name", "version", "repository"].map(|field| dependency.text_at(&[field]))
 }
 
 fn open(archive: &Archive<'_>, item: Item) -> Result<Option<File>> {
