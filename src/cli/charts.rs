@@ -13,6 +13,7 @@ use crate::render::{Charts, Depth, Holder, Order, Rendered, Stop, Visit, with_re
 use crate::review::compare::Comparison;
 use crate::source::Network;
 use crate::sync::Renders;
+use crate::yaml;
 
 #[derive(Clone)]
 pub struct ChartOptions {
@@ -58,10 +59,15 @@ impl Releases {
         Some(&self.outcomes[position].as_ref().ok()?.release.as_ref()?.digest)
     }
 
-    /// Those for which helm was given something else than in `other`.
+    /// Those for which helm or the post-renderers were given something else than in `other`.
     pub fn changed_since(&self, other: &Self) -> Vec<usize> {
         let named = |releases: &'_ Self, position: usize| {
-            (releases.orders[position].release.id.clone(), releases.digest(position).cloned())
+            let release = &releases.orders[position].release;
+            (
+                release.id.clone(),
+                release.spec.get("postRenderers").map(yaml::to_json),
+                releases.digest(position).cloned(),
+            )
         };
         let known = BTreeSet::from_iter((0..other.orders.len()).map(|position| named(other, position)));
         (0..self.orders.len())

@@ -42,15 +42,17 @@ pub async fn capabilities(cluster: &Cluster, mut given: Capabilities) -> Result<
     Ok(given)
 }
 
-/// The revision that is deployed. `None` if there is none.
+/// The revision that is deployed, or else the last. `None` if there is none.
 pub async fn stored_release(cluster: &Cluster, release: &Release) -> Result<Option<Stored>> {
-    let cannot_read = |failure: Failure| failure.while_doing("cannot read the stored release");
-    let secrets = Collection::new("v1", "secrets", release.storage_namespace());
-    let selector = format!("owner=helm,status=deployed,name={}", release.name());
-    let found =
-        cluster.api().select(&secrets, &selector, Detail::Whole).await.map_err(|error| cannot_read(error.into()))?;
-    let revision = |secret: &&Value| text(secret, "/metadata/labels/version").parse::<u64>().ok();
-    let Some(secret) = found.iter().max_by_key(revision) else { return Ok(None) };
+    let path = Collection::new(&format!("{GROUP}/v2"), "helmreleases", &release.id.namespace).item(&release.id.name);
+    let live = cluster.api().get(path, Detail::Whole).await.ignore_status(&[403])?.flatten();
+    // The edit may be to the release's name.
+    let installed = live.as_ref().map_or_else(|| release.clone(), |live| Release::of(&yaml::from_json(live)));
+    let secret = match last_revision(cluster, &installed, "status=deployed").await? {
+        None => last_revision(cluster, &installed, "status!=uninstalled").await?,
+        deployed => deployed,
+    };
+    let Some(secret) = &secret else { return Ok(None) };
     let record = decoded(text(secret, "/data/release"));
     let record = record.ok_or_else(|| {
         Failure::Input(problem!("Secret {} does not hold a release of Helm's", text(secret, "/metadata/name")))
@@ -60,14 +62,21 @@ pub async fn stored_release(cluster: &Cluster, release: &Release) -> Result<Opti
     for hook in items(&record, "/hooks") {
         manifests += &format!("\n---\n# Source: {}\n{}", text(hook, "/path"), text(hook, "/manifest"));
     }
-    let path = Collection::new(&format!("{GROUP}/v2"), "helmreleases", &release.id.namespace).item(&release.id.name);
-    let live = cluster.api().get(path, Detail::Whole).await.ignore_status(&[403])?.flatten();
     let has_secret = |live: Value| items(&live, "/spec/valuesFrom").iter().any(|entry| entry["kind"] == "Secret");
     Ok(Some(Stored {
+        target: installed.target(text(&record, "/chart/metadata/name").into()),
         manifests,
         values: yaml::from_json(&record["config"]),
         may_have_secret_values: live.is_none_or(has_secret),
     }))
+}
+
+async fn last_revision(cluster: &Cluster, release: &Release, status: &str) -> Result<Option<Value>> {
+    let secrets = Collection::new("v1", "secrets", release.storage_namespace());
+    let selector = format!("owner=helm,{status},name={}", release.name());
+    let found = cluster.api().select(&secrets, &selector, Detail::Whole).await;
+    let found = found.map_err(|error| Failure::from(error).while_doing("cannot read the stored release"))?;
+    Ok(found.into_iter().max_by_key(|secret| text(secret, "/metadata/labels/version").parse::<u64>().ok()))
 }
 
 /// Helm compresses its JSON and encodes it, and the API encodes that again.

@@ -14,6 +14,10 @@ pub struct Document {
 }
 
 impl Document {
+    pub fn chart_name(&self) -> Text {
+        self.template.split('/').next().unwrap_or_default().into()
+    }
+
     /// Whether it is from a folder of definitions, whose files are no templates.
     pub fn is_plain_crd(&self) -> bool {
         let folders = || self.template.split('/').skip(1);

@@ -32,7 +32,7 @@ mod variables;
 mod worker;
 mod workspace;
 
-pub use charts::{ChartVersion, Charts, Depth, Holder, Order, Probe, Stored, has_random_value, with_releases};
+pub use charts::{Charts, Depth, Holder, Order, Probe, ReleaseFacts, Stored, has_random_value, with_releases};
 pub use effective::Effective;
 pub use post_build::{CHECKSUM_ANNOTATION, stem};
 pub use query::{Answer, Answers, Query, RepositoryKind, Stop};

@@ -22,6 +22,16 @@ pub struct Release {
     pub spec: Node,
 }
 
+/// If any of this changes, helm-controller uninstalls the release and installs another.
+#[derive(Clone, Default)]
+pub struct Target {
+    pub name: Text,
+    pub namespace: Text,
+    pub storage_namespace: Text,
+    /// Empty if it is not known.
+    pub chart_name: Text,
+}
+
 /// The spec of a HelmChart, whether it is an object of its own or a part of a HelmRelease.
 pub struct ChartSpec {
     /// A name in a repository of charts, or a path in another source.
@@ -110,6 +120,11 @@ impl Release {
         self.own_namespace_unless("storageNamespace")
     }
 
+    pub fn target(&self, chart_name: Text) -> Target {
+        let (namespace, storage_namespace) = (self.namespace().into(), self.storage_namespace().into());
+        Target { name: self.name().into(), namespace, storage_namespace, chart_name }
+    }
+
     fn own_namespace_unless(&self, field: &str) -> &str {
         match self.spec.text_at(&[field]) {
             "" => &self.id.namespace,
@@ -149,6 +164,19 @@ impl Release {
 
     pub fn updates_crds(&self) -> bool {
         self.spec.text_at(&["upgrade", "crds"]) == "CreateReplace"
+    }
+}
+
+impl Target {
+    /// What differs from an `earlier` one, in words.
+    pub fn change_since(&self, earlier: &Self) -> Option<&'static str> {
+        let parts = [
+            ("storage namespace", &self.storage_namespace, &earlier.storage_namespace),
+            ("namespace", &self.namespace, &earlier.namespace),
+            ("release name", &self.name, &earlier.name),
+            ("chart name", &self.chart_name, &earlier.chart_name),
+        ];
+        parts.into_iter().find(|(_, new, old)| new != old && !new.is_empty() && !old.is_empty()).map(|(part, ..)| part)
     }
 }
 

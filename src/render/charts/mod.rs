@@ -4,6 +4,7 @@
 //! cluster. Then the orders are run side by side, and each becomes a visit below its Kustomization.
 
 mod chart_source;
+mod decoy;
 mod finder;
 mod local;
 mod order;
@@ -24,10 +25,13 @@ pub use stored::Stored;
 use super::rendered::Rendered;
 use super::tree::Visit;
 use crate::diagnostic::Result;
+use crate::flux::helm::Target;
 use crate::yaml::{Scalar, Text};
 
 /// What is known of a release's render besides its objects.
+#[derive(Default)]
 pub struct ReleaseFacts {
+    pub target: Target,
     /// Equal for renders in which helm was given the same.
     pub digest: String,
     /// For a chart in a source that Flux takes up again only with a new version.

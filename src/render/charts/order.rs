@@ -16,7 +16,7 @@ use crate::render::context::Context;
 use crate::render::query::{Attempt, Stop, catch};
 use crate::render::rendered::Resource;
 use crate::render::request::OutsideSources;
-use crate::secrets::Secrets;
+use crate::secrets::{SHORTEST_SEARCHED, Secrets};
 use crate::yaml::{self, Dialect, Node, Scalar, Tag, Text};
 
 pub struct Order {
@@ -211,19 +211,25 @@ impl Merged {
                 self.secret_values.insert(scalar.text.clone());
             }
         });
+        // To a template every number is a float, and a long one is printed as `1.2345678e+07`.
+        for number in self.secret_values.iter().filter_map(|value| value.parse::<f64>().ok()) {
+            if let Some((digits, _)) = format!("{number:e}").split_once('e')
+                && digits.len() > SHORTEST_SEARCHED
+            {
+                secrets.add(digits);
+            }
+        }
     }
 }
 
 /// The text under a key of a ConfigMap or a Secret.
 fn content(object: &Node, key: &str) -> Option<Scalar> {
     let is_secret = object.text_at(&["kind"]) == "Secret";
-    if let (true, Some(plain)) = (is_secret, object.at(&["stringData", key])) {
+    if is_secret && let Some(plain) = object.at(&["stringData", key]) {
         return plain.as_scalar().cloned();
     }
     let value = object.at(&["data", key])?;
-    let text = match is_secret {
-        true => String::from_utf8_lossy(&decode_base64(value.text_at(&[]))?).into(),
-        false => Text::from(value.text_at(&[])),
-    };
+    let written = value.text_at(&[]);
+    let text = if is_secret { String::from_utf8_lossy(&decode_base64(written)?).into() } else { Text::from(written) };
     Some(Scalar::string(text).at(value.mark()))
 }

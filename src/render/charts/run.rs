@@ -1,13 +1,14 @@
 //! Running the orders, several at a time.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
 use super::chart_source::Content;
 use super::order::{Inputs, Order};
-use super::probe::Probe;
-use super::{ReleaseFacts, random};
+use super::probe::{Probe, Variation};
+use super::{ReleaseFacts, decoy, random};
 use crate::diagnostic::{Code, Diagnostic, Result, problem};
 use crate::flux::helm::{Release, post_render};
 use crate::flux::placeholder;
@@ -40,6 +41,7 @@ struct Output {
     objects: Vec<Object>,
     warnings: Vec<Diagnostic>,
     plain_crds: Vec<Text>,
+    chart_name: Text,
 }
 
 impl Charts {
@@ -79,7 +81,7 @@ impl Charts {
             checks_schema: !release.is_on(&["install", "disableSchemaValidation"]),
             is_repeat: false,
         };
-        let Output { mut objects, warnings, plain_crds } =
+        let Output { mut objects, warnings, plain_crds, chart_name } =
             self.objects(release, &run, depth).map_err(|error| inputs.explain(error))?;
         let has_workload = objects.iter().any(|object| object.node.at(&["spec", "template"]).is_some());
         let variations = if has_workload { &inputs.variations[..] } else { &[] };
@@ -89,30 +91,37 @@ impl Charts {
                 &self.objects(release, &Run { is_repeat: true, ..run }, depth)?.objects,
             );
         }
+        let mut lacks = inputs.merged.lacks.clone();
         let mut probes = Vec::new();
-        for variation in variations {
-            // A chart that refuses the other value tells nothing.
-            let varied = Run { values: &variation.values, checks_schema: false, ..run };
-            if let Ok(Output { objects: mut others, .. }) = self.objects(&variation.release, &varied, depth) {
-                random::blank_like(&mut others, &objects);
-                probes.push(Probe {
-                    variable: variation.variable.clone(),
-                    place: variation.place.clone(),
-                    objects: others,
-                });
+        for Variation { variable, place, release, values } in variations {
+            match self.objects(release, &Run { values, checks_schema: false, ..run }, depth) {
+                Ok(Output { objects: mut others, .. }) => {
+                    random::blank_like(&mut others, &objects);
+                    probes.push(Probe { variable: variable.clone(), place: place.clone(), objects: others });
+                }
+                Err(_) => lacks
+                    .push(format!("the chart refuses another value for {variable}, so its restarts are not checked")),
+            }
+        }
+        let mut disguised = BTreeSet::new();
+        if run.has_secret && matches!(depth, Depth::Steady | Depth::Traced) {
+            let values = &decoy::with_decoys(run.values, &inputs.merged.secret_values);
+            if let Ok(mut decoys) = self.objects(release, &Run { values, checks_schema: false, ..run }, Depth::Plain) {
+                random::blank_like(&mut decoys.objects, &objects);
+                disguised = decoy::disguised_secrets(&objects, &decoys.objects, &inputs.secrets);
             }
         }
         let pinned_by_version = match &inputs.source.content {
             Content::Local(local) if !inputs.source.spec.follows_revisions => local.version(),
             _ => None,
         };
-        let lacks = &inputs.merged.lacks;
+        let (target, digest) = (release.target(chart_name), self.helm.digest(&run));
         let is_shown = |warning: &Diagnostic| !warning.code.is_among(&order.allowed_codes);
         Ok(Rendered {
             warnings: warnings.into_iter().filter(is_shown).collect(),
             lack: (!lacks.is_empty()).then(|| problem!("{}", lacks.join("; ")).code(Code::PartialRender)),
-            release: Some(ReleaseFacts { digest: self.helm.digest(&run), pinned_by_version, plain_crds, probes }),
-            ..inputs.rendered(objects)
+            release: Some(ReleaseFacts { target, digest, pinned_by_version, plain_crds, probes }),
+            ..inputs.rendered(objects, &disguised)
         })
     }
 
@@ -125,11 +134,12 @@ impl Charts {
             object
         };
         let documents = helm::documents(&self.helm.template(run)?)?;
+        let chart_name = documents.first().map(Document::chart_name).unwrap_or_default();
         let (crds, templated): (Vec<_>, Vec<_>) = documents.into_iter().partition(Document::is_plain_crd);
         let [crds, templated] = [crds, templated].map(|documents| Vec::from_iter(documents.into_iter().map(object)));
         let plain_crds = crds.iter().map(|crd| crd.id.name.clone()).collect();
         let (objects, warnings) = post_render(release, crds, templated)?;
-        Ok(Output { objects, warnings, plain_crds })
+        Ok(Output { objects, warnings, plain_crds, chart_name })
     }
 }
 
@@ -140,13 +150,13 @@ impl Order {
 }
 
 impl Inputs {
-    pub(super) fn rendered(&self, objects: Vec<Object>) -> Rendered {
+    pub(super) fn rendered(&self, objects: Vec<Object>, more_secrets: &BTreeSet<Text>) -> Rendered {
         let mut resources = Vec::new();
         for object in objects {
             self.secrets.add_public_name(&object.id.name);
             let mut secret_values = Vec::new();
             object.node.for_each_value(&mut |scalar| {
-                if self.merged.secret_values.contains(&scalar.text) {
+                if self.merged.secret_values.contains(&scalar.text) || more_secrets.contains(&scalar.text) {
                     secret_values.push(scalar.text.clone());
                 }
             });

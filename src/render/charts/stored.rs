@@ -3,18 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
-
 use super::order::Order;
-use super::random;
+use super::{ReleaseFacts, random};
 use crate::diagnostic::Result;
-use crate::flux::helm::{add_namespace, is_wanted};
+use crate::flux::helm::{Target, add_namespace, is_wanted};
 use crate::helm;
 use crate::kustomize::{Object, Schema};
 use crate::render::rendered::Rendered;
 use crate::yaml::{self, Dialect, Node, Scalar, Tag, Text};
 
 pub struct Stored {
+    pub target: Target,
     /// With the hooks.
     pub manifests: String,
     pub values: Node,
@@ -44,27 +43,21 @@ impl Stored {
         let merged = &inputs.merged;
         let has_had_secrets =
             self.may_have_secret_values || inputs.has_secret_variables || !merged.secret_values.is_empty();
-        let mut old_secrets = FxHashSet::default();
+        let mut old_secrets = BTreeSet::new();
         if has_had_secrets {
             note_old_secrets(&self.values, Some(&merged.values), &merged.secret_values, &mut old_secrets);
         }
         for secret in &old_secrets {
             inputs.secrets.add(secret.as_str());
         }
-        let mut rendered = inputs.rendered(objects);
-        for resource in &mut rendered.resources {
-            resource
-                .object
-                .node
-                .for_each_value(&mut |scalar| resource.secret_values.extend(old_secrets.get(&scalar.text).cloned()));
-        }
-        Ok(Arc::new(rendered))
+        let release = Some(ReleaseFacts { target: self.target.clone(), ..ReleaseFacts::default() });
+        Ok(Arc::new(Rendered { release, ..inputs.rendered(objects, &old_secrets) }))
     }
 }
 
 /// Nothing says which stored values came from a Secret. It may be any whose place now has a secret, and any
 /// text whose place has another value or none.
-fn note_old_secrets(old: &Node, now: Option<&Node>, secrets: &BTreeSet<Text>, found: &mut FxHashSet<Text>) {
+fn note_old_secrets(old: &Node, now: Option<&Node>, secrets: &BTreeSet<Text>, found: &mut BTreeSet<Text>) {
     if let Node::Scalar(Scalar { text, tag, .. }) = old {
         let is_secret_now = now.is_some_and(|now| secrets.contains(now.text()));
         if is_secret_now || (*tag == Tag::Str && now != Some(old)) {

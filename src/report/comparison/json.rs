@@ -6,7 +6,7 @@ use super::summary::loss_with;
 use crate::change::{Edit, FieldChange, Key};
 use crate::diagnostic::shown;
 use crate::report::json::{diagnostic_fields, key_fields, merged, value_of};
-use crate::review::compare::{Action, Comparison, Effect, Fate, Gap, ObjectChange, Place, Placed, Restart};
+use crate::review::compare::{Action, Comparison, Effect, Fate, Gap, ObjectChange, Place, Placed, Reinstall, Restart};
 use crate::source::Commit;
 
 pub fn events(comparison: &Comparison, base: Option<&Commit>) -> Vec<(&'static str, Value)> {
@@ -14,6 +14,9 @@ pub fn events(comparison: &Comparison, base: Option<&Commit>) -> Vec<(&'static s
     events.extend(comparison.gaps.list.iter().map(|gap| ("gap", with_places(gap, gap_fields))));
     events.extend(comparison.objects.list.iter().map(|object| ("change", with_places(object, change_fields))));
     events.extend(comparison.restarts.list.iter().map(|restart| ("restart", with_places(restart, restart_fields))));
+    let reinstall_fields = |reinstall: &Reinstall| json!({"name": reinstall.name, "changed": reinstall.cause});
+    events
+        .extend(comparison.reinstalls.list.iter().map(|release| ("reinstall", with_places(release, reinstall_fields))));
     events.push((
         "compared",
         merged(

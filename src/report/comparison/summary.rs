@@ -58,13 +58,14 @@ pub fn sections(comparison: &Comparison) -> Vec<Section> {
     let mut skipped: Vec<Line> = gaps(false);
     if comparison.totals.skipped > 0 {
         let number = comparison.totals.skipped;
-        skipped.push(Line::default().words(format!("{number} in all cannot be rendered here; `check` says why")));
+        skipped.push(Line::default().words(format!("{number} in all cannot be rendered here; `check` lists them")));
     }
     let sections = [
         ("Where", comparison.clusters.iter().flat_map(cluster_lines).collect()),
         ("Failing", gaps(true)),
         ("No longer encrypted", about_objects(comparison, decrypted)),
         ("Flux would prune", pruned(comparison)),
+        ("Uninstalled and installed again", reinstalls(comparison)),
         ("Removed, and still needed", deprived),
         ("Immutable fields that change", about_objects(comparison, immutable)),
         ("New configuration that Flux will not restart", stale),
@@ -141,6 +142,16 @@ fn pruned(comparison: &Comparison) -> Vec<Line> {
         if let Some(loss) = loss_with(&what.key) {
             line = line.words(": ").with(Span::Alarm(loss));
         }
+        lines.push(line.in_clusters(places, comparison.totals.clusters));
+    }
+    lines
+}
+
+fn reinstalls(comparison: &Comparison) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for Placed { what, places } in &comparison.reinstalls.list {
+        let line = Line::default().name(&what.name).words(format!(" has another {}, so ", what.cause));
+        let line = line.with(Span::Alarm("all of its objects are deleted first"));
         lines.push(line.in_clusters(places, comparison.totals.clusters));
     }
     lines

@@ -18,6 +18,7 @@ pub use members::{Gap, Version};
 use members::{Members, fails_in_flux};
 pub use objects::{Action, ObjectChange};
 pub use pruning::Fate;
+pub use releases::Reinstall;
 pub use restarts::{Effect, Restart};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,6 +33,7 @@ pub struct Comparison {
     pub clusters: Vec<ClusterChange>,
     pub objects: Distinct<ObjectChange>,
     pub restarts: Distinct<Restart>,
+    pub reinstalls: Distinct<Reinstall>,
     pub gaps: Distinct<Gap>,
     /// Those that only the working tree has.
     pub warnings: Vec<Diagnostic>,
@@ -117,10 +119,15 @@ impl Comparison {
         let place = |visit: &Visit| Place { cluster: entry.to_owned(), owner: Owner::of(visit), renaming: None };
         let members = Members::pair_up(before, after);
         self.totals.clusters += 1;
+        let mut owners = BTreeSet::new();
         for member in &members.pairs {
             if member.is_release() {
                 self.totals.releases += 1;
                 self.warnings.extend(releases::unbumped_version(member));
+                if let Some((visit, reinstall)) = releases::reinstall(member) {
+                    owners.insert(Owner::of(visit));
+                    self.reinstalls.add(format!("{reinstall:?}"), reinstall, place(visit));
+                }
             } else {
                 self.totals.kustomizations += 1;
                 self.totals.rendered_twice += usize::from(member.was_rendered_twice());
@@ -135,7 +142,6 @@ impl Comparison {
         for (visit, gap) in members.gaps(|source| changed.contains(&(&source.kind, &source.namespace, &source.name))) {
             self.gaps.add(gap.fingerprint(), gap, place(visit));
         }
-        let mut owners = BTreeSet::new();
         for (visit, restart) in restarts::of(&pairs, after) {
             // A chart's checksum or version label may be all that changes.
             if visit.release.is_some() && restart.effect == Effect::NewTemplate {

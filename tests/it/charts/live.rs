@@ -101,6 +101,12 @@ fn diff_compares_with_the_stored_release_and_asks_the_cluster_what_it_is() {
     let output = space.ours("diff app --charts").exits(1).stdout_has("  spec.replicas\n-   2\n+   3\n");
     output.stdout_has("-   walnut\n+   almond\n").stdout_has("Restarting\n").never_says("token");
 
+    space.kubectl("label secret -l owner=helm status=failed --overwrite");
+    space.ours("diff app --charts").exits(1).stdout_has("-   walnut\n+   almond\n");
+    space.edit("app/release.yaml", "interval: 1h", "interval: 1h\n  releaseName: other");
+    space.ours("diff app --charts").exits(1).stdout_has("has another release name");
+    space.edit("app/release.yaml", "\n  releaseName: other", "");
+
     // The old value may be from the Secret.
     space.kubectl("create secret generic s --from-literal=values.yaml=hazelnut");
     space.edit(

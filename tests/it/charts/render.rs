@@ -152,3 +152,49 @@ fn a_name_is_never_read_as_an_option() {
     tree.ours(BUILD).exits(1).stderr_has("invalid release name");
     assert!(!tree.root.join("made").exists());
 }
+
+#[test]
+#[ignore = "needs git and helm"]
+fn a_secret_stays_hidden_whatever_a_template_does_with_it() {
+    let secret = "---\n{apiVersion: v1, kind: Secret, metadata: {name: s, namespace: demo}, stringData: {values.yaml: '{pin: 90817263, word: x7qz1}'}}\n";
+    let tree = repository_with(&(release("a", &[OWN_CHART, "valuesFrom: [{kind: Secret, name: s}]"]) + secret));
+    let data = "pin: {{ .Values.pin | quote }}, loud: {{ upper .Values.word }}, basic: {{ print \"a:\" .Values.word | b64enc }}";
+    tree.write(
+        "charts/web/templates/more.yaml",
+        format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: more}}, data: {{{data} }} }}"),
+    );
+    tree.commit();
+    tree.edit("apps/all.yaml", "63, word: x7qz1", "64, word: x7qz2");
+    for command in ["diff --base HEAD", "blame cm/more"] {
+        tree.ours(&format!("{command} --charts"))
+            .stdout_has("loud")
+            .never_says("081726")
+            .never_says("X7QZ")
+            .never_says("YTp4");
+    }
+    tree.write("charts/web/templates/fail.yaml", "{{ fail (print .Values.pin) }}");
+    tree.ours("check --charts").exits(1).never_says("081726");
+}
+
+#[test]
+#[ignore = "needs git and helm"]
+fn each_dependency_is_added_as_source_controller_adds_it() {
+    let tree = repository_with(&release("a", &[OWN_CHART]));
+    let mut dependencies = String::from("dependencies:\n");
+    for version in [1, 2] {
+        tree.write(
+            format!("charts/s{version}/Chart.yaml"),
+            format!("{{apiVersion: v2, name: sub, version: {version}.0.0}}"),
+        );
+        tree.write(
+            format!("charts/s{version}/templates/a.yaml"),
+            "{apiVersion: v1, kind: Pod, metadata: {name: {{ .Chart.Name }} } }",
+        );
+        dependencies +=
+            &format!("- {{name: sub, version: {version}.0.0, repository: file://../s{version}, alias: s{version}}}\n");
+    }
+    tree.write("charts/web/.helmignore", "charts/\n");
+    tree.write("charts/web/requirements.yaml", &dependencies);
+    tree.edit("charts/web/Chart.yaml", "v2", "v1");
+    assert_eq!(names(&tree), ["a", "a", "s1", "s2"]);
+}

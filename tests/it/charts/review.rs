@@ -72,3 +72,47 @@ fn check_finds_the_workloads_that_a_variable_does_not_restart() {
     );
     assert_eq!(verdict.events("warning")[1]["origin"]["file"], "apps/all.yaml");
 }
+
+#[test]
+#[ignore = "needs git and helm"]
+fn a_change_beside_a_random_value_or_under_a_checksum_key_is_shown() {
+    let tree = repository_with(&release("a", &[OWN_CHART, "values: {host: old}"]));
+    let url = r#"printf "redis://:%s@%s:6379" (randAlphaNum 16) .Values.host"#;
+    let object = |kind: &str, name: &str, rest: &str| {
+        format!("---\napiVersion: v1\nkind: {kind}\nmetadata:\n  name: {name}\n{rest}\n")
+    };
+    let objects = [
+        object("ConfigMap", "url", &format!("data:\n  url: {{{{ {url} | quote }}}}")),
+        object("Secret", "url", &format!("data:\n  url: {{{{ {url} | b64enc }}}}")),
+        object("Secret", "same", "data:\n  key: {{ randAlphaNum 16 | b64enc }}"),
+        object("Pod", "noted", "  annotations:\n    checksum-host: {{ .Values.host }}"),
+    ];
+    tree.write("charts/web/templates/more.yaml", objects.concat());
+    tree.commit();
+    tree.edit("apps/all.yaml", "old", "new");
+    let output = tree.ours("diff --base HEAD --charts -o json");
+    assert_eq!(
+        changes(&output),
+        ["changed ConfigMap url", "changed HelmRelease a", "changed Pod noted", "changed Secret url"]
+    );
+}
+
+#[test]
+#[ignore = "needs git and helm"]
+fn a_release_that_helm_controller_would_uninstall_is_called_out() {
+    let tree = repository_with(&release("a", &[OWN_CHART]));
+    tree.edit("charts/web/Chart.yaml", "name: web", "name: site");
+    tree.ours("diff --base HEAD --charts")
+        .exits(1)
+        .stdout_has("has another chart name, so all of its objects are deleted first");
+    tree.append("apps/all.yaml", "  storageNamespace: other\n");
+    assert_eq!(events(&tree.ours("diff --base HEAD --charts -o json"), "reinstall")[0]["changed"], "storage namespace");
+}
+
+#[test]
+#[ignore = "needs git and helm"]
+fn check_says_when_a_chart_refuses_to_be_probed() {
+    let tree = repository_with(&release("a", &[OWN_CHART, "values: {level: '${LEVEL}'}"]));
+    tree.write("charts/web/templates/fail.yaml", r#"{{ if ne .Values.level "info" }}{{ fail "no" }}{{ end }}"#);
+    tree.ours("check --charts").stdout_has("refuses another value for LEVEL");
+}
