@@ -170,7 +170,7 @@ fn file(flag: &Option<String>) -> Option<Pem> {
     given(flag).map(|path| Pem::File(path.into()))
 }
 
-fn variable(name: &str) -> Option<String> {
+pub(super) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

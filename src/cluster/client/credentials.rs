@@ -1,21 +1,17 @@
 //! Who we are to the server: from a kubeconfig's user to a client certificate and headers.
 
-use http::header::AUTHORIZATION;
 use http::{HeaderMap, HeaderName, HeaderValue};
 use jiff::Timestamp;
-use kube::client::middleware::AuthLayer;
-use kube::client::{Body, ConfigExt};
-use kube::config::AuthProviderConfig;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustls::sign::CertifiedKey;
-use tower::{BoxError, Layer, ServiceExt};
 
 use super::connection::Settings;
 use super::kubeconfig::{AuthProvider, Impersonation, User};
+use super::oidc::Oidc;
 use super::plugin::{self, Keyboard};
 use super::tls;
 use super::url::BasicAuth;
-use crate::diagnostic::{Diagnostic, Result, problem, shown};
+use crate::diagnostic::{Result, problem, shown};
 
 /// What is escaped in the name of a header. The server undoes that.
 const NOT_IN_A_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -32,8 +28,7 @@ pub enum Authorization {
     #[default]
     None,
     Fixed(HeaderValue),
-    /// `kube` renews the token when it has expired.
-    Oidc(AuthLayer),
+    Oidc(Oidc),
 }
 
 impl Credentials {
@@ -54,7 +49,7 @@ impl Credentials {
         let issued = plugin::run(exec, settings, keyboard).await?;
         let mut credentials = Self { expires: issued.expires, ..Self::default() };
         if !issued.token.is_empty() {
-            credentials.authorization = bearer(&issued.token)?;
+            credentials.authorization = Authorization::Fixed(bearer(&issued.token)?);
         }
         if !issued.key.is_empty() {
             credentials.identity = Some(tls::identity(issued.certificate.as_bytes(), issued.key.as_bytes())?);
@@ -68,14 +63,7 @@ impl Authorization {
         match self {
             Self::None => Ok(None),
             Self::Fixed(header) => Ok(Some(header.clone())),
-            Self::Oidc(layer) => {
-                // The layer gives its token only by adding it to a request.
-                let take_header = tower::service_fn(async |mut request: http::Request<Body>| {
-                    Ok::<_, BoxError>(http::Response::new(request.headers_mut().remove(AUTHORIZATION)))
-                });
-                let taken = layer.layer(take_header).oneshot(http::Request::new(Body::empty())).await;
-                taken.map(http::Response::into_body).map_err(oidc_failed)
-            }
+            Self::Oidc(oidc) => bearer(&oidc.token().await?).map(Some),
         }
     }
 }
@@ -90,7 +78,7 @@ fn authorization_of(user: &User) -> Result<Authorization> {
     let token = token_of(user)?;
     match (&user.auth_provider, token.is_empty(), user.username.is_empty()) {
         (_, false, false) => Err(problem!("the kubeconfig's user has both a token and a `username`; keep one")),
-        (_, false, true) => bearer(&token),
+        (_, false, true) => bearer(&token).map(Authorization::Fixed),
         (_, true, false) => {
             let login = BasicAuth { username: user.username.clone(), password: user.password.clone() };
             Ok(Authorization::Fixed(login.header()))
@@ -111,9 +99,9 @@ fn token_of(user: &User) -> Result<String> {
     }
 }
 
-fn bearer(token: &str) -> Result<Authorization> {
+fn bearer(token: &str) -> Result<HeaderValue> {
     let header = HeaderValue::try_from(format!("Bearer {}", token.trim()));
-    header.map(Authorization::Fixed).map_err(|_| problem!("the token has a line break or a control character in it"))
+    header.map_err(|_| problem!("the token has a line break or a control character in it"))
 }
 
 fn oidc(provider: &AuthProvider) -> Result<Authorization> {
@@ -121,17 +109,7 @@ fn oidc(provider: &AuthProvider) -> Result<Authorization> {
         return Err(problem!("the `auth-provider` {:?} is not supported, by kubectl either", provider.name)
             .help("use your provider's credential plugin, under `exec`"));
     }
-    let mut config = kube::Config::new(http::Uri::default());
-    config.auth_info.auth_provider = Some(AuthProviderConfig {
-        name: provider.name.clone(),
-        config: provider.config.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect(),
-        ..AuthProviderConfig::default()
-    });
-    Ok(config.auth_layer().map_err(oidc_failed)?.map_or(Authorization::None, Authorization::Oidc))
-}
-
-fn oidc_failed(error: impl std::fmt::Display) -> Diagnostic {
-    problem!("cannot log in with the `auth-provider`: {error}").help("run `kubectl version`, which saves a new token")
+    Ok(Authorization::Oidc(Oidc::new(provider)))
 }
 
 pub fn impersonation_headers(impersonation: &Impersonation) -> Result<HeaderMap> {

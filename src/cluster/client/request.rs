@@ -1,7 +1,6 @@
 //! One request to the API server, as a value.
 
 use http::{Method, header};
-use kube::client::Body;
 use serde_json::{Value, json};
 
 use super::address::{Collection, escaped};
@@ -123,15 +122,13 @@ impl Request {
         Self { accept: METADATA, ..self }
     }
 
-    pub(super) fn to_http(&self) -> http::Result<http::Request<Body>> {
+    pub(super) fn to_http(&self) -> http::Result<http::Request<String>> {
         let uri =
             if self.query.is_empty() { self.path.clone() } else { format!("{}?{}", self.path, self.query.join("&")) };
         let request = http::Request::builder().method(self.method.clone()).uri(uri).header(header::ACCEPT, self.accept);
         match &self.content {
-            Some(Content { media_type, text }) => {
-                request.header(header::CONTENT_TYPE, *media_type).body(text.clone().into_bytes().into())
-            }
-            None => request.body(Body::empty()),
+            Some(Content { media_type, text }) => request.header(header::CONTENT_TYPE, *media_type).body(text.clone()),
+            None => request.body(String::new()),
         }
     }
 }

@@ -465,3 +465,33 @@ fn a_plugin_can_ask_on_the_terminal() {
     assert_eq!(bench.gateway.take_seen()[0].credentials, ["authorization: Bearer hush"]);
     assert_eq!(bench.runs()[0]["info"]["spec"]["interactive"], true);
 }
+
+#[test]
+#[ignore = "needs kubectl and openssl"]
+fn an_expired_id_token_is_renewed_as_kubectl_renews_it() {
+    let issuer = Server::start(|request| {
+        let host =
+            request.iter().find_map(|line| line.to_lowercase().strip_prefix("host: ").map(str::to_owned)).unwrap();
+        let form = Vec::from_iter(request.last().unwrap().split('&'));
+        let is_known = ["refresh_token=hush%2B1", "client_secret=hush-2"].iter().all(|field| form.contains(field));
+        let (status, answer) = if request[0].starts_with("GET /realm/.well-known/openid-configuration") {
+            ("200 OK", json!({"token_endpoint": format!("http://{host}/token")}))
+        } else if is_known {
+            ("200 OK", json!({"access_token": "a", "id_token": "e30.eyJleHAiOjk5OTk5OTk5OTl9.hush"}))
+        } else {
+            ("401 Unauthorized", json!({"error": "invalid_client"}))
+        };
+        (format!("{status}\r\nContent-Type: application/json"), answer.to_string().into())
+    });
+    let user = |secret: &str| {
+        let client = format!("idp-issuer-url: '{}/realm', client-id: a, client-secret: {secret}", issuer.url);
+        format!(
+            "auth-provider: {{name: oidc, config: {{{client}, id-token: e30.eyJleHAiOjF9.hush, refresh-token: hush+1}}}}"
+        )
+    };
+    let bench = Bench::new();
+    // kubectl saves the new token, so it goes second.
+    let ours = bench.configure(TRUSTING, &user("hush-2")).ours("").seen;
+    assert!(ours.is_some() && ours == bench.kubectl("").seen);
+    bench.configure(TRUSTING, &user("hush-3")).both_refuse("invalid_client");
+}

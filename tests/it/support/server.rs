@@ -1,6 +1,6 @@
 //! An HTTP server on loopback, for answers that a real one cannot be made to give on cue.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -31,15 +31,19 @@ impl Server {
         })
     }
 
-    /// `answer` gives the status and the body for the lines of a request's head.
-    fn start(answer: impl Fn(&[String]) -> (String, Vec<u8>) + Send + 'static) -> Self {
+    /// `answer` gives the status and the body for the lines of a request's head, with its body as a last one.
+    pub fn start(answer: impl Fn(&[String]) -> (String, Vec<u8>) + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
         let requests = Arc::clone(&server.requests);
         std::thread::spawn(move || {
             for mut connection in listener.incoming().flatten() {
-                let lines = BufReader::new(&connection).lines().map_while(Result::ok);
-                let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+                let mut reader = BufReader::new(&connection);
+                let mut head: Vec<String> =
+                    (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+                let length =
+                    head.iter().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+                head.extend(length.map(|length| std::io::read_to_string(reader.take(length)).unwrap()));
                 requests.lock().unwrap().extend(head.first().cloned());
                 let (status, body) = answer(&head);
                 let start = format!("HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len());
