@@ -27,6 +27,9 @@ pub async fn watch(
     confirmation: Confirmation,
     report: &Rc<Report>,
 ) -> Result<Status> {
+    // Huge pages make a build faster, but a watch would hold on to them all day. A refusal costs only that memory.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     for folder in std::iter::once(&invocation.source.folder).chain(&invocation.more_folders) {
         Loader::of_disk().open_folder(folder, Reach::OwnFolder)?;
     }

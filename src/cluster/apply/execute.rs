@@ -13,7 +13,7 @@ use super::plan::{Action, Patch, Plan, Step, Write};
 use super::rejection;
 use super::write::Writer;
 use crate::change::Key;
-use crate::cluster::client::{Cluster, Detail, Fetched, IN_FLIGHT};
+use crate::cluster::client::{Cluster, Detail, Fetched};
 use crate::cluster::failure::{Failure, Result};
 use crate::cluster::live::Live;
 use crate::cluster::stage::Stage;
@@ -112,15 +112,18 @@ impl Execution<'_> {
         let all_steps = &self.plan.steps;
         let created_early = write_ahead(self.writer.cluster, self.stores.inventory(), all_steps).await?;
         for batch in positions.chunk_by(|a, b| turn_of(&all_steps[*a]) == turn_of(&all_steps[*b])) {
-            let at_once = if turn_of(&all_steps[batch[0]]).is_patch { 1 } else { IN_FLIGHT };
-            let sends = batch.iter().map(|position| self.send_counted(&all_steps[*position], positions.len()));
-            let results: Vec<Option<StepResult>> = futures::stream::iter(sends).buffered(at_once).collect().await;
-            for (position, result) in batch.iter().zip(results) {
+            let at_once =
+                if turn_of(&all_steps[batch[0]]).is_patch { 1 } else { self.writer.cluster.api().concurrency() };
+            let send =
+                async |position: &usize| (*position, self.send_counted(&all_steps[*position], positions.len()).await);
+            let results: BTreeMap<usize, _> =
+                futures::stream::iter(batch).map(send).buffer_unordered(at_once).collect().await;
+            for (position, result) in results {
                 let Some(mut result) = result else { continue };
-                if created_early.as_ref() == Some(&all_steps[*position].key) && result.live.is_some() {
+                if created_early.as_ref() == Some(&all_steps[position].key) && result.live.is_some() {
                     result.change = Change::Created;
                 }
-                self.conclude(*position, result);
+                self.conclude(position, result);
             }
             if let Some(outage) = self.outage.take() {
                 return Err(outage);

@@ -1,6 +1,4 @@
 //! Sending requests to the API server, as raw JSON, with timeouts and retries that can be seen.
-//!
-//! `kube`'s typed layer would drop misspelt fields, hide the server's warnings and retry in silence.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -8,7 +6,6 @@ use std::time::Duration;
 use http::response::Parts;
 use http::{StatusCode, header};
 use serde_json::Value;
-use tokio::sync::Semaphore;
 use tokio::time::Instant;
 
 use super::address::Collection;
@@ -16,13 +13,12 @@ use super::connection::{ConnectionFlags, Destination};
 use super::error::{ApiError, ApiResult, IgnoreStatus};
 use super::outage;
 use super::request::{Detail, Request};
-use super::session::{Delivery, Session};
+use super::session::Session;
+use super::transport::Delivery;
+use super::window::Window;
 use crate::cluster::failure::Result;
 use crate::cluster::json::text;
 use crate::event::{Event, Events};
-
-/// More than this gains nothing, and takes a shared server's time from others.
-pub const IN_FLIGHT: usize = 8;
 
 const PAGE_SIZE: &str = "500";
 
@@ -41,7 +37,7 @@ enum Retries {
 pub struct Api {
     session: Session,
     events: Events,
-    slots: Semaphore,
+    window: Window,
     /// When a retry was last reported, so that it is not repeated for each of the requests in flight.
     last_retry: Cell<Option<Instant>>,
 }
@@ -62,11 +58,16 @@ struct FailedTry {
 impl Api {
     pub async fn connect(flags: &ConnectionFlags, events: Events) -> Result<Self> {
         let session = Session::start(flags).await?;
-        Ok(Self { session, events, slots: Semaphore::new(IN_FLIGHT), last_retry: Cell::new(None) })
+        Ok(Self { session, events, window: Window::default(), last_retry: Cell::new(None) })
     }
 
     pub fn destination(&self) -> &Destination {
         self.session.destination()
+    }
+
+    /// How many requests it would send at once.
+    pub fn concurrency(&self) -> usize {
+        self.window.size()
     }
 
     pub(super) fn session(&self) -> &Session {
@@ -182,8 +183,14 @@ impl Api {
     }
 
     async fn send_once(&self, request: &Request) -> Result<Response, FailedTry> {
-        let _slot = self.slots.acquire().await;
+        let _slot = self.window.enter().await;
+        let started = Instant::now();
         let (head, body) = self.exchange(request).await.map_err(|error| FailedTry { error, retry_after: None })?;
+        if head.status == StatusCode::TOO_MANY_REQUESTS {
+            self.window.note_busy();
+        } else {
+            self.window.note_answer(started.elapsed(), head.version);
+        }
         if !head.status.is_success() || body.is_null() {
             return Err(FailedTry {
                 error: ApiError::from_response(head.status, body),

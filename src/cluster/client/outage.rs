@@ -11,7 +11,7 @@ use super::address::Collection;
 use super::api::Api;
 use super::error::{ApiError, ApiResult};
 use super::request::{Detail, Request};
-use super::session::Delivery;
+use super::transport::Delivery;
 
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 

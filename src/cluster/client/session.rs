@@ -17,7 +17,7 @@ use super::credentials::{Authorization, Credentials, impersonation_headers};
 use super::error::{ApiError, ApiResult};
 use super::plugin::Keyboard;
 use super::request::Request;
-use super::transport::{self, Transport};
+use super::transport::{self, Delivery, Transport};
 use crate::cluster::failure::{self, Failure};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::source::is_loopback;
@@ -49,14 +49,6 @@ pub struct Login {
 struct FailedLogin {
     error: ApiError,
     at: Instant,
-}
-
-/// Whether a response may be compressed, where the settings allow it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Delivery {
-    Whole,
-    /// A gateway that compresses may hold an event back until it has more.
-    Streamed,
 }
 
 impl Session {
@@ -157,6 +149,9 @@ impl Session {
             login.expire_soon();
             return ApiError::NoAccess(format!("cannot connect to {place}: {cause}"));
         }
+        if transport::is_unanswered_ping(error) {
+            self.timeouts.notify_waiters();
+        }
         let mut cause = transport::causes(error).last().unwrap_or(error).to_string();
         for noise in [" (os error", " without sending TLS"] {
             cause.truncate(cause.find(noise).unwrap_or(cause.len()));
@@ -180,7 +175,7 @@ impl Session {
                 return Err(login_failed(&error));
             }
         }
-        login.transport.send(request).await.map_err(|error| self.unreachable(&*error))
+        login.transport.send(request, delivery).await.map_err(|error| self.unreachable(&*error))
     }
 }
 
@@ -199,7 +194,7 @@ impl Login {
         self.expires.set(Some(self.expires.get().map_or(soon, |planned| planned.min(soon))));
     }
 
-    fn addressed(&self, request: &Request, delivery: Delivery) -> http::Result<http::Request<kube::client::Body>> {
+    fn addressed(&self, request: &Request, delivery: Delivery) -> http::Result<http::Request<String>> {
         let server = &self.settings.route.server.uri;
         let mut request = request.to_http()?;
         *request.uri_mut() = format!("{}{}", server.to_string().trim_end_matches('/'), request.uri()).parse()?;

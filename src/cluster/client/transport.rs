@@ -1,4 +1,7 @@
-//! Connections to the server: through a proxy if there is one, then TLS, kept in a pool.
+//! Connections to the server: through a proxy if there is one, then TLS, kept in pools.
+//!
+//! Requests share one connection if the server speaks HTTP/2. Each stream has one of its own, since a server
+//! takes only so many on a connection, and requests would wait behind watches that never end.
 
 use std::cell::RefCell;
 use std::error::Error;
@@ -6,9 +9,9 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use http::{HeaderValue, Uri, header};
+use http::{HeaderValue, Uri, Version, header};
 use hyper::rt::{Read, ReadBufCursor, Write};
-use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
+use hyper_rustls::{FixedServerNameResolver, HttpsConnectorBuilder};
 use hyper_util::client::legacy::Client;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::legacy::connect::{Connected, Connection, HttpConnector};
@@ -27,6 +30,18 @@ use crate::diagnostic::{Result, problem};
 /// Keeps a router from forgetting a quiet connection.
 const KEEPALIVE: Duration = Duration::from_secs(30);
 
+/// While a request waits, a ping tells a slow server from a dead connection. An idle one gets none.
+const PING_AFTER: Duration = Duration::from_secs(5);
+const PING_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// How a response comes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delivery {
+    Whole,
+    /// Never compressed, since a gateway that compresses may hold an event back until it has more.
+    Streamed,
+}
+
 /// How to reach a server, and how to know it.
 #[derive(Clone)]
 pub struct Route {
@@ -38,15 +53,19 @@ pub struct Route {
 }
 
 type Dialer = BoxCloneSyncService<Uri, Stream, BoxError>;
-type Pool = Client<Dialer, kube::client::Body>;
 
 // hyper-util does not export these types by name.
 type TunnelError = <Tunnel<HttpConnector> as Service<Uri>>::Error;
 type SocksError = <SocksV5<Dialer> as Service<Uri>>::Error;
 
-pub struct Transport {
+struct Pool {
     dialer: Dialer,
-    pool: RefCell<Pool>,
+    client: RefCell<Client<Dialer, String>>,
+}
+
+pub struct Transport {
+    for_requests: Pool,
+    for_streams: Pool,
     /// For a proxy that is given each request, and not asked for a tunnel.
     proxy_authorization: Option<HeaderValue>,
 }
@@ -55,55 +74,94 @@ impl Transport {
     pub fn new(route: &Route, identity: Option<CertifiedKey>) -> Result<Self> {
         let uses_tls = route.server.is_https() || route.proxy.as_ref().is_some_and(Url::is_https);
         let tls = if uses_tls { Some(tls::client_config(&route.trust, identity)?) } else { None };
-        let secure = |plain: Dialer| match &tls {
-            Some(tls) => dialer(with_tls(plain, tls, route), Peer::Server),
-            None => plain,
-        };
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        tcp.set_keepalive(Some(KEEPALIVE));
-        let tcp = dialer(tcp, Peer::Server);
-
-        let mut proxy_authorization = None;
-        let dialer = match &route.proxy {
-            None => secure(tcp),
-            Some(proxy) if proxy.scheme().starts_with("socks") => secure(through_socks(tcp, proxy)?),
-            // As in Go, a proxy's certificate is held to the same rules as the server's.
-            Some(proxy) if route.server.is_https() => secure(through_tunnel(secure(tcp), proxy)),
-            Some(proxy) => {
-                proxy_authorization = proxy.login.as_ref().map(BasicAuth::header);
-                let proxy = proxy.uri.clone();
-                dialer(secure(tcp).map_request(move |_: Uri| proxy.clone()), Peer::Proxy)
-            }
-        };
-        Ok(Self { pool: pool(&dialer).into(), dialer, proxy_authorization })
+        // kubectl has this switch for a gateway that mishandles HTTP/2.
+        let is_http2_off = std::env::var_os("DISABLE_HTTP2").is_some_and(|value| !value.is_empty());
+        let newest = if is_http2_off { Version::HTTP_11 } else { Version::HTTP_2 };
+        let plain_proxy = route.proxy.as_ref().filter(|proxy| !route.server.is_https() && !is_socks(proxy));
+        Ok(Self {
+            for_requests: Pool::new(dialer_for(route, tls.as_ref(), newest)?),
+            for_streams: Pool::new(dialer_for(route, tls.as_ref(), Version::HTTP_11)?),
+            proxy_authorization: plain_proxy.and_then(|proxy| proxy.login.as_ref()).map(BasicAuth::header),
+        })
     }
 
-    pub async fn send(&self, mut request: http::Request<kube::client::Body>) -> Result<http::Response<Body>, BoxError> {
+    pub async fn send(
+        &self,
+        mut request: http::Request<String>,
+        delivery: Delivery,
+    ) -> Result<http::Response<Body>, BoxError> {
         if let Some(authorization) = &self.proxy_authorization {
             request.headers_mut().insert(header::PROXY_AUTHORIZATION, authorization.clone());
         }
-        let response = self.pool.borrow().request(request);
+        let pool = if delivery == Delivery::Whole { &self.for_requests } else { &self.for_streams };
+        let response = pool.client.borrow().request(request);
         Ok(Body::of(response.await?))
     }
 
     /// Later requests get new connections. Those in flight keep theirs.
     pub fn drop_pool(&self) {
-        self.pool.replace(pool(&self.dialer));
+        for pool in [&self.for_requests, &self.for_streams] {
+            pool.client.replace(client(&pool.dialer));
+        }
     }
 }
 
-fn pool(dialer: &Dialer) -> Pool {
-    Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(dialer.clone())
+impl Pool {
+    fn new(dialer: Dialer) -> Self {
+        Self { client: client(&dialer).into(), dialer }
+    }
 }
 
-fn with_tls(plain: Dialer, tls: &ClientConfig, route: &Route) -> HttpsConnector<Dialer> {
+fn client(dialer: &Dialer) -> Client<Dialer, String> {
+    Client::builder(TokioExecutor::new())
+        .timer(TokioTimer::new())
+        .pool_timer(TokioTimer::new())
+        .http2_keep_alive_interval(PING_AFTER)
+        .http2_keep_alive_timeout(PING_TIMEOUT)
+        .build(dialer.clone())
+}
+
+fn is_socks(proxy: &Url) -> bool {
+    proxy.scheme().starts_with("socks")
+}
+
+/// The server is offered HTTP up to `newest`. A proxy always gets HTTP/1.1.
+fn dialer_for(route: &Route, tls: Option<&ClientConfig>, newest: Version) -> Result<Dialer> {
+    let secure = |plain: Dialer, newest| match tls {
+        Some(tls) => with_tls(plain, tls, route, newest),
+        None => plain,
+    };
+    let mut tcp = HttpConnector::new();
+    tcp.enforce_http(false);
+    tcp.set_nodelay(true);
+    tcp.set_keepalive(Some(KEEPALIVE));
+    let tcp = dialer(tcp, Peer::Server);
+    Ok(match &route.proxy {
+        None => secure(tcp, newest),
+        Some(proxy) if is_socks(proxy) => secure(through_socks(tcp, proxy)?, newest),
+        // As in Go, a proxy's certificate is held to the same rules as the server's.
+        Some(proxy) if route.server.is_https() => secure(through_tunnel(secure(tcp, Version::HTTP_11), proxy), newest),
+        Some(proxy) => {
+            let proxy = proxy.uri.clone();
+            dialer(secure(tcp, Version::HTTP_11).map_request(move |_: Uri| proxy.clone()), Peer::Proxy)
+        }
+    })
+}
+
+fn with_tls(plain: Dialer, tls: &ClientConfig, route: &Route, newest: Version) -> Dialer {
     let mut builder = HttpsConnectorBuilder::new().with_tls_config(tls.clone()).https_or_http();
     if let Some(name) = &route.tls_server_name {
         builder = builder.with_server_name_resolver(FixedServerNameResolver::new(name.clone()));
     }
-    builder.enable_http1().wrap_connector(plain)
+    let connector = if newest == Version::HTTP_2 {
+        builder.enable_all_versions().wrap_connector(plain)
+    } else {
+        builder.enable_http1().wrap_connector(plain)
+    };
+    Dialer::new(connector.map_response(|io| {
+        let peer = if io.connected().is_negotiated_h2() { Peer::Http2Server } else { Peer::Server };
+        Stream { io: Box::new(io), peer }
+    }))
 }
 
 fn through_tunnel(to_proxy: Dialer, proxy: &Url) -> Dialer {
@@ -163,10 +221,15 @@ pub fn lasting_cause(error: &(dyn Error + 'static)) -> Option<String> {
     })
 }
 
+pub fn is_unanswered_ping(error: &(dyn Error + 'static)) -> bool {
+    causes(error).any(|cause| cause.downcast_ref().is_some_and(hyper::Error::is_timeout))
+}
+
 /// Who reads the requests on a connection. A proxy needs the whole URL in each.
 #[derive(Clone, Copy, PartialEq)]
 enum Peer {
     Server,
+    Http2Server,
     Proxy,
 }
 
@@ -189,7 +252,11 @@ where
 
 impl Connection for Stream {
     fn connected(&self) -> Connected {
-        Connected::new().proxy(self.peer == Peer::Proxy)
+        match self.peer {
+            Peer::Server => Connected::new(),
+            Peer::Http2Server => Connected::new().negotiated_h2(),
+            Peer::Proxy => Connected::new().proxy(true),
+        }
     }
 }
 

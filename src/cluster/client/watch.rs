@@ -14,7 +14,8 @@ use super::api::Api;
 use super::connection::DEFAULT_TIMEOUT;
 use super::error::{ApiError, ApiResult};
 use super::request::Request;
-use super::session::{Delivery, Session};
+use super::session::Session;
+use super::transport::Delivery;
 use crate::cluster::json::{items, text};
 
 /// The server counts in whole seconds, and its last word needs time to arrive.
