@@ -53,7 +53,8 @@ pub fn is_our_creation(entry: &Entry, live: &Live, manager: &str) -> bool {
 /// An entry with no uid proves nothing by itself: it was written before a request whose answer we
 /// never heard. The object has to show that it came from that request.
 fn was_created_by_killed_run(entry: &Entry, live: &Live, manager: &str) -> bool {
-    let was_created_in_time = entry.creating_until.is_some_and(|deadline| live.birth.time <= deadline);
+    let was_created_in_time = entry.creating_until.is_some_and(|deadline| live.birth.time <= deadline)
+        && entry.creating_since.is_none_or(|start| start <= live.birth.time);
     let has_no_other_creator = live.birth.managers.iter().all(|early| early == manager);
     was_created_in_time && has_no_other_creator && (live.was_applied_by(manager) || live.birth.is_bare)
 }
@@ -94,6 +95,13 @@ mod tests {
             ("adopted", Entry { created: false, ..created("u") }, live(), Some(Objection::NotOurCreation)),
             ("created again", created("earlier"), live(), Some(Objection::NotOurCreation)),
             ("killed while creating", creating(), born(99, DEFAULT_MANAGER), None),
+            ("entered early", Entry { creating_since: Some(99), ..creating() }, born(99, DEFAULT_MANAGER), None),
+            (
+                "there before it was entered",
+                Entry { creating_since: Some(99), ..creating() },
+                born(98, DEFAULT_MANAGER),
+                Some(Objection::NotOurCreation),
+            ),
             ("created by another meanwhile", creating(), born(99, "helm"), Some(Objection::NotOurCreation)),
             ("created by a later run", creating(), born(101, DEFAULT_MANAGER), Some(Objection::NotOurCreation)),
             ("no uid and no time", created(""), born(99, DEFAULT_MANAGER), Some(Objection::NotOurCreation)),

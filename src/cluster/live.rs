@@ -19,6 +19,10 @@ pub const SERVER_SIDE_MANAGER: &str = "kubectl";
 pub struct Live {
     pub uid: Text,
     pub resource_version: Text,
+    /// Counts the changes to all but its metadata and its status. Some kinds have none.
+    pub generation: Option<i64>,
+    pub labels: Value,
+    pub annotations: Value,
     pub birth: Birth,
     /// The Flux Kustomization whose labels it has.
     pub flux_owner: Option<Owner>,
@@ -62,6 +66,9 @@ impl Live {
         Self {
             uid: text(object, "/metadata/uid").into(),
             resource_version: text(object, "/metadata/resourceVersion").into(),
+            generation: object["metadata"]["generation"].as_i64(),
+            labels: object["metadata"]["labels"].clone(),
+            annotations: object["metadata"]["annotations"].clone(),
             birth: Birth::of(object),
             flux_owner: Owner::from_labels(object),
             applies: applies.cloned().collect(),

@@ -31,13 +31,13 @@ mod task;
 
 pub use apply::{
     ChangeSet, LastChange, Memory, Plan, Remedy, Siblings, differences, drop_idle_writes, execute, is_patch_only,
-    locate, observe, plan,
+    locate, observe, observe_and_enter, plan,
 };
 pub use client::{Address, Cluster, ConnectionFlags, Destination, read_kubeconfig};
 pub use failure::{Failure, Result};
 pub use health::{Criteria, Readiness, Rollouts, address_of_check, has_rollout, lacks_of};
 pub use hold::{BesideFlux, HoldOn, Holder, Holds, Release};
-pub use inventory::{Identity, Namespaces, Search, Takeover, Target, Variables};
+pub use inventory::{EarlierInventories, Identity, Namespaces, Search, Takeover, Target, Variables};
 pub use monitor::{Logs, Monitor};
 pub use overview::{Health, InventoryState, Overview, find_inventory, overview};
 pub use owner::Owner;

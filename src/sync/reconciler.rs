@@ -297,7 +297,18 @@ impl Reconciler {
     }
 
     async fn plan<'a>(&mut self, rendered: &'a Rendered) -> Result<Planned<'a>> {
-        let observed = cluster::observe(&self.cluster, rendered, &self.memory).await?;
+        let observe = async {
+            match &self.stores {
+                Some(stores) => {
+                    cluster::observe_and_enter(&self.cluster, rendered, &self.memory, stores.inventory()).await
+                }
+                None => cluster::observe(&self.cluster, rendered, &self.memory).await,
+            }
+        };
+        let verify_holds = async { if self.memory.resends_all() { Ok(()) } else { self.holds.verify().await } };
+        let (observed, holds) = futures::join!(observe, verify_holds);
+        let observed = observed?;
+        holds?;
         let located = Located::new(&self.cluster, &self.options, rendered, observed.keys().collect());
         let stores = self.stores(&located).await?;
         let namespaces = located.namespaces;
@@ -314,7 +325,9 @@ impl Reconciler {
             stores.inventory().note_chosen(&located.namespaces);
             return Ok(Rc::clone(stores));
         }
-        let stores = located.open_stores(&self.cluster, &self.target, &self.options, Takeover::WithEdits).await?;
+        let earlier = &self.memory.siblings.inventories;
+        let stores =
+            located.open_stores(&self.cluster, &self.target, &self.options, Takeover::WithEdits, earlier).await?;
         if let Lifetime::Watch(watcher) = &self.lifetime {
             stores.inventory().begin_watch(watcher);
         }
@@ -325,8 +338,6 @@ impl Reconciler {
     async fn hold_or_refuse_flux(&mut self, plan: &Plan<'_>, rendered: &Rendered) -> Result<()> {
         if self.memory.resends_all() {
             self.holds.renew().await?;
-        } else {
-            self.holds.verify().await?;
         }
         let mut owners = plan.flux_owners();
         // The folder's own is held from the start, even if none of its objects changes yet. In a tree,

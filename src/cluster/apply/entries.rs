@@ -30,7 +30,12 @@ pub(super) async fn write_ahead(
     for step in steps {
         let write = step.action.as_write();
         if write.is_some_and(|write| write.live.is_none()) {
-            inventory.set(&step.key, Entry { created: true, creating_until, ..entry_for(inventory, step) });
+            let entry = Entry { created: true, creating_until, ..entry_for(inventory, step) };
+            if inventory.contents().get(&step.key).is_some_and(|early| is_still_good(early, &entry)) {
+                inventory.set_lazily(&step.key, entry);
+            } else {
+                inventory.set(&step.key, entry);
+            }
         }
         // Even if it is skipped or fails, another folder's prune must know that this one renders it.
         if let Some(uid) = &step.found
@@ -50,7 +55,13 @@ pub(super) async fn write_ahead(
     Ok(home.filter(|home| home.live.is_none()).map(|home| home.address.key.clone()))
 }
 
-fn creation_deadline(objects: usize) -> Option<i64> {
+/// Whether an entry that was made along with the look can stand for `entry`.
+fn is_still_good(early: &Entry, entry: &Entry) -> bool {
+    let with_time_lost = early.creating_until.map(|deadline| deadline + CREATION_SECONDS / 2);
+    early.creating_since.is_some() && with_time_lost >= entry.creating_until
+}
+
+pub(super) fn creation_deadline(objects: usize) -> Option<i64> {
     let extra = i64::try_from(objects).ok()? / CREATIONS_A_SECOND;
     Some(jiff::Timestamp::now().as_second() + CREATION_SECONDS + extra)
 }
@@ -106,9 +117,14 @@ pub(super) fn record(inventory: &InventoryStore, step: &Step<'_>, write: &Write,
     // Whoever may read the inventory could try guesses against a digest of a secret.
     let holds_secret = step.resource.object.is_secret() || !step.resource.secret_values.is_empty();
     let applied = if holds_secret { None } else { write.receipt(live) };
-    let entry = Entry { uid: live.uid.clone(), created, applied, ..entry_for(inventory, step) };
-    let only_receipt_differs = entry == Entry { applied: entry.applied.clone(), ..before };
-    if write.is_remembered && only_receipt_differs {
+    let applied_generation =
+        applied.as_ref().and_then(|receipt| write.generation_receipt(receipt, live)).unwrap_or_default();
+    let entry = Entry { uid: live.uid.clone(), created, applied, applied_generation, ..entry_for(inventory, step) };
+    let is_receipt_valid =
+        !entry.applied_generation.is_empty() && entry.applied_generation == before.applied_generation;
+    let only_receipt_differs = entry
+        == Entry { applied: entry.applied.clone(), applied_generation: entry.applied_generation.clone(), ..before };
+    if only_receipt_differs && (write.is_remembered || is_receipt_valid) {
         inventory.set_lazily(&step.key, entry);
     } else {
         inventory.set(&step.key, entry);

@@ -6,6 +6,7 @@
 mod blanks;
 mod body;
 mod change_set;
+mod early_entries;
 mod entries;
 mod execute;
 mod ignore;
@@ -17,6 +18,7 @@ mod observe;
 mod plan;
 mod predict;
 mod preview;
+mod receipt;
 mod recreate;
 mod refusal;
 mod rejection;
@@ -29,6 +31,7 @@ mod write;
 
 pub use body::is_patch_only;
 pub use change_set::ChangeSet;
+pub use early_entries::observe_and_enter;
 pub use execute::execute;
 pub use last_change::LastChange;
 pub use locate::locate;

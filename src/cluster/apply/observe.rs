@@ -94,6 +94,13 @@ impl Observation {
 }
 
 impl Observed {
+    pub(super) fn missing_keys(&self) -> impl Iterator<Item = &Key> {
+        self.objects.iter().filter_map(|observation| match observation {
+            Observation::Served { address, state: State::Missing } => Some(&address.key),
+            _ => None,
+        })
+    }
+
     /// The objects whose kinds the cluster has or is about to have.
     pub fn keys(&self) -> impl Iterator<Item = &Key> {
         self.objects.iter().filter_map(|observation| match observation {

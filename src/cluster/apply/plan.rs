@@ -17,7 +17,7 @@ use super::siblings::Siblings;
 use crate::change::{Key, Mask, Past};
 use crate::cluster::client::Address;
 use crate::cluster::deletion::{self, Purpose};
-use crate::cluster::inventory::{Inventory, Receipt, digest};
+use crate::cluster::inventory::Inventory;
 use crate::cluster::live::{Live, has_switch};
 use crate::cluster::owner::Owner;
 use crate::cluster::patch_only::missing_target;
@@ -107,15 +107,6 @@ impl Write {
             write.body = body;
         }
         write
-    }
-
-    /// What the inventory keeps to know this write again. A Secret's could be used to guess it.
-    pub fn receipt(&self, live: &Live) -> Option<Receipt> {
-        if self.address.key.kind == "Secret" {
-            return None;
-        }
-        let digest = digest(&[&self.manager, &self.body.to_string()]).into();
-        Some(Receipt { resource_version: live.resource_version.clone(), digest })
     }
 }
 
@@ -374,9 +365,7 @@ impl Planner<'_> {
         if self.resend_all || write.is_rerun {
             return false;
         }
-        let receipt = self.inventory.get(&write.address.key).and_then(|entry| entry.applied.as_ref());
-        let (Some(receipt), Some(live)) = (receipt, &write.live) else { return false };
-        write.receipt(live).as_ref() == Some(receipt)
+        self.inventory.get(&write.address.key).is_some_and(|entry| write.is_shown_by(entry))
     }
 }
 

@@ -87,6 +87,9 @@ pub struct Entry {
     /// With no uid: the time, in seconds, after which the run that wrote this cannot have created it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub creating_until: Option<i64>,
+    /// Set if it was entered before a look had shown that it is missing: the time before which that run cannot have created it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub creating_since: Option<i64>,
     /// Differs each time that another run passes the object on, so that a write over it is noticed.
     #[serde(skip_serializing_if = "Text::is_empty")]
     pub handover: Text,
@@ -97,6 +100,9 @@ pub struct Entry {
     pub file: Text,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub applied: Option<Receipt>,
+    /// The same as one digest, which a write of the object's status leaves valid.
+    #[serde(skip_serializing_if = "Text::is_empty")]
+    pub applied_generation: Text,
     /// Whether a secret has ever been substituted in it. Its live state may still hold that value.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub had_secret: bool,
