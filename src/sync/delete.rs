@@ -44,7 +44,7 @@ impl Deletion {
         }
         let mut edges = order::edges(parts, Setting::Off);
         order::add_providers(parts, &mut edges);
-        let mut targets = Vec::new();
+        let (mut targets, earlier) = (Vec::new(), Default::default());
         for position in order::in_order(&edges).into_iter().rev() {
             let label = parts[position].label.clone();
             let rendered = match &parts[position].outcome {
@@ -63,7 +63,7 @@ impl Deletion {
             let target = setup.targets.of(rendered)?;
             let keys = cluster::locate(cluster, rendered).await?;
             let located = Located::new(cluster, &options, rendered, keys.iter().collect());
-            let stores = located.open_stores(cluster, &target, &options, Takeover::OfSameObjects).await?;
+            let stores = located.open_stores(cluster, &target, &options, Takeover::OfSameObjects, &earlier).await?;
             let only = (target.identity == Identity::Stream).then(|| keys.into_iter().collect());
             let needed = edges[position].iter().filter(|edge| !matches!(edge.reason, Reason::Parent));
             targets.push(Doomed {

@@ -36,7 +36,7 @@ async fn open_stores(cluster: &Rc<Cluster>, target: &Target, options: &Options, 
     // Only to look: releasing changes no inventory.
     let options = Options { mode: Mode::DryRun, namespace_flag: NamespaceFlag::Absent, ..options.clone() };
     Located::new(cluster, &options, rendered, keys.iter().collect())
-        .open_stores(cluster, target, &options, Takeover::OfSameObjects)
+        .open_stores(cluster, target, &options, Takeover::OfSameObjects, &Default::default())
         .await
 }
 

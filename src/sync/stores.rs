@@ -8,7 +8,9 @@ use super::options::{NamespaceFlag, Options};
 use super::render::Renders;
 use super::setup::Setup;
 use crate::change::Key;
-use crate::cluster::{Cluster, Failure, Namespaces, Owner, Result, Search, Stores, Takeover, Target};
+use crate::cluster::{
+    Cluster, EarlierInventories, Failure, Namespaces, Owner, Result, Search, Stores, Takeover, Target,
+};
 use crate::diagnostic::{Diagnostic, Mark, problem};
 use crate::render::Rendered;
 use crate::yaml::Text;
@@ -73,6 +75,7 @@ impl<'a> Located<'a> {
         target: &Target,
         options: &Options,
         takeover: Takeover,
+        earlier: &EarlierInventories,
     ) -> Result<Stores> {
         let Some(inventory) = &options.inventory else {
             self.check_namespace_flag(cluster, options, |_| false)?;
@@ -92,6 +95,7 @@ impl<'a> Located<'a> {
             variables: options.variables,
             spec_file: self.rendered.spec.as_ref().and_then(|spec| spec.mark.as_ref()).map(Mark::path),
             takeover,
+            earlier,
         };
         let found = search.run(cluster).await?;
         self.check_namespace_flag(cluster, options, |namespace| found.lists_objects_in(namespace))?;

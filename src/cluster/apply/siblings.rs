@@ -9,6 +9,7 @@ use super::change_set::ChangeSet;
 use super::plan::Plan;
 use crate::change::Key;
 use crate::cluster::client::ApiResource;
+use crate::cluster::inventory::EarlierInventories;
 use crate::event::{APPLIED_FROM_TREE, Change};
 use crate::flux::SyncSettings;
 use crate::kustomize::Object;
@@ -21,6 +22,7 @@ pub struct Siblings {
     pub broken: Option<String>,
     /// The Flux Kustomizations whose work this run does. `None` unless it applies a whole tree.
     replaced: Option<FxHashSet<Key>>,
+    pub inventories: EarlierInventories,
     keys: OnceCell<FxHashSet<Key>>,
     foreseen: RefCell<Foreseen>,
 }

@@ -20,7 +20,7 @@ pub use identity::{Identity, Target};
 pub use namespaces::{Namespaces, Variables};
 pub use others::{Bequest, OtherInventories, all_inventories, hand_over};
 pub use repository::Fingerprint;
-pub use search::{Found, Search, Takeover};
+pub use search::{EarlierInventories, Found, Search, Takeover};
 pub use store::InventoryStore;
 
 /// A short digest of several texts. Stored names and labels are made of these.

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
+use tokio::sync::OnceCell;
 
 use super::contents::Inventory;
 use super::digest;
@@ -14,7 +15,7 @@ use super::format::{self, Header, Location};
 use super::identity::{Identity, Target};
 use super::listing::{cannot, list, list_where_allowed};
 use super::namespaces::{Namespaces, Variables};
-use super::others::all_inventories;
+use super::others::{OtherInventories, all_inventories};
 use super::placement::{LastRun, Placement};
 use crate::change::Key;
 use crate::cluster::client::Cluster;
@@ -42,7 +43,12 @@ pub struct Search<'a> {
     pub variables: Variables,
     pub spec_file: Option<&'a Path>,
     pub takeover: Takeover,
+    pub earlier: &'a EarlierInventories,
 }
+
+/// All that the cluster had when the first search of a tree needed them. They serve only for a hint.
+#[derive(Default)]
+pub struct EarlierInventories(OnceCell<OtherInventories>);
 
 /// When `--inventory NAME` takes over the inventory that the folder has without it.
 #[derive(Clone, Copy, PartialEq)]
@@ -291,7 +297,7 @@ impl Search<'_> {
     /// cannot be known, since another cluster's folder may have it.
     async fn mention_predecessors(&self, cluster: &Cluster) {
         let Some(name) = self.kustomization.map(Owner::to_string) else { return };
-        let Ok(all) = all_inventories(cluster).await else { return };
+        let Ok(all) = self.earlier.0.get_or_try_init(|| all_inventories(cluster)).await else { return };
         for other in all.all().iter().filter(|other| self.target.repository.is(&other.header().repository)) {
             let Header { kustomization: Some(their_name), target, .. } = other.header() else { continue };
             let has_half_the_identity = (*their_name == name) != (*target == self.target.label);

@@ -16,7 +16,14 @@ use crate::yaml::Text;
 pub struct Desired {
     positions: FxHashMap<Key, usize>,
     objects: Vec<Object>,
+    links: Vec<Link>,
     unrendered: Unrendered,
+}
+
+/// One object names another. Both are given by their positions.
+struct Link {
+    user: usize,
+    used: usize,
 }
 
 /// What becomes of an object that is no longer rendered and has no successor.
@@ -60,7 +67,11 @@ impl Desired {
     /// `positions` are those of the objects in `rendered`.
     pub fn new(rendered: &Rendered, positions: FxHashMap<Key, usize>, unrendered: Unrendered) -> Self {
         let objects = rendered.resources.iter().map(|resource| resource.object.clone()).collect();
-        Self { positions, objects, unrendered }
+        let mut links = Vec::new();
+        for (user, resource) in rendered.resources.iter().enumerate() {
+            links.extend(resource.uses.iter().map(|&used| Link { user, used }));
+        }
+        Self { positions, objects, links, unrendered }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -89,6 +100,21 @@ impl Desired {
 
     pub(super) fn objects(&self) -> &[Object] {
         &self.objects
+    }
+
+    /// The objects that name a generated object with one of these `stems`.
+    pub(super) fn users_of(&self, stems: &FxHashSet<Key>) -> Vec<(&Key, &Object)> {
+        let placed = || self.positions.iter().map(|(key, position)| (key, *position));
+        let has_stem = |(key, position): &(&Key, usize)| {
+            stem(&self.objects[*position]).is_some_and(|stem| stems.contains(&key.with_name(stem)))
+        };
+        let used = FxHashSet::from_iter(placed().filter(has_stem).map(|(_, position)| position));
+        let users =
+            FxHashSet::from_iter(self.links.iter().filter(|link| used.contains(&link.used)).map(|link| link.user));
+        placed()
+            .filter(|(_, position)| users.contains(position))
+            .map(|(key, position)| (key, &self.objects[position]))
+            .collect()
     }
 
     /// The generated objects, without their suffixes.

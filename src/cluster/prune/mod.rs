@@ -5,6 +5,7 @@
 
 mod candidates;
 mod execute;
+mod histories;
 mod in_use;
 mod removals;
 mod shared;
@@ -49,6 +50,9 @@ impl Pruner<'_> {
         if candidates.objects.iter().any(|candidate| !candidate.entry.created) {
             self.stores.inventory().refresh().await?;
             candidates.update(&self.stores.inventory().contents());
+        }
+        if let Some(desired) = self.scope.desired() {
+            histories::spare_remembered(self.cluster, desired, &mut candidates.objects).await;
         }
         let mut removals = self.examine(candidates.objects).await?;
         removals.rendered = self.scope.desired().map_or(0, |desired| desired.objects().len());

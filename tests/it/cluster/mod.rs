@@ -21,6 +21,7 @@ mod prune;
 mod recreation;
 mod remedies;
 mod removal;
+mod requests;
 pub mod rollout;
 mod secret_marks;
 mod secrets;
