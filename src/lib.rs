@@ -32,6 +32,8 @@ mod yaml;
 
 mod secrets;
 
+mod parallel;
+
 mod diagnostic;
 mod limits;
 #[cfg(test)]

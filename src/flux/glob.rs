@@ -7,6 +7,10 @@ use std::str::Chars;
 type Pattern<'a> = Peekable<Chars<'a>>;
 
 pub fn matches(name: &str, pattern: &str) -> bool {
+    let ending = pattern.strip_prefix('*').unwrap_or(pattern);
+    if !name.is_empty() && !ending.contains(['*', '?', '[', '\\']) {
+        return if ending == pattern { name == pattern } else { name.ends_with(ending) };
+    }
     matching_starts(name, pattern).last() == Some(&name.chars().count())
 }
 

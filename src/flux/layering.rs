@@ -4,7 +4,7 @@
 //! memory.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::source::{Archive, Placement, Source};
 use super::spec::Spec;
@@ -154,7 +154,7 @@ pub fn with_spec(
 ) -> Result<Kustomization> {
     let mut result = match layering {
         Layering::InPlace => own,
-        Layering::Overlay => Kustomization::on_top_of(Rc::new(own)),
+        Layering::Overlay => Kustomization::on_top_of(Arc::new(own)),
     };
     // Flux does this so that kustomize will not call the file empty.
     if layering == Layering::InPlace && result.resources.is_empty() && Kustomization::exists_in(loader, folder) {

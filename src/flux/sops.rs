@@ -3,7 +3,7 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use base64::Engine;
@@ -15,6 +15,7 @@ use super::spec::GROUP;
 use super::variables::decode_base64;
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem, shown};
 use crate::kustomize::{Decryptor, FileRole, Object};
+use crate::parallel::lock;
 use crate::secrets::Secrets;
 use crate::source::{File, program};
 use crate::yaml::{self, Dialect, Node, Scalar, Text};
@@ -245,20 +246,17 @@ impl Sops {
         Self { keys, secrets, results: Mutex::default() }
     }
 
-    fn results(&self) -> MutexGuard<'_, FxHashMap<Vec<u8>, Arc<[u8]>>> {
-        self.results.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn plain_text(&self, content: &[u8], input: Format, output: Format) -> Result<Arc<[u8]>> {
         if self.keys == Keys::None {
             return Ok(placeholder::for_encrypted_file(content, input)?.into_bytes().into());
         }
         let key = Sha256::new().chain_update([input as u8, output as u8]).chain_update(content).finalize().to_vec();
-        if let Some(plain) = self.results().get(&key) {
+        // One run at a time, since sops may ask for a passphrase or a touch of a key.
+        let mut results = lock(&self.results);
+        if let Some(plain) = results.get(&key) {
             return Ok(Arc::clone(plain));
         }
         let plain: Arc<[u8]> = run_sops(content, input, output)?.into();
-        let mut results = self.results();
         if results.len() >= KEPT_RESULTS {
             results.clear();
         }

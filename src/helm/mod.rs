@@ -10,7 +10,7 @@ mod output;
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub use chart::{Chart, Files};
 pub use complaint::{named_template, named_value};
@@ -20,6 +20,7 @@ pub use output::{Document, documents};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Result, problem};
+use crate::parallel::lock;
 use crate::source::{Network, cache_folder, program, short_digest, store_in_cache};
 use crate::yaml::{self, Node};
 
@@ -63,7 +64,7 @@ impl<T: Clone> Once<T> {
     }
 
     fn get(&self, name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        let slot = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default());
+        let slot = Arc::clone(lock(&self.0).entry(name.into()).or_default());
         slot.get_or_init(work).clone()
     }
 }

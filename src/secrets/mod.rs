@@ -9,7 +9,7 @@ mod reading;
 mod vocabulary;
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 pub use forms::is_credential_name;
 use index::Index;
@@ -18,6 +18,7 @@ use rustc_hash::FxHashSet;
 pub use vocabulary::is_common_word;
 
 use crate::diagnostic::path_ranges;
+use crate::parallel::lock;
 
 /// What stands for a secret.
 pub const MASK: &str = "***";
@@ -48,7 +49,7 @@ struct Generation {
 
 impl Secrets {
     fn lock(&self) -> MutexGuard<'_, Generations> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub fn add(&self, value: impl AsRef<[u8]>) {

@@ -41,9 +41,9 @@ impl<T> Cached<T> {
         result
     }
 
-    /// Whether there is a value, and its inputs are unchanged.
-    pub fn is_fresh(&self) -> bool {
-        self.0.as_ref().is_some_and(|kept| kept.inputs.are_fresh())
+    /// The value, if there is one and its inputs are unchanged.
+    pub fn fresh(&self) -> Option<&T> {
+        self.0.as_ref().filter(|kept| kept.inputs.are_fresh()).map(|kept| &kept.value)
     }
 
     pub fn clear(&mut self) {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::conflict::merge_conflict_in;
 use super::files::{Files, Kind, Listed, Stamp, Status};
 use crate::diagnostic::{Mark, SourceFile};
+use crate::parallel::lock;
 
 pub type Content = Result<Arc<[u8]>, String>;
 /// Sorted by name.
@@ -63,7 +64,7 @@ impl Entry {
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
-        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.seen)
     }
 
     pub fn content(&self, files: &dyn Files) -> Content {

@@ -2,7 +2,6 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -22,7 +21,7 @@ const MOST_NEIGHBOURS: usize = 10_000;
 pub struct Loader {
     pub tracker: Tracker,
     network: Network,
-    remotes: Rc<Remotes>,
+    remotes: Arc<Remotes>,
 }
 
 /// Which files a kustomization may read.
@@ -114,7 +113,7 @@ impl File {
 impl Loader {
     /// An offline loader.
     pub fn new(tracker: Tracker) -> Self {
-        Self { tracker, network: Network::Offline, remotes: Rc::default() }
+        Self { tracker, network: Network::Offline, remotes: Arc::default() }
     }
 
     /// An offline loader of the disk, for a look at it outside any render.
@@ -125,7 +124,7 @@ impl Loader {
     /// A loader with a tracker of its own, which shares this one's record and what it has fetched.
     pub fn for_render(&self, network: Network) -> Self {
         let tracker = Tracker::new(Arc::clone(self.tracker.record()));
-        Self { tracker, network, remotes: Rc::clone(&self.remotes) }
+        Self { tracker, network, remotes: Arc::clone(&self.remotes) }
     }
 
     pub fn network(&self) -> Network {

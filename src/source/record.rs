@@ -1,14 +1,14 @@
 //! The record of what has been seen: files, folder listings, links and missing paths.
 //!
 //! Each path is looked at once, and the answer is kept until a refresh finds that it is no longer
-//! true, or until nobody uses it. Renders fill the record on their thread, while the file watcher
+//! true, or until nobody uses it. Renders fill the record on their threads, while the file watcher
 //! asks about it and refreshes it on another.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +16,7 @@ use super::disk::Disk;
 use super::entry::{Compare, Entry, Listing, User};
 use super::files::{Files, Kind};
 use super::path::common_ancestor;
+use crate::parallel::lock;
 
 /// An entry is here exactly for as long as it is not stale.
 type Entries = FxHashMap<OsString, Arc<Entry>>;
@@ -23,12 +24,15 @@ type Entries = FxHashMap<OsString, Arc<Entry>>;
 pub struct Record {
     pub(super) files: Arc<dyn Files>,
     entries: Mutex<Entries>,
+    /// Shared by the renders while they examine new paths. The watcher waits for those, so that an event
+    /// for such a path is not taken for a stranger's.
+    examinations: RwLock<()>,
     version: AtomicU64,
 }
 
 impl Record {
     pub fn new(files: Arc<dyn Files>) -> Arc<Self> {
-        Arc::new(Self { files, entries: Mutex::default(), version: AtomicU64::new(0) })
+        Arc::new(Self { files, entries: Mutex::default(), examinations: RwLock::default(), version: AtomicU64::new(0) })
     }
 
     pub fn of_disk() -> Arc<Self> {
@@ -127,22 +131,23 @@ impl Record {
 
     /// The entry of a real path, which stays until that use is [released](Self::release).
     pub(super) fn acquire(&self, real: &Path, user: User) -> Arc<Entry> {
-        // The path is examined under the lock, so that an event for it is not taken for a stranger's.
-        let mut entries = self.entries();
-        if let Some(entry) = entries.get(real.as_os_str()) {
+        let used = |entry: &Arc<Entry>| {
             entry.add_use(user);
-            return Arc::clone(entry);
+            Arc::clone(entry)
+        };
+        if let Some(entry) = lock(&self.entries).get(real.as_os_str()) {
+            return used(entry);
         }
+        let _examining = self.examinations.read().unwrap_or_else(PoisonError::into_inner);
         let entry = Arc::new(Entry::examine(&*self.files, real));
-        entry.add_use(user);
-        entries.insert(real.as_os_str().to_owned(), Arc::clone(&entry));
+        let mut entries = lock(&self.entries);
         self.advance_version();
-        entry
+        used(entries.entry(real.as_os_str().to_owned()).or_insert(entry))
     }
 
     /// Acquires all of `known` again if none is stale, and gives whether it did.
     pub(super) fn acquire_if_fresh(&self, known: &[Arc<Entry>], user: User) -> bool {
-        let _entries = self.entries();
+        let _entries = lock(&self.entries);
         if known.iter().any(|entry| entry.is_stale()) {
             return false;
         }
@@ -153,7 +158,7 @@ impl Record {
     }
 
     pub(super) fn release(&self, used: &[Arc<Entry>], user: User) {
-        let mut entries = self.entries();
+        let mut entries = lock(&self.entries);
         for entry in used {
             entry.remove_use(user);
             if !entry.is_used_by(User::Render) && !entry.is_used_by(User::Outside) {
@@ -185,8 +190,9 @@ impl Record {
         self.version.fetch_add(1, Ordering::SeqCst);
     }
 
-    /// A render's panic ends the program through its caller, and need not panic the watcher too.
+    /// For the watcher.
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+        let _no_examination = self.examinations.write().unwrap_or_else(PoisonError::into_inner);
+        lock(&self.entries)
     }
 }

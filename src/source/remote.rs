@@ -1,9 +1,8 @@
 //! Remote repositories and files, kept in the user's cache folder and fetched once a run.
 
-use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -15,6 +14,7 @@ use super::git::git_in;
 use super::program;
 use super::repo_url::{RepoUrl, without_credentials};
 use crate::diagnostic::{Code, Diagnostic, Result, problem, shown, with_causes};
+use crate::parallel::lock;
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -26,10 +26,11 @@ pub enum Network {
     Offline,
 }
 
+/// Each is locked during a fetch, so that two renders do not fetch the same.
 #[derive(Default)]
 pub(super) struct Remotes {
-    clones: RefCell<FxHashMap<PathBuf, PathBuf>>,
-    downloads: RefCell<FxHashMap<String, Arc<[u8]>>>,
+    clones: Mutex<FxHashMap<PathBuf, PathBuf>>,
+    downloads: Mutex<FxHashMap<String, Arc<[u8]>>>,
 }
 
 /// The top of the cache, which may not exist yet. `v1` is the version of the layout.
@@ -76,7 +77,8 @@ pub fn store_in_cache(folder: &Path, name: &str, bytes: &[u8]) -> Result<()> {
 
 impl Remotes {
     pub fn download(&self, url: &str, network: Network) -> Result<Arc<[u8]>> {
-        if let Some(bytes) = self.downloads.borrow().get(url) {
+        let mut downloads = lock(&self.downloads);
+        if let Some(bytes) = downloads.get(url) {
             return Ok(Arc::clone(bytes));
         }
         let folder = cache_folder("http", &[url])?;
@@ -92,7 +94,7 @@ impl Remotes {
                 bytes.into()
             }
         };
-        self.downloads.borrow_mut().insert(url.to_owned(), Arc::clone(&bytes));
+        downloads.insert(url.to_owned(), Arc::clone(&bytes));
         Ok(bytes)
     }
 
@@ -100,7 +102,8 @@ impl Remotes {
     pub fn clone_of(&self, url: &RepoUrl, network: Network) -> Result<PathBuf> {
         let submodules = if url.submodules { "submodules" } else { "" };
         let folder = cache_folder("git", &[&url.repository, &url.reference, submodules])?;
-        if let Some(checkout) = self.clones.borrow().get(&folder) {
+        let mut clones = lock(&self.clones);
+        if let Some(checkout) = clones.get(&folder) {
             return Ok(checkout.clone());
         }
         let cached = fs::read_to_string(folder.join("commit"))
@@ -114,7 +117,7 @@ impl Remotes {
             })?,
         };
         let checkout = folder.join(commit);
-        self.clones.borrow_mut().insert(folder, checkout.clone());
+        clones.insert(folder, checkout.clone());
         Ok(checkout)
     }
 }
@@ -126,7 +129,7 @@ pub fn is_loopback(uri: &http::Uri) -> bool {
 }
 
 fn get(url: &str) -> Result<Vec<u8>, String> {
-    #[expect(deprecated, reason = "kube brings ring, which builds on every platform without cmake")]
+    #[expect(deprecated, reason = "ring builds on every platform without cmake")]
     let provider = rustls::crypto::ring::default_provider();
     let tls = ureq::tls::TlsConfig::builder()
         .root_certs(ureq::tls::RootCerts::PlatformVerifier)

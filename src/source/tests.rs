@@ -29,7 +29,7 @@ fn a_save_of_the_same_bytes_is_no_change() {
     assert_eq!(cached_text(&mut cached, &tracker, &Memory::path("a")), "1");
 
     assert!(record.refresh(&[memory.write("a", "1")]).is_empty());
-    assert!(cached.is_fresh());
+    assert!(cached.fresh().is_some());
     assert_eq!(record.refresh(&[memory.write("a", "2")]), [Memory::path("a")]);
     assert_eq!(cached_text(&mut cached, &tracker, &Memory::path("a")), "2");
 }
@@ -46,7 +46,7 @@ fn a_refresh_during_the_work_leaves_its_result_stale() {
         Ok::<_, Infallible>(before)
     };
     cached.get_or_try(&tracker, work).unwrap();
-    assert!(!cached.is_fresh());
+    assert!(cached.fresh().is_none());
     assert_eq!(cached_text(&mut cached, &tracker, &Memory::path("a")), "2");
 }
 

@@ -3,10 +3,9 @@
 //! Symbolic links are followed here and not by the system, so that every recorded path is a real
 //! place whose folder can be watched, and so that a link's own change is seen.
 
-use std::cell::RefCell;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashSet;
 
@@ -16,12 +15,13 @@ use super::path::{absolute, clean};
 use super::record::Record;
 use crate::diagnostic::Mark;
 use crate::limits;
+use crate::parallel::lock;
 
 pub struct Tracker {
     record: Arc<Record>,
     user: User,
     /// In the order of use, and once for each use.
-    used: RefCell<Vec<Arc<Entry>>>,
+    used: Mutex<Vec<Arc<Entry>>>,
     /// If so, nothing is ever released, and `used` would only grow for nothing.
     is_lasting: bool,
 }
@@ -57,11 +57,11 @@ impl Inputs {
         self.0.iter().all(|entry| entry.is_like(&other.entry(&entry.path), &*other.record.files))
     }
 
-    pub(super) fn are_fresh(&self) -> bool {
+    pub fn are_fresh(&self) -> bool {
         self.0.iter().all(|entry| !entry.is_stale())
     }
 
-    pub(super) fn extend(&mut self, more: Inputs) {
+    pub fn extend(&mut self, more: Inputs) {
         self.0.extend(more.0);
     }
 }
@@ -72,7 +72,7 @@ impl Tracker {
     }
 
     pub(super) fn for_user(record: Arc<Record>, user: User) -> Self {
-        Self { record, user, used: RefCell::default(), is_lasting: false }
+        Self { record, user, used: Mutex::default(), is_lasting: false }
     }
 
     /// A tracker of the same files with a record of its own, for reads that must not be watched.
@@ -82,7 +82,7 @@ impl Tracker {
 
     /// A tracker whose reads stay in `record` until they change. Nothing may be cached with it.
     pub fn lasting(record: Arc<Record>) -> Self {
-        Self { record, user: User::Render, used: RefCell::default(), is_lasting: true }
+        Self { record, user: User::Render, used: Mutex::default(), is_lasting: true }
     }
 
     pub fn record(&self) -> &Arc<Record> {
@@ -91,6 +91,9 @@ impl Tracker {
 
     /// Follows `path` from the real folder `base`.
     pub fn resolve(&self, base: &Path, path: &Path) -> Resolved {
+        if let Some(found) = self.resolve_name(base, path) {
+            return found;
+        }
         let wanted = clean(&base.join(path));
         let mut real = base.ancestors().find(|known| wanted.starts_with(known)).unwrap_or(Path::new("")).to_owned();
         let mut ahead = parts_last_first(wanted.strip_prefix(&real).unwrap_or(&wanted));
@@ -123,6 +126,15 @@ impl Tracker {
             }
         }
         Resolved { real, kind }
+    }
+
+    /// A short way for the commonest path: a name in the folder, which is no link.
+    fn resolve_name(&self, base: &Path, path: &Path) -> Option<Resolved> {
+        let mut parts = path.components().filter(|part| *part != Component::CurDir);
+        let (Some(Component::Normal(name)), None) = (parts.next(), parts.next()) else { return None };
+        let real = base.join(name);
+        let kind = self.kind(&real);
+        (!matches!(kind, Kind::Link(_))).then_some(Resolved { real, kind })
     }
 
     /// Follows `path` from the working folder.
@@ -166,41 +178,46 @@ impl Tracker {
     fn entry(&self, real: &Path) -> Arc<Entry> {
         let entry = self.record.acquire(real, self.user);
         if !self.is_lasting {
-            self.used.borrow_mut().push(Arc::clone(&entry));
+            lock(&self.used).push(Arc::clone(&entry));
         }
         entry
     }
 
     /// Runs `work`, and tells what it read.
     pub fn track<T>(&self, work: impl FnOnce() -> T) -> (T, Inputs) {
-        let start = self.used.borrow().len();
+        let start = lock(&self.used).len();
         let result = work();
-        let mut read = self.used.borrow()[start..].to_vec();
+        let mut read = lock(&self.used)[start..].to_vec();
         read.dedup_by(|a, b| Arc::ptr_eq(a, b));
         (result, Inputs(read))
     }
 
     /// Whether `inputs` are all unchanged. If so, they count as read again.
-    pub(super) fn reuse(&self, inputs: &Inputs) -> bool {
+    pub fn reuse(&self, inputs: &Inputs) -> bool {
         let are_fresh = self.record.acquire_if_fresh(&inputs.0, self.user);
         if are_fresh {
-            self.used.borrow_mut().extend_from_slice(&inputs.0);
+            lock(&self.used).extend_from_slice(&inputs.0);
         }
         are_fresh
     }
 
+    /// Counts what another tracker of the same record has read as read by this one.
+    pub fn absorb(&self, other: Tracker) {
+        lock(&self.used).append(&mut lock(&other.used));
+    }
+
     /// Takes over what an earlier render read and this one has not, so that it stays in the record.
     pub fn inherit(&self, earlier: Tracker) {
-        let mut used = self.used.borrow_mut();
+        let mut used = lock(&self.used);
         let mut known: FxHashSet<*const Entry> = used.iter().map(Arc::as_ptr).collect();
-        let mut left_over = earlier.used.borrow_mut();
+        let mut left_over = lock(&earlier.used);
         used.extend(left_over.extract_if(.., |entry| !entry.is_stale() && known.insert(Arc::as_ptr(entry))));
     }
 }
 
 impl Drop for Tracker {
     fn drop(&mut self) {
-        self.record.release(self.used.get_mut(), self.user);
+        self.record.release(&lock(&self.used), self.user);
     }
 }
 

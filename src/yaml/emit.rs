@@ -1,13 +1,12 @@
 //! From a normalized tree to the bytes that kustomize prints.
 
 use std::ops::Range;
-use std::thread;
 
 use super::node::{Node, Scalar};
 use super::quoting::{Context, is_multiline, wanted_style};
 use super::resolve::{Tag, float, float_text};
 use super::scalar_writer::Writer;
-use crate::limits::STACK_BYTES;
+use crate::parallel;
 
 const WIDTH: usize = 80;
 
@@ -20,32 +19,8 @@ pub fn emit(node: &Node) -> String {
 
 /// Documents with `---` between them. Many are written on several threads.
 pub fn emit_stream(nodes: &[&Node]) -> String {
-    const LEAST_FOR_A_THREAD: usize = 100;
-    if nodes.len() <= LEAST_FOR_A_THREAD {
-        return emit_in_turn(nodes);
-    }
-    let threads = thread::available_parallelism().map_or(1, usize::from);
-    let share_size = nodes.len().div_ceil(threads).max(LEAST_FOR_A_THREAD);
-    thread::scope(|scope| {
-        let mut workers = Vec::new();
-        for share in nodes.chunks(share_size) {
-            workers.push(thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || emit_in_turn(share)));
-        }
-        let mut texts = Vec::new();
-        for (worker, share) in workers.into_iter().zip(nodes.chunks(share_size)) {
-            match worker.map(|worker| worker.join()) {
-                Ok(Ok(text)) => texts.push(text),
-                // The thread could not be started, or did not finish.
-                _ => texts.push(emit_in_turn(share)),
-            }
-        }
-        texts.join("---\n")
-    })
-}
-
-fn emit_in_turn(nodes: &[&Node]) -> String {
-    let texts: Vec<String> = nodes.iter().copied().map(emit).collect();
-    texts.join("---\n")
+    const LEAST_FOR_A_THREAD: usize = 50;
+    parallel::map(nodes.iter().copied(), LEAST_FOR_A_THREAD, emit).join("---\n")
 }
 
 /// As [`emit`], with long lines left whole.

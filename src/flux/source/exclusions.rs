@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Fetched;
 use super::pattern::{self, Pattern};
 use crate::flux::repository::files_where;
-use crate::source::{FileType, Tracker};
+use crate::source::{FileType, Kind, Tracker};
 use crate::yaml;
 
 const IGNORE_FILE: &str = ".sourceignore";
@@ -55,7 +55,7 @@ pub struct Exclusions<'a> {
     source: &'a Fetched,
     of_spec: Vec<Pattern>,
     /// By the path of their folder.
-    of_files: RefCell<FxHashMap<PathBuf, Rc<[Pattern]>>>,
+    of_files: RefCell<FxHashMap<String, Rc<[Pattern]>>>,
     has_patterns: OnceCell<bool>,
 }
 
@@ -128,11 +128,14 @@ impl<'a> Exclusions<'a> {
                 return None;
             }
             let path = PathBuf::from_iter(names);
+            if self.tracker.kind(&self.source.top.join(&path)) == Kind::Missing {
+                return None;
+            }
             let text = yaml::to_text(&path, &self.tracker.read_if_file(&self.source.top, &path)?).ok()?;
             Some(pattern::parse(&text))
         };
         let mut of_files = self.of_files.borrow_mut();
-        Rc::clone(of_files.entry(folder.iter().collect()).or_insert_with(|| read().unwrap_or_default().into()))
+        Rc::clone(of_files.entry(folder.join("/")).or_insert_with(|| read().unwrap_or_default().into()))
     }
 
     fn has_patterns(&self) -> bool {

@@ -91,7 +91,7 @@ impl<'a> Finder<'a> {
     fn opened(&self, node: &Node, has_secrets: bool) -> Result<Found<'a>> {
         let is_encrypted = sops::is_decryptable(node);
         let node = if is_encrypted { self.context.sops.decrypt_node(node)? } else { node.clone() };
-        secrecy::note_content(self.context, &node);
+        secrecy::note_content(self.context.secrets, &node);
         Ok(Found { is_secret: has_secrets || is_encrypted || node.text_at(&["kind"]) == "Secret", node, origin: None })
     }
 

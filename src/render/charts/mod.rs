@@ -23,7 +23,7 @@ pub use run::{Charts, Depth};
 pub use stored::Stored;
 
 use super::rendered::Rendered;
-use super::tree::Visit;
+use super::visit::Visit;
 use crate::diagnostic::Result;
 use crate::flux::helm::Target;
 use crate::yaml::{Scalar, Text};

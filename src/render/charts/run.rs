@@ -1,9 +1,7 @@
 //! Running the orders, several at a time.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::thread;
+use std::sync::Arc;
 
 use super::chart_source::Content;
 use super::order::{Inputs, Order};
@@ -14,7 +12,7 @@ use crate::flux::helm::{Release, post_render};
 use crate::flux::placeholder;
 use crate::helm::{self, Document, Helm, Run};
 use crate::kustomize::{Cause, Object, Schema, Stage};
-use crate::limits;
+use crate::parallel;
 use crate::render::rendered::{Rendered, Resource};
 use crate::yaml::{Node, Text};
 
@@ -47,25 +45,9 @@ struct Output {
 impl Charts {
     /// In the order of `orders`.
     pub fn run_all(&self, orders: &[Arc<Order>], depth: Depth) -> Vec<Result<Arc<Rendered>>> {
-        let results = Vec::from_iter(orders.iter().map(|_| OnceLock::new()));
-        let next = AtomicUsize::new(0);
-        let work = || {
-            while let position = next.fetch_add(1, Ordering::Relaxed)
-                && let Some(order) = orders.get(position)
-            {
-                results[position]
-                    .get_or_init(|| self.run(order, depth).map(Arc::new).map_err(|error| order.blame(error)));
-            }
-        };
-        let threads = thread::available_parallelism().map_or(1, usize::from).max(FEWEST_THREADS).min(orders.len());
-        thread::scope(|scope| {
-            for _ in 1..threads {
-                // The work of a thread that cannot be started is left to the others.
-                let _ = thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, work);
-            }
-            work();
-        });
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
+        let helpers = parallel::cores().max(FEWEST_THREADS).min(orders.len()).saturating_sub(1);
+        let run = |order: &Arc<Order>| self.run(order, depth).map(Arc::new).map_err(|error| order.blame(error));
+        parallel::map_with_helpers(orders.iter(), helpers, run)
     }
 
     fn run(&self, order: &Order, depth: Depth) -> Result<Rendered> {

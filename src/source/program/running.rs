@@ -2,10 +2,11 @@
 
 use std::io;
 use std::process::{Child, Command};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 use std::time::SystemTime;
 
 use super::family::Family;
+use crate::parallel::lock;
 
 /// Its value is `RUN.PROGRAM.`, and all that a program starts inherits it.
 const TAG_VARIABLE: &str = "KUSTOMIZE_WATCH_PARENT";
@@ -27,7 +28,7 @@ struct Programs {
 }
 
 fn programs() -> MutexGuard<'static, Programs> {
-    PROGRAMS.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&PROGRAMS)
 }
 
 /// What becomes of the processes that outlive a program.

@@ -3,9 +3,10 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{ChildStdin, Stdio};
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Mutex, mpsc};
 
 use crate::diagnostic::{Result, problem};
+use crate::parallel::lock;
 use crate::source::files::read_limited;
 use crate::source::git::{TIMEOUT, git_in};
 use crate::source::program::{Leftovers, Running};
@@ -46,7 +47,7 @@ impl Blobs {
     }
 
     pub fn read(&self, blob: &str) -> Answer {
-        let mut dialogue = self.dialogue.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut dialogue = lock(&self.dialogue);
         let answer = dialogue.as_mut().and_then(|Dialogue { questions, answers }| {
             writeln!(questions, "{blob}").ok()?;
             answers.recv_timeout(TIMEOUT).ok()
