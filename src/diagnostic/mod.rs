@@ -3,6 +3,7 @@
 //! Every layer makes these and only `report` prints them.
 
 mod code;
+mod lines;
 mod place;
 mod words;
 

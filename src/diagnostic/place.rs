@@ -1,7 +1,9 @@
 //! Positions in input files, and the excerpts that may be shown for them.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+
+use super::lines::{Line, Lines};
 
 /// Text that was parsed: a file, or a string inside one such as an inline patch.
 pub struct SourceFile {
@@ -9,6 +11,8 @@ pub struct SourceFile {
     text: String,
     container: Option<Mark>,
     secret: bool,
+    /// Made for the first message.
+    lines: OnceLock<Lines>,
 }
 
 impl SourceFile {
@@ -18,7 +22,7 @@ impl SourceFile {
 
     /// No line of a `secret` file is ever shown.
     pub fn with_secrecy(path: impl Into<PathBuf>, text: impl Into<String>, secret: bool) -> Arc<Self> {
-        Arc::new(Self { path: path.into(), text: text.into(), container: None, secret })
+        Arc::new(Self { path: path.into(), text: text.into(), container: None, secret, lines: OnceLock::new() })
     }
 
     /// The text of a string that stands at `container` in another file.
@@ -28,6 +32,7 @@ impl SourceFile {
             text: text.into(),
             container: container.cloned(),
             secret: false,
+            lines: OnceLock::new(),
         })
     }
 
@@ -92,10 +97,10 @@ impl Mark {
 
     pub fn place(&self) -> Place {
         let before = &self.file.text[..self.offset];
-        let start = before.rfind('\n').map_or(0, |index| index + 1);
+        let Line { number: line, start, may_be_secret } =
+            self.file.lines.get_or_init(|| Lines::of(&self.file.text)).at(self.offset);
         let text = self.file.text[start..].lines().next().unwrap_or_default();
-        let line = before.bytes().filter(|byte| *byte == b'\n').count() + 1;
-        let secret = self.file.secret || may_be_secret(&self.file.text, start);
+        let secret = self.file.secret || may_be_secret;
         let mut place = match &self.file.container {
             Some(container) => container.inner(line, text, self.offset - start).place(),
             None => Place {
@@ -138,37 +143,6 @@ impl std::fmt::Debug for Mark {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}@{}", self.path().display(), self.offset)
     }
-}
-
-/// Whether the line at `start` is in a Secret, in a patch for one, or under `secretGenerator`.
-///
-/// This reads text and not nodes, because the file may be the one that does not parse.
-fn may_be_secret(text: &str, start: usize) -> bool {
-    let from = text[..start].rfind("\n---").map_or(0, |index| index + 1);
-    let to = text[start..].find("\n---").map_or(text.len(), |index| start + index);
-    let document = &text[from..to];
-    let lines = || document.lines();
-    let is_top_level = |line: &&str| line.starts_with(|c: char| c.is_alphabetic() || c == '"' || c == '\'');
-    let declares_secret = |line: &str| {
-        let words: Vec<_> = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        words.contains(&"stringData")
-            || words.windows(2).any(|pair| pair[0] == "kind" && matches!(pair[1], "Secret" | "SecretGenerator"))
-    };
-    let mentions_secret = |line: &str| declares_secret(line) || line.to_lowercase().contains("secretgenerator");
-
-    let this_line = text[start..].lines().next().unwrap_or_default();
-    let mut above = text[from..start].lines().chain([this_line]).rev();
-    let Some(heading) = above.clone().find(is_top_level) else {
-        // JSON, or an indented document: there are no sections to tell apart.
-        return lines().any(mentions_secret);
-    };
-    let below = text[start..to].lines().skip(1).take_while(|line| !is_top_level(line));
-    let mut section = above.by_ref().take_while(|line| !is_top_level(line)).chain(below).chain([heading]);
-    let has_other_kind = lines().filter(is_top_level).any(|line| line.starts_with("kind:") && !declares_secret(line));
-    // Data of unknown kind may be a Secret's, half typed.
-    let is_data = heading.starts_with("data") && !has_other_kind;
-    let is_identity = ["apiVersion:", "kind:"].iter().any(|key| this_line.starts_with(key));
-    !is_identity && (is_data || lines().filter(is_top_level).any(declares_secret) || section.any(mentions_secret))
 }
 
 #[cfg(test)]

@@ -5,6 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::object::Object;
 use crate::diagnostic::Result;
+use crate::parallel;
+
+pub const LEAST_OBJECTS_FOR_A_THREAD: usize = 100;
 
 /// Whether results are kept for a later build.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +79,21 @@ impl<T: Clone> Memo<(Object, T)> {
         let result = change(object)?;
         self.insert(&before, || (object.clone(), result.clone()));
         Ok(result)
+    }
+
+    /// The error is that of the first object that has one. Where nothing is kept, all cores take part.
+    pub fn edit_all(
+        &mut self,
+        objects: &mut [Object],
+        change: impl Fn(&mut Object) -> Result<T> + Sync,
+    ) -> Result<Vec<T>>
+    where
+        T: Send,
+    {
+        if self.retention == Retention::Keep {
+            return objects.iter_mut().map(|object| self.edit(object, &change)).collect();
+        }
+        parallel::try_map(objects.iter_mut(), LEAST_OBJECTS_FOR_A_THREAD, change)
     }
 
     /// Makes the next [`edit`](Self::edit) of `object` do its work again.

@@ -1,6 +1,7 @@
 //! The result of `check`, in words: a tree for each cluster, and the totals.
 
 use console::{Alignment, measure_text_width, pad_str, style};
+use rustc_hash::FxHashMap;
 
 use super::sanitizer::Sanitizer;
 use crate::diagnostic::{count, shown};
@@ -11,6 +12,8 @@ pub fn tree(checked: &Checked, sanitizer: &Sanitizer) -> Vec<String> {
     let mut heading = style(sanitizer.names_for_terminal(&shown(&checked.entry))).bold().to_string();
     // A root that is not declared is the heading itself.
     let parent_of = |row: &Row| row.parent.filter(|parent| rows[*parent].name.is_some());
+    let named = rows.iter().enumerate().filter(|(_, row)| row.name.is_some());
+    let last_children = FxHashMap::from_iter(named.map(|(position, row)| (parent_of(row), position)));
     let mut indents = vec![String::new(); rows.len()];
     let mut lines = Vec::new();
     for (position, row) in rows.iter().enumerate() {
@@ -21,8 +24,7 @@ pub fn tree(checked: &Checked, sanitizer: &Sanitizer) -> Vec<String> {
             }
             continue;
         };
-        let is_last =
-            !rows[position + 1..].iter().any(|later| later.name.is_some() && parent_of(later) == parent_of(row));
+        let is_last = last_children[&parent_of(row)] == position;
         let indent = parent_of(row).map_or_else(String::new, |parent| indents[parent].clone());
         let kind = if row.is_release { "HelmRelease " } else { "" };
         let branch = if is_last { "└─" } else { "├─" };

@@ -58,6 +58,7 @@ fn read_documents(file: &Arc<SourceFile>, dialect: Dialect, most: usize) -> Resu
         dialect,
         breaks: &breaks,
         open: Vec::new(),
+        children: Vec::new(),
         anchors: FxHashMap::default(),
         total: Size::default(),
         aliased: 0,
@@ -104,8 +105,8 @@ struct Open {
     flow: bool,
     mark: Mark,
     anchor: usize,
-    /// A list's items, or a mapping's keys and values in turn.
-    children: Vec<Node>,
+    /// Where its children start among those of all open collections.
+    first_child: usize,
     /// The size of the file so far, when this began.
     total_before: Size,
     /// The levels of collections below this one.
@@ -125,6 +126,8 @@ struct Builder<'a> {
     dialect: Dialect,
     breaks: &'a LegacyBreaks<'a>,
     open: Vec<Open>,
+    /// A list's items, or a mapping's keys and values in turn. One vector for all saves growing one for each.
+    children: Vec<Node>,
     anchors: FxHashMap<usize, Anchored>,
     total: Size,
     /// How many of the nodes so far came from aliases.
@@ -199,15 +202,24 @@ impl Builder<'_> {
         let total_before = self.total;
         self.total.grow(Size { nodes: 1, bytes: 0 }, &mark)?;
         let flow = style == StructureStyle::Flow;
-        self.open.push(Open { collection, flow, mark, anchor, children: Vec::new(), total_before, height: 0 });
+        self.open.push(Open {
+            collection,
+            flow,
+            mark,
+            anchor,
+            first_child: self.children.len(),
+            total_before,
+            height: 0,
+        });
         Ok(())
     }
 
     fn end(&mut self) -> Result<()> {
         let Some(open) = self.open.pop() else { return Ok(()) };
+        let children = self.children.drain(open.first_child..);
         let node = match open.collection {
-            Collection::Seq => Seq::new(open.children, open.flow, Some(open.mark)).into(),
-            Collection::Map => Map::new(entries(open.children, self.dialect)?, open.flow, Some(open.mark)).into(),
+            Collection::Seq => Seq::new(children.collect(), open.flow, Some(open.mark)).into(),
+            Collection::Map => Map::new(entries(children, self.dialect)?, open.flow, Some(open.mark)).into(),
         };
         let size = Size {
             nodes: self.total.nodes - open.total_before.nodes,
@@ -242,7 +254,7 @@ impl Builder<'_> {
         match self.open.last_mut() {
             Some(parent) => {
                 parent.height = parent.height.max(height);
-                parent.children.push(node);
+                self.children.push(node);
             }
             None => self.documents.push(node),
         }
@@ -273,9 +285,8 @@ fn tag_of(written: &granit_parser::Tag) -> Tag {
 }
 
 /// Pairs up a mapping's keys and values.
-fn entries(children: Vec<Node>, dialect: Dialect) -> Result<Vec<(Scalar, Node)>> {
+fn entries(mut children: impl ExactSizeIterator<Item = Node>, dialect: Dialect) -> Result<Vec<(Scalar, Node)>> {
     let mut entries = Vec::with_capacity(children.len() / 2);
-    let mut children = children.into_iter();
     while let (Some(key), Some(value)) = (children.next(), children.next()) {
         match key {
             Node::Scalar(key) => entries.push((key, value)),

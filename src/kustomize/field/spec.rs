@@ -68,6 +68,10 @@ pub fn split_path(path: &str, separator: char) -> Vec<String> {
 }
 
 impl FieldSpec {
+    pub fn last_field(&self) -> Option<&str> {
+        Some(&self.steps.last()?.field)
+    }
+
     /// A spec for a path that is passed over where it is missing.
     pub fn new(gvk: Gvk, path: &str) -> Self {
         let steps = split_path(path, '/').iter().map(|part| Step::parse(part)).collect();

@@ -1,11 +1,38 @@
 //! From a file of manifests to the documents that are objects.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::ffi::OsString;
+use std::sync::{Arc, Mutex};
+
+use rustc_hash::FxHashMap;
 
 use super::check_identity;
 use crate::diagnostic::{Result, SourceFile, problem};
+use crate::parallel::lock;
+use crate::source::File;
 use crate::yaml::{self, Dialect, Node};
+
+/// The manifests that the builds of a tree have read. Many of them read the same.
+#[derive(Default)]
+pub struct SharedManifests(Mutex<FxHashMap<OsString, Parsed>>);
+
+struct Parsed {
+    bytes: Arc<[u8]>,
+    nodes: Vec<Node>,
+}
+
+impl SharedManifests {
+    pub fn read(&self, file: &File) -> Result<Vec<Node>> {
+        if let Some(known) =
+            lock(&self.0).get(file.path.as_os_str()).filter(|known| Arc::ptr_eq(&known.bytes, &file.bytes))
+        {
+            return Ok(known.nodes.clone());
+        }
+        let nodes = read_manifests(&file.text()?, Dialect::Manifest)?;
+        lock(&self.0).insert(file.path.clone().into(), Parsed { bytes: Arc::clone(&file.bytes), nodes: nodes.clone() });
+        Ok(nodes)
+    }
+}
 
 /// The objects of a file, without empty documents, and with each `List` replaced by its items.
 pub fn read_manifests(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<Node>> {

@@ -91,9 +91,10 @@ fn get(document: &mut Node, path: &str) -> Result<Node> {
 fn add(document: &mut Node, path: &str, value: Node) -> Result<()> {
     let slot = Slot::find(document, path)?;
     let length = slot.parent.items().len();
-    let index = if slot.key == "-" { Ok(length) } else { slot.index(length + 1) };
+    let is_in_list = matches!(slot.parent, Node::Seq(_));
+    let index = if is_in_list && slot.key != "-" { slot.index(length + 1)? } else { length };
     match slot.parent {
-        Node::Seq(seq) => seq.items_mut().insert(index?, value),
+        Node::Seq(seq) => seq.items_mut().insert(index, value),
         other => other.make_map().insert(&slot.key, value),
     }
     Ok(())
@@ -114,6 +115,10 @@ fn replace(document: &mut Node, path: &str, value: Node) -> Result<()> {
         return Ok(());
     }
     let slot = Slot::find(document, path)?;
+    if let Node::Map(map) = slot.parent {
+        map.insert(&slot.key, value);
+        return Ok(());
+    }
     let position = slot.position();
     match slot.parent {
         Node::Seq(seq) => seq.items_mut()[position?] = value,

@@ -3,11 +3,13 @@
 //! It goes through the whole object and not only the patched part, so it also drops empty values
 //! and repeated list items there. Items that the patch names move to the front of their list.
 
+use rustc_hash::FxHashMap;
+
 use super::merge_keys::MergeKeys;
 use super::schema::{Position, Schema};
 use crate::diagnostic::{Result, SourceFile, problem};
 use crate::kustomize::object::id::Gvk;
-use crate::yaml::{Dialect, Map, Node, Scalar, Style, Tag, Text, parse_one, resolve};
+use crate::yaml::{Dialect, KeyIndex, Map, Node, Scalar, Style, Tag, Text, parse_one, resolve};
 
 const DIRECTIVE: &str = "$patch";
 
@@ -104,15 +106,18 @@ impl<'a> Merger<'a> {
             Directive::Merge => target.and_then(Node::as_map),
         };
         let patch = patch.and_then(Node::as_map);
+        let patch_keys = patch.map(KeyIndex::new);
         let mut changed = match target {
-            Some(target) => self.existing_fields(target, patch, position)?,
+            Some(target) => self.existing_fields(target, patch_keys.as_ref(), position)?,
             None => Some(Vec::new()),
         };
-        if let Some(patch) = patch {
+        if let (Some(patch), Some(patch_keys)) = (patch, &patch_keys) {
+            let target_keys = target.map(KeyIndex::new);
             for (index, (key, value)) in patch.entries().iter().enumerate() {
                 // Of two equal keys in the patch, only the first is added to a mapping that exists.
-                let is_new = target
-                    .is_none_or(|target| target.get(&key.text).is_none() && patch.position(&key.text) == Some(index));
+                let is_new = target_keys.as_ref().is_none_or(|known| {
+                    known.get(&key.text).is_none() && patch_keys.position(&key.text) == Some(index)
+                });
                 if key.text == DIRECTIVE || !is_new {
                     continue;
                 }
@@ -133,7 +138,7 @@ impl<'a> Merger<'a> {
     fn existing_fields(
         &self,
         target: &Map,
-        patch: Option<&Map>,
+        patch: Option<&KeyIndex<'_>>,
         position: Option<Position<'a>>,
     ) -> Result<Option<Vec<(Scalar, Node)>>> {
         let mut changed = None;
@@ -195,6 +200,13 @@ impl<'a> Merger<'a> {
         keys: &[Text],
         position: Option<Position<'a>>,
     ) -> Result<Vec<Node>> {
+        if let (Some(old), [key]) = (&old, keys)
+            && let (Some(old_items), Some(new_items)) = (by_distinct_key(old, key), by_distinct_key(&new, key))
+        {
+            let only_old = old.iter().filter(|item| !new_items.contains_key(item.text_at(&[key])));
+            let pairs = new.iter().map(|item| (old_items.get(item.text_at(&[key])).copied(), Some(item)));
+            return self.join_pairs(pairs.chain(only_old.map(|item| (Some(item), None))), position);
+        }
         // With no list to patch, the patch's items stand in for the target's.
         let is_new_list = old.is_none();
         let mut old = old.unwrap_or_else(|| std::mem::take(&mut new));
@@ -222,6 +234,33 @@ impl<'a> Merger<'a> {
         lay_over(&mut joined, old, &keys)?;
         Ok(joined)
     }
+
+    /// What [`join_by_key`](Self::join_by_key) comes to if no item lacks its key or shares it, in linear time.
+    fn join_pairs<'n>(
+        &self,
+        pairs: impl Iterator<Item = (Option<&'n Node>, Option<&'n Node>)>,
+        position: Option<Position<'a>>,
+    ) -> Result<Vec<Node>> {
+        let mut joined = Vec::new();
+        for (target, patch) in pairs {
+            let Some(merged) =
+                self.node(target, patch, position)?.into_node(target).filter(|merged| !merged.is_nothing())
+            else {
+                continue;
+            };
+            match (target, directive(patch)) {
+                (Some(target), Ok(Directive::Replace)) => joined.push(target.clone()),
+                _ => joined.push(merged),
+            }
+        }
+        Ok(joined)
+    }
+}
+
+/// `None` unless each item has a value of its own for `key`.
+fn by_distinct_key<'n>(items: &'n [Node], key: &str) -> Option<FxHashMap<&'n str, &'n Node>> {
+    let by_key = FxHashMap::from_iter(items.iter().map(|item| (item.text_at(&[key]), item)));
+    (by_key.len() == items.len() && !by_key.contains_key("")).then_some(by_key)
 }
 
 /// The second step of [`Merger::join_by_key`].

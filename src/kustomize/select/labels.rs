@@ -112,6 +112,14 @@ impl LabelSelector {
         self.0.is_empty()
     }
 
+    /// A key that must have one of some values, if there is one.
+    pub fn required_values(&self) -> Option<(&str, &[String])> {
+        self.0.iter().find_map(|Requirement { key, test }| match test {
+            Test::In(values) => Some((key.as_str(), values.as_slice())),
+            _ => None,
+        })
+    }
+
     /// `labels` is a mapping, or anything else for none.
     pub fn matches(&self, labels: Option<&Node>) -> bool {
         self.0.iter().all(|Requirement { key, test }| {

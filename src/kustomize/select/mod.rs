@@ -10,7 +10,7 @@ use self::pattern::Pattern;
 use crate::diagnostic::{Mark, Result};
 use crate::kustomize::object::Object;
 use crate::kustomize::object::id::{Gvk, Id};
-use crate::kustomize::object::set::ObjectSet;
+use crate::kustomize::object::set::{MetadataKey, ObjectSet};
 use crate::yaml::Text;
 use crate::yaml::decode::decode_fields;
 
@@ -126,8 +126,20 @@ impl Matcher {
     pub fn candidates(&self, set: &ObjectSet) -> Vec<usize> {
         match self.name.literal() {
             Some(name) => set.named(name).map(|(position, _)| position).collect(),
-            None => (0..set.objects().len()).collect(),
+            None => (0..set.objects().len()).filter(|position| !set.objects()[*position].is_deleted()).collect(),
         }
+    }
+
+    /// The same, if a name or the value of a label or an annotation narrows them down.
+    pub fn few_candidates(&self, set: &mut ObjectSet) -> Option<Vec<usize>> {
+        if self.name.literal().is_some() {
+            return Some(self.candidates(set));
+        }
+        let selectors = [("labels", self.labels.as_ref().ok()?), ("annotations", self.annotations.as_ref().ok()?)];
+        let (field, (name, values)) =
+            selectors.iter().find_map(|(field, selector)| Some((*field, selector.required_values()?)))?;
+        let positions = set.with_value(MetadataKey { field, name: name.into() }, values);
+        Some(positions.into_iter().filter(|position| !set.objects()[*position].is_deleted()).collect())
     }
 
     /// The positions of the objects that a patch would match.

@@ -242,7 +242,16 @@ impl Images {
         Ok(())
     }
 
-    fn matches(&self, reference: &str) -> bool {
+    pub(super) fn has_specs_of(&self, other: &Self) -> bool {
+        self.specs == other.specs
+    }
+
+    /// Those of the fields that it may change, wherever they are.
+    pub(super) fn field_names(&self) -> Vec<&str> {
+        self.specs.iter().filter_map(FieldSpec::last_field).chain(["image"]).collect()
+    }
+
+    pub(super) fn matches(&self, reference: &str) -> bool {
         if let Some(regex) = &self.regex {
             return regex.is_match(reference);
         }

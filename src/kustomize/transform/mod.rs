@@ -5,6 +5,7 @@
 
 mod affix;
 mod fields;
+mod image_users;
 mod images;
 mod labels;
 mod namespace;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 pub use affix::Affix;
 pub use fields::from_fields;
+use image_users::ImageUsers;
 pub use images::{Image, Images, container_images, image_name};
 pub use labels::{LabelSet, Labels};
 pub use namespace::Namespace;
@@ -63,6 +65,21 @@ enum Matched {
     No,
 }
 
+impl Matched {
+    fn any(outcomes: &[Self]) -> Self {
+        if outcomes.contains(&Self::Yes) { Self::Yes } else { Self::No }
+    }
+}
+
+/// Whether a warning names what may have been meant. That takes a look at every object.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hints {
+    With,
+    Without,
+}
+
+const MOST_WARNINGS_WITH_HINTS: usize = 20;
+
 /// A transformer in a kustomization's list.
 pub struct Step {
     transformer: Transformer,
@@ -89,8 +106,20 @@ impl Step {
 /// Runs the steps, and gives a warning for each that found nothing to work on.
 pub fn run(steps: &mut [Step], set: &mut ObjectSet, site: &Site<'_>) -> Result<Vec<Diagnostic>> {
     let mut unmatched: Vec<&Transformer> = Vec::new();
+    let mut image_users = ImageUsers::default();
     for Step { transformer, origin, results, mark } in steps {
-        let matched = transformer.apply(set, site, results)?;
+        let transformer = &*transformer;
+        // A row of patches shares the indexes of the set, which dropping an object would end.
+        if !matches!(transformer, Transformer::Patch(_)) {
+            set.drop_deleted();
+        }
+        let matched = match transformer {
+            Transformer::Images(images) => image_users.apply(images, set, results)?,
+            _ => {
+                image_users = ImageUsers::default();
+                transformer.apply(set, site, results)?
+            }
+        };
         if site.options.keeps_trails {
             set.note(&transformer.cause(mark.as_ref()));
         }
@@ -102,12 +131,19 @@ pub fn run(steps: &mut [Step], set: &mut ObjectSet, site: &Site<'_>) -> Result<V
             record_origin(set, origin)?;
         }
     }
-    let warning = |transformer: &Transformer| match transformer {
-        Transformer::Patch(patch) => patch.no_match_warning(set),
-        Transformer::Images(images) => Some(images.no_match_hint(set.objects())),
-        _ => None,
-    };
-    Ok(unmatched.into_iter().filter_map(warning).collect())
+    set.drop_deleted();
+    let mut warnings = Vec::new();
+    for transformer in unmatched {
+        let hints = if warnings.len() < MOST_WARNINGS_WITH_HINTS { Hints::With } else { Hints::Without };
+        warnings.extend(match transformer {
+            Transformer::Patch(patch) => patch.no_match_warning(set, hints),
+            Transformer::Images(images) => {
+                Some(images.no_match_hint(if hints == Hints::With { set.objects() } else { &[] }))
+            }
+            _ => None,
+        });
+    }
+    Ok(warnings)
 }
 
 /// kustomize notes a transformer on every object, changed or not. One with no origin yet is taken
@@ -159,7 +195,7 @@ impl Transformer {
             Self::Affix(affix) => edit_each(set, results, |object| affix.apply(object))?,
             Self::Labels(labels) if labels.pairs.is_empty() => {}
             Self::Labels(labels) => edit_each(set, results, |object| labels.apply(object))?,
-            Self::Images(images) => return change_images(images, set, results),
+            Self::Images(images) => return ImageUsers::default().apply(images, set, results),
             Self::Hash => edit_each(set, results, add_suffix_if_wanted)?,
             Self::Replicas(replicas, specs) => replicas.apply(set, specs)?,
             Self::Replacements(replacements) => {
@@ -176,26 +212,12 @@ impl Transformer {
 }
 
 /// Runs a transformer that looks at one object at a time, so that its results can be kept.
-fn edit_each(set: &mut ObjectSet, results: &mut Results, change: impl Fn(&mut Object) -> Result<()>) -> Result<()> {
-    set.edit_all(|object| {
-        results.edit(object, |object| {
-            change(object)?;
-            Ok(Matched::Yes)
-        })?;
-        Ok(())
-    })
-}
-
-fn change_images(images: &Images, set: &mut ObjectSet, results: &mut Results) -> Result<Matched> {
-    let mut matched = Matched::No;
-    set.edit_all(|object| {
-        let change = |object: &mut Object| Ok(if images.apply(object)? { Matched::Yes } else { Matched::No });
-        if results.edit(object, change)? == Matched::Yes {
-            matched = Matched::Yes;
-        }
-        Ok(())
-    })?;
-    Ok(matched)
+fn edit_each(
+    set: &mut ObjectSet,
+    results: &mut Results,
+    change: impl Fn(&mut Object) -> Result<()> + Sync,
+) -> Result<()> {
+    set.edit_each(results, |object| change(object).map(|()| Matched::Yes)).map(drop)
 }
 
 fn add_suffix_if_wanted(object: &mut Object) -> Result<()> {

@@ -12,6 +12,7 @@ use crate::yaml::{self, Dialect, Node, Text};
 pub fn run(validator: &Transformer, set: &mut ObjectSet, site: &Site<'_>) -> Result<()> {
     let before = contents(set)?;
     validator.apply(set, site, &mut Results::default())?;
+    set.drop_deleted();
     if contents(set)? != before {
         return Err(problem!("the validator changed the objects").help("list it under transformers"));
     }

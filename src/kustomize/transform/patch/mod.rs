@@ -8,7 +8,7 @@ mod target;
 use std::sync::Arc;
 
 use self::target::Target;
-use super::{Matched, Results};
+use super::{Hints, Matched, Results};
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, SourceFile, problem};
 use crate::kustomize::object::manifest::read_manifests;
 use crate::kustomize::object::set::ObjectSet;
@@ -174,6 +174,7 @@ impl Patch {
         Ok(Self { body, target, allowed: source.allowed, from_flux: source.from_flux })
     }
 
+    /// The objects that it deletes stay in the set, as deleted ones.
     pub(super) fn apply(&self, set: &mut ObjectSet, schema: &Schema, results: &mut Results) -> Result<Matched> {
         let mut matched = Matched::Yes;
         match (&self.body, &self.target) {
@@ -183,7 +184,6 @@ impl Patch {
             // A JSON patch with no target is refused when it is read.
             (_, None) => {}
         }
-        set.drop_deleted();
         if self.allowed.is_allowed() {
             set.check_unique()?;
         }
@@ -219,19 +219,17 @@ impl Patch {
         results: &mut Results,
     ) -> Result<Matched> {
         let patch_if_matched = |object: &mut Object| {
-            if !target.matcher.matches(object)? {
+            if object.is_deleted() || !target.matcher.matches(object)? {
                 return Ok(Matched::No);
             }
             self.patch_object(object, schema)?;
             Ok(Matched::Yes)
         };
-        let mut matched = Matched::No;
-        for position in target.matcher.candidates(set) {
-            if set.edit(position, |object| results.edit(object, patch_if_matched))? == Matched::Yes {
-                matched = Matched::Yes;
-            }
-        }
-        Ok(matched)
+        let outcomes = match target.matcher.few_candidates(set) {
+            Some(positions) => set.edit_at(positions, results, patch_if_matched)?,
+            None => set.edit_each(results, patch_if_matched)?,
+        };
+        Ok(Matched::any(&outcomes))
     }
 
     fn stage(&self) -> Stage {
@@ -257,7 +255,7 @@ impl Patch {
     }
 
     /// The warning for a patch whose target chose nothing. `set` is as the kustomization left it.
-    pub fn no_match_warning(&self, set: &ObjectSet) -> Option<Diagnostic> {
+    pub fn no_match_warning(&self, set: &ObjectSet, hints: Hints) -> Option<Diagnostic> {
         let Target { selector, matcher } = self.target.as_ref()?;
         let warning =
             problem!("the patch's target {selector} matches no object").code(Code::UnmatchedPatch).at(&selector.mark);
@@ -274,7 +272,7 @@ impl Patch {
             };
             return Some(warning.help(cause).help(way_out));
         }
-        if selector.name.is_empty() {
+        if selector.name.is_empty() || hints == Hints::Without {
             return Some(warning);
         }
         Some(warning.help_if(target::nearest_objects(&selector.gvk.kind, &selector.name, set)))

@@ -39,7 +39,7 @@ pub fn named_by(patch: &Node, set: &ObjectSet, schema: &Schema) -> Result<usize>
 /// A hint that names up to three objects which might have been meant.
 pub fn nearest_objects(kind: &str, name: &str, set: &ObjectSet) -> Option<String> {
     let mut near: Vec<(usize, &Id)> = Vec::new();
-    for object in set.objects() {
+    for object in set.objects().iter().filter(|object| !object.is_deleted()) {
         if let Some(least) = object.ids().filter_map(|id| distance(kind, name, id)).min() {
             near.push((least, &object.id));
         }
