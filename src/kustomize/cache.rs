@@ -4,7 +4,6 @@
 //! the steps that do it.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -33,10 +32,10 @@ pub(super) struct LayerCache {
     /// The last build that entered the layer.
     pub pass: u64,
     pub whole: Cached<BuiltLayer>,
-    pub kustomization: Cached<Rc<Kustomization>>,
+    pub kustomization: Cached<Arc<Kustomization>>,
     pub files: KeptFiles,
     /// The parts below hold for this kustomization only.
-    pub parts_of: Option<Rc<Kustomization>>,
+    pub parts_of: Option<Arc<Kustomization>>,
     pub generated: FxHashMap<usize, Cached<Object>>,
     pub steps: Cached<Steps>,
 }
@@ -78,6 +77,6 @@ impl Cache {
     /// Drops the layers that are no longer part of the build.
     pub(super) fn forget_unused(&mut self) {
         let pass = self.pass;
-        self.layers.retain(|_, layer| layer.pass == pass || layer.whole.is_fresh());
+        self.layers.retain(|_, layer| layer.pass == pass || layer.whole.fresh().is_some());
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::finish::vars::Var;
 use super::generate::helm::{Chart, HelmGlobals, LegacyChart};
@@ -27,7 +27,7 @@ pub struct Kustomization {
     pub mark: Option<Mark>,
     pub is_component: bool,
     /// A kustomization of the same folder whose objects come first, as if it were a base.
-    pub base: Option<Rc<Kustomization>>,
+    pub base: Option<Arc<Kustomization>>,
     /// Objects that are in no file, and come before the resources.
     pub objects: Vec<Object>,
     pub resources: Vec<Scalar>,
@@ -79,7 +79,7 @@ impl Kustomization {
     }
 
     /// One that has only `base`, and keeps what kustomize takes from the outermost file alone.
-    pub fn on_top_of(base: Rc<Kustomization>) -> Self {
+    pub fn on_top_of(base: Arc<Kustomization>) -> Self {
         Self {
             path: base.path.clone(),
             build_metadata: base.build_metadata.clone(),

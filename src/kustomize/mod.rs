@@ -22,19 +22,18 @@ mod site;
 mod tests;
 mod transform;
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 pub use cache::Cache;
 pub use field::config::{Config, pod_spec_path};
 pub use generate::{env_file, hash, wrapped_base64};
 pub use kustomization::{FILE_NAMES, Kustomization};
-pub use memo::{Memo, Retention};
+pub use memo::{LEAST_OBJECTS_FOR_A_THREAD, Memo, Retention};
 pub use object::Object;
 pub use object::duplicates::Duplicates;
 pub use object::id::{Gvk, Id};
-pub use object::manifest::read_manifests;
-pub use object::set::ObjectSet;
+pub use object::manifest::{SharedManifests, read_manifests};
+pub use object::set::{ObjectSet, Positions};
 pub use object::trail::{Cause, Stage, State};
 pub use on_top::{image_names, set_image, set_namespace};
 pub use options::{Decryptor, FileRole, Options};
@@ -61,7 +60,7 @@ pub fn build(
     options: &Options,
     cache: &mut Cache,
     folder: &Folder,
-    kustomization: &Rc<Kustomization>,
+    kustomization: &Arc<Kustomization>,
 ) -> Result<Built> {
     run_build(loader, options, cache, folder, kustomization).map_err(|error| error.code(Code::BuildFailed))
 }
@@ -71,7 +70,7 @@ fn run_build(
     options: &Options,
     cache: &mut Cache,
     folder: &Folder,
-    kustomization: &Rc<Kustomization>,
+    kustomization: &Arc<Kustomization>,
 ) -> Result<Built> {
     cache.begin();
     let mut builder = builder::Builder::new(loader, options, cache, kustomization);

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::object::duplicates::Duplicates;
+use super::object::manifest::SharedManifests;
 use crate::diagnostic::Result;
 use crate::source::File;
 
@@ -20,6 +21,7 @@ pub struct Options {
     pub share: Option<PathBuf>,
     /// Give each object a trail of the states that it goes through.
     pub keeps_trails: bool,
+    pub manifests: Option<Arc<SharedManifests>>,
     pub decryptor: Option<Arc<dyn Decryptor>>,
 }
 

@@ -5,12 +5,13 @@ use super::context::Context;
 use super::rendered::Resource;
 use crate::flux::{Variables, secret_content};
 use crate::kustomize::Object;
+use crate::secrets::Secrets;
 use crate::yaml::Node;
 
 /// The content of an object, if it is a Secret.
-pub fn note_content(context: &Context, object: &Node) {
+pub fn note_content(secrets: &Secrets, object: &Node) {
     for value in secret_content(object) {
-        context.secrets.add(value);
+        secrets.add(value);
     }
 }
 
@@ -26,7 +27,7 @@ pub fn note_built(context: &Context, objects: &[Object]) {
         note_names(context, object);
         // One with an expression is noted once it has its values.
         if object.is_secret() && !object.node.any_value(&mut |scalar| scalar.text.contains("${")) {
-            note_content(context, &object.node);
+            note_content(context.secrets, &object.node);
         }
     }
 }

@@ -59,20 +59,17 @@ impl Finishing {
             self.metadata = metadata;
             self.printed.clear();
         }
-        let mut objects = Vec::with_capacity(set.objects().len());
-        for mut object in set.into_objects() {
-            let is_printed = self.printed.edit(&mut object, |object| {
-                if is_local_config(object) {
-                    return Ok(false);
-                }
-                make_printable(object, metadata)?;
-                object.note(|| Stage::Printing.at(None));
-                Ok(true)
-            })?;
-            if is_printed {
-                objects.push(object);
+        let mut objects = set.into_objects();
+        let are_printed = self.printed.edit_all(&mut objects, |object| {
+            if is_local_config(object) {
+                return Ok(false);
             }
-        }
+            make_printable(object, metadata)?;
+            object.note(|| Stage::Printing.at(None));
+            Ok(true)
+        })?;
+        let mut are_printed = are_printed.into_iter();
+        objects.retain(|_| are_printed.next() == Some(true));
         self.printed.sweep();
         Ok(objects)
     }

@@ -56,19 +56,21 @@ impl Resolver {
 
     fn resolve_all(&mut self, set: &ObjectSet, context: &Context) -> Result<ObjectSet> {
         let mut fields_by_kind: FxHashMap<&Gvk, Vec<Field<'_>>> = FxHashMap::default();
-        let mut resolved = Vec::with_capacity(set.objects().len());
-        for referrer in set.objects() {
+        let mut positions = Vec::new();
+        for (position, referrer) in set.objects().iter().enumerate() {
             let gvk = &referrer.original_id().gvk;
-            let fields = fields_by_kind.entry(gvk).or_insert_with(|| Field::all_of(gvk, &context.config));
-            let mut object = referrer.clone();
-            if !fields.is_empty() {
+            if !fields_by_kind.entry(gvk).or_insert_with(|| Field::all_of(gvk, &context.config)).is_empty() {
                 self.forget_if_stale(referrer, set);
-                let search = Search { set, moves: &context.moves, referrer, lookups: Vec::new() };
-                self.memo.edit(&mut object, |object| search.follow(object, fields))?;
+                positions.push(position);
             }
-            resolved.push(object);
         }
-        Ok(ObjectSet::from_iter(resolved))
+        let mut resolved = ObjectSet::from_iter(set.objects().iter().cloned());
+        resolved.edit_at(positions, &mut self.memo, |object| {
+            let referrer = &object.clone();
+            let search = Search { set, moves: &context.moves, referrer, lookups: Vec::new() };
+            search.follow(object, &fields_by_kind[&referrer.original_id().gvk])
+        })?;
+        Ok(resolved)
     }
 
     fn forget_if_stale(&mut self, referrer: &Object, set: &ObjectSet) {

@@ -2,7 +2,7 @@
 //!
 //! To add a check, write a function like [`dangling_references`] and list it in [`CHECKS`].
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::uses::{Reference, Targets};
 use crate::diagnostic::{Code, Diagnostic, problem};
@@ -14,7 +14,7 @@ const CHECKS: [fn(&Finished) -> Vec<Diagnostic>; 1] = [dangling_references];
 pub struct Finished<'a> {
     pub objects: &'a [Object],
     /// For each object, the ConfigMaps and Secrets that it names.
-    pub references: &'a [Rc<[Reference]>],
+    pub references: &'a [Arc<[Reference]>],
     pub targets: &'a Targets<'a>,
 }
 

@@ -10,11 +10,10 @@ mod rehash;
 mod uses;
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
 pub use checksum::CHECKSUM_ANNOTATION;
-use prepare::{Prepared, prepare};
+use prepare::{Means, Prepared, prepare};
 pub use rehash::stem;
 use rehash::{Change, Rehasher};
 use rustc_hash::FxHashMap;
@@ -24,7 +23,8 @@ use super::context::Context;
 use super::rendered::{Resource, VariableUse};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::{GROUP, Spec, Variables};
-use crate::kustomize::{Built, Config, Memo, Object, Retention, Stage};
+use crate::kustomize::{Built, Config, LEAST_OBJECTS_FOR_A_THREAD, Memo, Object, Retention, Stage};
+use crate::parallel;
 use crate::yaml::{self, Node, Text};
 
 /// The results for single objects, kept so that a change of one file or one variable redoes only
@@ -32,9 +32,9 @@ use crate::yaml::{self, Node, Text};
 pub struct PostBuild {
     /// What all of the kept results depend on.
     basis: Option<CacheKey>,
-    prepared: Memo<Rc<Prepared>>,
+    prepared: Memo<Arc<Prepared>>,
     rehasher: Rehasher,
-    finished: Memo<(Object, Rc<[Reference]>)>,
+    finished: Memo<(Object, Arc<[Reference]>)>,
 }
 
 #[derive(PartialEq)]
@@ -151,19 +151,20 @@ impl PostBuild {
         built: &Built,
         spec: Option<&Spec>,
         variables: &Variables,
-    ) -> Result<Vec<Rc<Prepared>>> {
-        let mut all = Vec::with_capacity(built.objects.len());
-        for object in &built.objects {
-            let prepared = match self.prepared.get(object) {
-                Some(known) if known.holds_for(variables) => Rc::clone(known),
-                _ => {
-                    let prepared = Rc::new(prepare(context, object, spec, variables)?);
-                    self.prepared.insert(object, || Rc::clone(&prepared));
-                    prepared
-                }
-            };
-            prepared.note_secrets(context);
-            all.push(prepared);
+    ) -> Result<Vec<Arc<Prepared>>> {
+        let means = Means { request: context.request, sops: context.sops, secrets: context.secrets };
+        let kept = |object| self.prepared.get(object).filter(|known| known.holds_for(variables)).cloned();
+        let kept = Vec::from_iter(built.objects.iter().map(kept));
+        // It is not worth a thread to find that nearly all are kept.
+        let least =
+            LEAST_OBJECTS_FOR_A_THREAD * kept.len().max(1) / kept.iter().filter(|kept| kept.is_none()).count().max(1);
+        let all = parallel::try_map(built.objects.iter().zip(kept), least, |(object, kept)| {
+            let prepared = kept.map_or_else(|| prepare(&means, object, spec, variables).map(Arc::new), Ok)?;
+            prepared.note_secrets(&means);
+            Ok::<_, Diagnostic>(prepared)
+        })?;
+        for (object, prepared) in built.objects.iter().zip(&all) {
+            self.prepared.insert(object, || Arc::clone(prepared));
         }
         self.prepared.sweep();
         Ok(all)
@@ -176,20 +177,18 @@ impl PostBuild {
         objects: &mut [Object],
         spec: Option<&Spec>,
         config: &Config,
-    ) -> Result<Vec<Rc<[Reference]>>> {
-        let mut references = Vec::with_capacity(objects.len());
-        for object in objects {
-            references.push(self.finished.edit(object, |object| {
-                if let Some(spec) = spec {
-                    add_common_metadata(object, spec);
-                    object.note(|| Stage::CommonMetadata.at(None));
-                    if context.request.owner_labels {
-                        add_owner_labels(object, spec);
-                    }
+    ) -> Result<Vec<Arc<[Reference]>>> {
+        let has_owner_labels = context.request.owner_labels;
+        let references = self.finished.edit_all(objects, |object| {
+            if let Some(spec) = spec {
+                add_common_metadata(object, spec);
+                object.note(|| Stage::CommonMetadata.at(None));
+                if has_owner_labels {
+                    add_owner_labels(object, spec);
                 }
-                Ok(uses::references(object, config).into())
-            })?);
-        }
+            }
+            Ok(uses::references(object, config).into())
+        })?;
         self.finished.sweep();
         Ok(references)
     }
@@ -223,7 +222,7 @@ fn add_owner_labels(object: &mut Object, spec: &Spec) {
     object.set_node(yaml::sorted(&node));
 }
 
-fn variable_uses(objects: &[Rc<Prepared>]) -> BTreeMap<Text, VariableUse> {
+fn variable_uses(objects: &[Arc<Prepared>]) -> BTreeMap<Text, VariableUse> {
     let mut uses: BTreeMap<Text, VariableUse> = BTreeMap::new();
     for (position, prepared) in objects.iter().enumerate() {
         for used in prepared.uses() {

@@ -2,12 +2,21 @@
 
 use super::rehash::Change;
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem};
+use crate::flux::sops::Sops;
 use crate::flux::substitute::{self, Use};
 use crate::flux::{GROUP, Secrecy, Spec, Variable, Variables, placeholder, sops};
 use crate::kustomize::{Object, Stage};
-use crate::render::context::Context;
+use crate::render::request::Request;
 use crate::render::secrecy;
+use crate::secrets::Secrets;
 use crate::yaml::Text;
+
+/// What the threads that prepare objects share of a render's means.
+pub struct Means<'a> {
+    pub request: &'a Request,
+    pub sops: &'a Sops,
+    pub secrets: &'a Secrets,
+}
 
 pub struct Prepared {
     pub change: Change,
@@ -38,10 +47,10 @@ impl Prepared {
     }
 
     /// Each render does this, so that a watch never forgets a secret that is in use.
-    pub fn note_secrets(&self, context: &Context) {
-        secrecy::note_content(context, &self.change.now.node);
+    pub fn note_secrets(&self, means: &Means<'_>) {
+        secrecy::note_content(means.secrets, &self.change.now.node);
         for secret in &self.secrets {
-            context.secrets.add(secret.as_str());
+            means.secrets.add(secret.as_str());
         }
     }
 
@@ -51,20 +60,20 @@ impl Prepared {
     }
 }
 
-pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables: &Variables) -> Result<Prepared> {
+pub fn prepare(means: &Means<'_>, built: &Object, spec: Option<&Spec>, variables: &Variables) -> Result<Prepared> {
     let mut object = built.clone();
     if spec.is_some() && object.id.gvk.version.is_empty() {
         return Err(object.blame(problem!("the object has no apiVersion").code(Code::BuildFailed)));
     }
-    let decrypts = context.request.decrypts(spec);
+    let decrypts = means.request.decrypts(spec);
     let mut secrets = Vec::new();
     if decrypts {
-        secrets = values_from_decrypted_files(context, &object);
-        secrets.extend(context.sops.decrypt_object(&mut object)?);
+        secrets = values_from_decrypted_files(means, &object);
+        secrets.extend(means.sops.decrypt_object(&mut object)?);
         object.note(|| Stage::Decryption.at(None));
     }
     let decrypted = object.clone();
-    let has_placeholders = context.request.may_have_placeholders() && placeholder::is_in_object(&object.node);
+    let has_placeholders = means.request.may_have_placeholders() && placeholder::is_in_object(&object.node);
     let mut warnings = Vec::new();
     let is_encrypted = sops::is_refused(&object.node);
     if is_encrypted && spec.is_some() {
@@ -86,10 +95,10 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
         warnings.push(object.blame(warning.at(&ciphertext.mark).secret(true)).help(help).help(opt_out));
     }
 
-    let options = substitute::Options { has_spec: spec.is_some(), ..context.request.substitution };
+    let options = substitute::Options { has_spec: spec.is_some(), ..means.request.substitution };
     let post_build = spec.and_then(|spec| spec.post_build.as_ref());
     // A file that a build step has emptied for a moment must not let `${TAG}` through.
-    let has_env_file = !context.request.variables.env_files.is_empty();
+    let has_env_file = !means.request.variables.env_files.is_empty();
     let substitutes = !variables.is_empty()
         || post_build.is_some_and(|post_build| post_build.always)
         || options.lists_variables
@@ -125,10 +134,10 @@ pub fn prepare(context: &Context, built: &Object, spec: Option<&Spec>, variables
 }
 
 /// What an encrypted patch has put in an object. The patch's other values are as public as its file.
-fn values_from_decrypted_files(context: &Context, object: &Object) -> Vec<Text> {
+fn values_from_decrypted_files(means: &Means<'_>, object: &Object) -> Vec<Text> {
     let mut values = Vec::new();
     object.node.for_each_value(&mut |scalar| {
-        if scalar.mark.as_ref().is_some_and(Mark::is_in_secret_file) && context.secrets.has(&scalar.text) {
+        if scalar.mark.as_ref().is_some_and(Mark::is_in_secret_file) && means.secrets.has(&scalar.text) {
             values.push(scalar.text.clone());
         }
     });

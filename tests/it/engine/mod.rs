@@ -5,6 +5,7 @@ mod errors;
 mod features;
 mod files;
 mod generated;
+mod large;
 mod limits;
 mod programs;
 mod remote;

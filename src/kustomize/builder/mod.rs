@@ -1,8 +1,10 @@
 //! Building each kustomization's layer: its resources, then its generators, its components and its
 //! transformers.
 
+mod ahead;
+mod generators;
+
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -10,14 +12,12 @@ use rustc_hash::FxHashMap;
 use super::cache::{BuiltLayer, Cache, KeptFiles, LayerCache, ParsedFile, Steps};
 use super::field::config::{self, Config};
 use super::finish::vars;
-use super::generate::{Behavior, absorb};
 use super::kustomization::Kustomization;
 use super::layer::Layer;
 use super::memo::Retention;
 use super::object::Object;
 use super::object::manifest::read_manifests;
 use super::object::origin::Origin;
-use super::object::set::ObjectSet;
 use super::object::trail::Stage;
 use super::options::Options;
 use super::patch::schema::Schema;
@@ -28,13 +28,13 @@ use crate::diagnostic::{Diagnostic, Result, SourceFile, problem, shown};
 use crate::limits;
 use crate::source::{Cached, File, Folder, Loader, RepoUrl, Target};
 use crate::yaml::decode::{Mode, decode, read_config};
-use crate::yaml::{Dialect, Scalar, Text};
+use crate::yaml::{Dialect, Node, Scalar, Text};
 
 /// A kustomization being built, and what it has from those above it.
 #[derive(Clone)]
 struct Frame<'a> {
     folder: &'a Folder,
-    kustomization: &'a Rc<Kustomization>,
+    kustomization: &'a Arc<Kustomization>,
     /// The origin of the folder, when origins are wanted.
     origin: Option<Origin>,
     /// The nearest `namespace`, which Helm charts take as their own.
@@ -55,17 +55,25 @@ enum Role {
     Component(Layer),
 }
 
+/// What an entry of `resources` gives.
+enum Resource {
+    File(Vec<Object>),
+    Base(Layer),
+}
+
 pub struct Builder<'a> {
     loader: &'a Loader,
     options: &'a Options,
     cache: &'a mut Cache,
     tracks_origins: bool,
     /// The first `openapi` found holds for the rest of the build.
-    custom_schema: Option<Rc<Schema>>,
+    custom_schema: Option<Arc<Schema>>,
     /// Whether kustomize would have begun with its built-in schema, which a custom one then extends.
     used_builtin_schema: bool,
     /// Counts the things met that make a layer depend on more than its own files.
     uncacheable: usize,
+    /// Whether it works for another builder, beside others.
+    is_ahead: bool,
     chain: Vec<Folder>,
     visits: FxHashMap<Folder, usize>,
     pub warnings: Vec<Diagnostic>,
@@ -83,6 +91,7 @@ impl<'a> Builder<'a> {
             custom_schema: None,
             used_builtin_schema: false,
             uncacheable: 0,
+            is_ahead: false,
             chain: Vec::new(),
             visits: FxHashMap::default(),
             warnings: Vec::new(),
@@ -90,7 +99,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn root(&mut self, folder: &Folder, kustomization: &Rc<Kustomization>) -> Result<Layer> {
+    pub fn root(&mut self, folder: &Folder, kustomization: &Arc<Kustomization>) -> Result<Layer> {
         let frame = Frame {
             folder,
             kustomization,
@@ -147,8 +156,8 @@ impl<'a> Builder<'a> {
     /// Adds a kustomization's work to `layer`, which is empty unless that is a component.
     fn accumulate(&mut self, frame: &Frame<'_>, layer: Layer, kept: &mut LayerCache) -> Result<Layer> {
         let kustomization = frame.kustomization;
-        if !kept.parts_of.as_ref().is_some_and(|known| Rc::ptr_eq(known, kustomization)) {
-            kept.parts_of = Some(Rc::clone(kustomization));
+        if !kept.parts_of.as_ref().is_some_and(|known| Arc::ptr_eq(known, kustomization)) {
+            kept.parts_of = Some(Arc::clone(kustomization));
             kept.steps.clear();
             kept.generated.clear();
             kept.files.retain(|path, _| self.loader.tracker.record().knows(path));
@@ -167,11 +176,15 @@ impl<'a> Builder<'a> {
         for object in &kustomization.objects {
             layer.set.push(object.clone(), self.options.duplicates)?;
         }
-        for entry in &kustomization.resources {
-            if self.options.partial && is_remote(&entry.text) {
-                continue;
-            }
-            match self.add_resource(frame, entry, &mut layer, &mut kept.files) {
+        let is_wanted = |entry: &&Scalar| !(self.options.partial && is_remote(&entry.text));
+        let entries = Vec::from_iter(kustomization.resources.iter().filter(is_wanted));
+        let mut ahead = self.read_ahead(frame, &entries).into_iter();
+        for entry in entries {
+            let resource = match ahead.next().and_then(|ahead| self.take_over(ahead)) {
+                Some(resource) => resource,
+                None => self.resource(frame, entry, &mut kept.files),
+            };
+            match resource.and_then(|resource| self.add_resource(frame, resource, &mut layer)) {
                 Err(error) if self.options.partial => self.skipped.push(error),
                 result => result?,
             }
@@ -211,22 +224,22 @@ impl<'a> Builder<'a> {
         };
         // What was kept before this point does not tell whether it used the built-in schema.
         self.cache.retention = Retention::Discard;
-        self.custom_schema = Some(Rc::new(schema));
+        self.custom_schema = Some(Arc::new(schema));
         self.uncacheable += 1;
         Ok(())
     }
 
-    fn add_resource(
-        &mut self,
-        frame: &Frame<'_>,
-        entry: &Scalar,
-        layer: &mut Layer,
-        kept: &mut KeptFiles,
-    ) -> Result<()> {
-        let objects = match self.loader.target(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))? {
-            Target::File(file) => self.objects_of(frame, file, &entry.text, kept)?,
-            Target::Folder(folder) => {
-                let base = self.descend(frame, entry, &folder, Role::Base)?;
+    fn resource(&mut self, frame: &Frame<'_>, entry: &Scalar, kept: &mut KeptFiles) -> Result<Resource> {
+        Ok(match self.loader.target(frame.folder, &entry.text).map_err(|error| error.at(&entry.mark))? {
+            Target::File(file) => Resource::File(self.objects_of(frame, file, &entry.text, kept)?),
+            Target::Folder(folder) => Resource::Base(self.descend(frame, entry, &folder, Role::Base)?),
+        })
+    }
+
+    fn add_resource(&self, frame: &Frame<'_>, resource: Resource, layer: &mut Layer) -> Result<()> {
+        let objects = match resource {
+            Resource::File(objects) => objects,
+            Resource::Base(base) => {
                 if let Some(config) = &base.config {
                     config::merge_into(&mut layer.config, config)?;
                 }
@@ -255,17 +268,20 @@ impl<'a> Builder<'a> {
         {
             return Ok(parsed.objects.clone());
         }
-        let objects = self.read_objects(frame, &file.text()?, entry)?;
+        let nodes = match &self.options.manifests {
+            Some(shared) => shared.read(&file)?,
+            None => read_manifests(&file.text()?, Dialect::Manifest)?,
+        };
+        let objects = self.objects_from(frame, nodes, entry);
         if self.may_reuse() {
             kept.insert(file.path, ParsedFile { bytes: file.bytes, objects: objects.clone() });
         }
         Ok(objects)
     }
 
-    fn read_objects(&mut self, frame: &Frame<'_>, text: &Arc<SourceFile>, entry: &str) -> Result<Vec<Object>> {
+    fn objects_from(&mut self, frame: &Frame<'_>, nodes: Vec<Node>, entry: &str) -> Vec<Object> {
         let origin = frame.origin.as_ref().map(|origin| Arc::new(origin.join(entry)));
         let schema = self.custom_schema.as_deref().unwrap_or(Schema::builtin());
-        let nodes = read_manifests(text, Dialect::Manifest)?;
         let mut objects = Vec::with_capacity(nodes.len());
         for node in nodes {
             let mut object = Object::new(node, schema);
@@ -279,7 +295,7 @@ impl<'a> Builder<'a> {
             }
             objects.push(object);
         }
-        Ok(objects)
+        objects
     }
 
     /// Builds the folder that `entry` of `parent` names.
@@ -307,7 +323,7 @@ impl<'a> Builder<'a> {
         role: Role,
         kept: &mut LayerCache,
     ) -> Result<BuiltLayer> {
-        let read = |builder: &mut Self| Kustomization::read(builder.loader, folder).map(Rc::new);
+        let read = |builder: &mut Self| Kustomization::read(builder.loader, folder).map(Arc::new);
         let blame = |error: Diagnostic| match &error.mark {
             Some(mark) => error.clone().via(mark.path()),
             None => error.at(&entry.mark),
@@ -356,60 +372,21 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    fn generate(&mut self, frame: &Frame<'_>, set: &mut ObjectSet, kept: &mut LayerCache) -> Result<()> {
-        let kustomization = frame.kustomization;
-        let duplicates = self.options.duplicates;
-        let file = frame.file_origin();
-        let is_in_share = self.is_in_share(&frame.folder.path);
-        let keeps_trails = self.options.keeps_trails;
-        let mut add = |mut object: Object, behavior, origin: Option<Arc<Origin>>| {
-            let stage = if object.history.from_helm { Stage::Chart } else { Stage::Generator };
-            let cause = keeps_trails.then(|| stage.at(&object.mark));
-            if is_in_share {
-                object.add_to_share();
-            }
-            if origin.is_some() {
-                object.history_mut().origin = origin;
-            }
-            absorb(set, object, behavior, duplicates)?;
-            if let Some(cause) = cause {
-                set.note(&cause);
-            }
-            Ok::<_, Diagnostic>(())
-        };
-        for (index, generator) in kustomization.builtin_generators.iter().enumerate() {
-            let known = kept.generated.entry(index).or_default();
-            let object = self.keeping(known, |builder| generator.generate(&builder.site(frame)))?;
-            let origin = file.as_ref().map(|file| file.builtin(&format!("{}Generator", generator.kind.name())));
-            add(object, generator.behavior, origin)?;
-        }
-        for chart in &kustomization.charts {
-            // The chart's namespace may come from a kustomization above.
-            self.uncacheable += 1;
-            for object in chart.inflate(&self.site(frame), &kustomization.helm_globals, &frame.namespace)? {
-                add(object, Behavior::Create, file.as_ref().map(|file| file.builtin("HelmChartInflationGenerator")))?;
-            }
-        }
-        for config in self.plugin_configs(frame, &kustomization.generators)? {
-            for (object, behavior) in plugin::generate(&config, &self.site(frame))? {
-                add(object, behavior, plugin::origin(&config))?;
-            }
-        }
-        Ok(())
-    }
-
     /// The objects that configure plugins. An entry is a file, a folder, or the text itself.
     fn plugin_configs(&mut self, frame: &Frame<'_>, entries: &[Scalar]) -> Result<Vec<Object>> {
         let (inline, paths): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| transform::is_inline(&entry.text));
         let mut layer = Layer::default();
         for entry in inline {
             let text = SourceFile::embedded(entry.text.as_str(), entry.mark.as_ref());
-            for object in self.read_objects(frame, &text, &frame.kustomization.file_name())? {
+            for object in
+                self.objects_from(frame, read_manifests(&text, Dialect::Manifest)?, &frame.kustomization.file_name())
+            {
                 layer.set.push(object, self.options.duplicates)?;
             }
         }
         for entry in paths {
-            self.add_resource(frame, entry, &mut layer, &mut KeptFiles::default())?;
+            let resource = self.resource(frame, entry, &mut KeptFiles::default())?;
+            self.add_resource(frame, resource, &mut layer)?;
         }
         let configs = layer.set.into_objects();
         // A function may read anything, and give another answer each time.
