@@ -1,18 +1,17 @@
 //! What the stages of one render share, and how a stage's result is kept for the next render.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::query::{Answer, Answers, Attempt, Query, Stop};
+use super::query::{Answer, Answers, Attempt, Query, Stop, are_current};
 use super::request::{Decryption, Request};
 use super::survey::KeptSurvey;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::flux::sops::Sops;
 use crate::flux::{Index, Repository};
-use crate::kustomize::Retention;
+use crate::kustomize::{Retention, SharedManifests};
 use crate::secrets::Secrets;
 use crate::source::{Cached, Loader, Reach, Tracker};
 
@@ -23,8 +22,9 @@ pub struct Shared {
     pub sops: Arc<Sops>,
     /// For the renders that never run sops.
     pub sops_without_keys: Arc<Sops>,
+    pub manifests: Arc<SharedManifests>,
     pub index: Index,
-    pub survey: RefCell<KeptSurvey>,
+    pub survey: KeptSurvey,
     pub answers: Answers,
     pub retention: Retention,
 }
@@ -35,12 +35,14 @@ pub struct Context<'a> {
     pub loader: Loader,
     pub secrets: &'a Arc<Secrets>,
     pub sops: &'a Arc<Sops>,
+    pub manifests: &'a Arc<SharedManifests>,
     pub index: &'a Index,
-    pub survey: &'a RefCell<KeptSurvey>,
+    pub survey: &'a KeptSurvey,
     answers: &'a Answers,
     retention: Retention,
     asked: RefCell<Vec<Query>>,
     warnings: RefCell<Vec<Diagnostic>>,
+    survey_uses: Cell<usize>,
 }
 
 /// What a render depended on.
@@ -55,7 +57,23 @@ pub type Stage<T> = Cached<Finished<T>>;
 pub struct Finished<T> {
     value: T,
     answers: Answers,
+    /// The generation of the survey, if that was used.
+    survey: Option<u64>,
     warnings: Vec<Diagnostic>,
+}
+
+impl<T> Finished<T> {
+    fn is_current(&self, answers: &Answers, survey: &KeptSurvey) -> bool {
+        are_current(&self.answers, answers) && self.survey.is_none_or(|used| used == survey.generation())
+    }
+}
+
+impl Shared {
+    /// The result of a stage, if nothing that it used has changed.
+    pub fn kept<'s, T>(&self, stage: &'s Stage<T>) -> Option<&'s T> {
+        let finished = stage.fresh()?;
+        finished.is_current(&self.answers, &self.survey).then_some(&finished.value)
+    }
 }
 
 impl<'a> Context<'a> {
@@ -66,11 +84,13 @@ impl<'a> Context<'a> {
             secrets: &shared.secrets,
             sops: if request.decryption == Decryption::Never { &shared.sops_without_keys } else { &shared.sops },
             survey: &shared.survey,
+            manifests: &shared.manifests,
             index: &shared.index,
             answers: &shared.answers,
             retention: shared.retention,
             asked: RefCell::default(),
             warnings: RefCell::default(),
+            survey_uses: Cell::new(0),
         }
     }
 
@@ -109,7 +129,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn repository_of(&self, folder: &Path) -> Result<Rc<Repository>> {
+    pub fn repository_of(&self, folder: &Path) -> Result<Arc<Repository>> {
         Ok(self.index.repository(&self.root_of(folder)?))
     }
 
@@ -134,9 +154,12 @@ impl<'a> Context<'a> {
     /// What `work` gives, or gave the last time if nothing that it used has changed. Its reads,
     /// queries and warnings count for this render either way.
     pub fn run_stage<T: Clone>(&self, stage: &mut Stage<T>, work: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
-        stage.clear_if(|finished| !self.are_current(&finished.answers));
+        stage.clear_if(|finished| !finished.is_current(self.answers, self.survey));
         let finished = stage.get_or_try(&self.loader.tracker, || self.finish(work))?;
         self.depend_on(&finished.answers);
+        if finished.survey.is_some() {
+            self.depend_on_survey();
+        }
         self.warnings.borrow_mut().extend_from_slice(&finished.warnings);
         Ok(finished.value.clone())
     }
@@ -145,8 +168,8 @@ impl<'a> Context<'a> {
         self.asked.borrow_mut().extend(answers.keys().cloned());
     }
 
-    pub fn are_current(&self, answers: &Answers) -> bool {
-        answers.iter().all(|(query, then)| self.answers.get(query).is_some_and(|now| Arc::ptr_eq(now, then)))
+    pub fn depend_on_survey(&self) {
+        self.survey_uses.update(|uses| uses + 1);
     }
 
     /// Runs `work`, and tells which answers it has used.
@@ -160,7 +183,9 @@ impl<'a> Context<'a> {
     /// Runs `work`, and puts what it asked and warned of into the result.
     fn finish<T>(&self, work: impl FnOnce() -> Attempt<T>) -> Attempt<Finished<T>> {
         let warned_before = self.warnings.borrow().len();
+        let survey_uses_before = self.survey_uses.get();
         let (value, answers) = self.noting_answers(work);
-        Ok(Finished { value: value?, answers, warnings: self.warnings.borrow_mut().split_off(warned_before) })
+        let survey = (self.survey_uses.get() > survey_uses_before).then(|| self.survey.generation());
+        Ok(Finished { value: value?, answers, survey, warnings: self.warnings.borrow_mut().split_off(warned_before) })
     }
 }

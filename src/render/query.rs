@@ -101,3 +101,8 @@ pub fn catch<T>(attempt: Attempt<T>) -> Attempt<Result<T, Diagnostic>> {
         Err(needs) => Err(needs),
     }
 }
+
+/// Whether each of the answers that were `used` is still the one that is known.
+pub fn are_current(used: &Answers, known: &Answers) -> bool {
+    used.iter().all(|(query, then)| known.get(query).is_some_and(|now| Arc::ptr_eq(now, then)))
+}

@@ -1,6 +1,6 @@
 //! From a chart's output to the objects of its release.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::release::{GROUP, PostRenderer, Release};
 use crate::diagnostic::{Diagnostic, Result};
@@ -68,7 +68,7 @@ fn run_renderers(release: &Release, mut objects: Vec<Object>) -> Result<(Vec<Obj
         (kustomization.objects, kustomization.patches, kustomization.images) = (objects, patches, images);
         let mut cache = Cache::new(Retention::Discard);
         let built: Built =
-            kustomize::build(&Loader::of_disk(), &options, &mut cache, &folder, &Rc::new(kustomization))?;
+            kustomize::build(&Loader::of_disk(), &options, &mut cache, &folder, &Arc::new(kustomization))?;
         objects = built.objects;
         warnings.extend(built.warnings);
     }

@@ -1,8 +1,7 @@
 //! Which files a build would read as manifests or kustomizations, found without building.
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,11 +9,12 @@ use crate::flux::layering;
 use crate::flux::source::{Archive, Placement};
 use crate::flux::spec::Spec;
 use crate::kustomize::{FILE_NAMES, Kustomization};
+use crate::parallel::lock;
 use crate::source::{Folder, Loader, Target};
 use crate::yaml::Scalar;
 use crate::yaml::decode::Mode;
 
-pub type Files = Rc<FxHashSet<PathBuf>>;
+pub type Files = Arc<FxHashSet<PathBuf>>;
 
 /// What one kustomization names itself.
 #[derive(Default)]
@@ -27,13 +27,13 @@ pub struct Listed {
 
 pub struct Includes {
     pub loader: Loader,
-    listed: RefCell<FxHashMap<Folder, Rc<Listed>>>,
-    included: RefCell<FxHashMap<Folder, Files>>,
+    listed: Mutex<FxHashMap<Folder, Arc<Listed>>>,
+    included: Mutex<FxHashMap<Folder, Files>>,
 }
 
 impl Includes {
     pub fn new(loader: Loader) -> Self {
-        Self { loader, listed: RefCell::default(), included: RefCell::default() }
+        Self { loader, listed: Mutex::default(), included: Mutex::default() }
     }
 
     /// The real paths of the files that a spec includes when it is built at `placement`.
@@ -55,15 +55,15 @@ impl Includes {
     }
 
     fn of_folder(&self, folder: &Folder) -> Files {
-        if let Some(known) = self.included.borrow().get(folder) {
-            return Rc::clone(known);
+        if let Some(known) = lock(&self.included).get(folder) {
+            return Arc::clone(known);
         }
         // This entry ends a cycle.
-        self.included.borrow_mut().insert(folder.clone(), Files::default());
+        lock(&self.included).insert(folder.clone(), Files::default());
         let mut files = FxHashSet::default();
         self.add(&self.listed_by(folder), &mut files);
-        let files = Rc::new(files);
-        self.included.borrow_mut().insert(folder.clone(), Rc::clone(&files));
+        let files = Arc::new(files);
+        lock(&self.included).insert(folder.clone(), Arc::clone(&files));
         files
     }
 
@@ -75,9 +75,9 @@ impl Includes {
     }
 
     /// Its own file is among the files.
-    pub fn listed_by(&self, folder: &Folder) -> Rc<Listed> {
-        if let Some(known) = self.listed.borrow().get(folder) {
-            return Rc::clone(known);
+    pub fn listed_by(&self, folder: &Folder) -> Arc<Listed> {
+        if let Some(known) = lock(&self.listed).get(folder) {
+            return Arc::clone(known);
         }
         let mut listed = match Kustomization::find(&self.loader, folder, Mode::Lenient) {
             Ok(Some(kustomization)) => Listed {
@@ -89,8 +89,8 @@ impl Includes {
             Err(_) => self.all_below(&folder.path),
         };
         listed.files.extend(FILE_NAMES.iter().filter_map(|name| self.loader.real_file(folder, name)));
-        let listed = Rc::new(listed);
-        self.listed.borrow_mut().insert(folder.clone(), Rc::clone(&listed));
+        let listed = Arc::new(listed);
+        lock(&self.listed).insert(folder.clone(), Arc::clone(&listed));
         listed
     }
 

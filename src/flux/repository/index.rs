@@ -1,12 +1,11 @@
 //! The repositories that have been scanned, shared by all renders.
 
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::root::search_root;
 use super::scan::Repository;
+use crate::parallel::lock;
 use crate::source::{Loader, Record, Tracker};
 
 pub struct Index {
@@ -14,13 +13,13 @@ pub struct Index {
     record: Arc<Record>,
     /// For the folders above a repository, which are not to be watched.
     above: Tracker,
-    repositories: RefCell<Vec<Rc<Repository>>>,
+    repositories: Mutex<Vec<Arc<Repository>>>,
 }
 
 impl Index {
     /// `record` is for the index alone.
     pub fn new(record: Arc<Record>) -> Self {
-        Self { above: Tracker::lasting(Arc::clone(&record)).separate(), record, repositories: RefCell::default() }
+        Self { above: Tracker::lasting(Arc::clone(&record)).separate(), record, repositories: Mutex::default() }
     }
 
     /// The top of the repository that a real folder is in.
@@ -34,13 +33,13 @@ impl Index {
     }
 
     /// The repository at `root`, which is scanned only the first time.
-    pub fn repository(&self, root: &Path) -> Rc<Repository> {
-        let mut repositories = self.repositories.borrow_mut();
+    pub fn repository(&self, root: &Path) -> Arc<Repository> {
+        let mut repositories = lock(&self.repositories);
         if let Some(known) = repositories.iter().find(|known| known.root == root) {
-            return Rc::clone(known);
+            return Arc::clone(known);
         }
-        let scanned = Rc::new(Repository::scan(root, self.loader()));
-        repositories.push(Rc::clone(&scanned));
+        let scanned = Arc::new(Repository::scan(root, self.loader()));
+        repositories.push(Arc::clone(&scanned));
         scanned
     }
 
@@ -48,10 +47,10 @@ impl Index {
     /// may matter to a search.
     pub fn rescan(&self, changed: &[PathBuf]) -> Vec<PathBuf> {
         let mut news = Vec::new();
-        for repository in self.repositories.borrow_mut().iter_mut() {
+        for repository in lock(&self.repositories).iter_mut() {
             let now = repository.rescan(self.loader(), changed);
             news.extend(now.news_since(repository));
-            *repository = Rc::new(now);
+            *repository = Arc::new(now);
         }
         news
     }

@@ -1,9 +1,8 @@
 //! One repository: the files that speak of Flux, and which kustomizations include them.
 
-use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,14 +13,17 @@ use super::walk::{files_where, is_yaml};
 use crate::diagnostic::{Diagnostic, SourceFile};
 use crate::flux::source::Placement;
 use crate::flux::spec::Spec;
+use crate::parallel::{self, lock};
 use crate::source::{Folder, Loader, Reach};
-use crate::yaml;
+use crate::yaml::{self, Text};
 
 /// Larger files are bundles of CRDs or data, and hold no Kustomization that people edit.
 const LARGEST_FILE: u64 = 4 << 20;
 
+const LEAST_FILES_FOR_A_THREAD: usize = 30;
+
 /// Each YAML file, and what it has to say.
-type ScannedFiles = BTreeMap<PathBuf, Option<Rc<Scanned>>>;
+type ScannedFiles = BTreeMap<PathBuf, Option<Arc<Scanned>>>;
 
 pub struct Repository {
     pub root: PathBuf,
@@ -29,7 +31,16 @@ pub struct Repository {
     pub declared: Vec<Spec>,
     files: ScannedFiles,
     includes: Includes,
-    graph: OnceCell<Graph>,
+    graph: OnceLock<Graph>,
+    /// By kind, for those that have been asked for.
+    definitions: Mutex<FxHashMap<String, Arc<[Definition]>>>,
+}
+
+/// An object that a file defines or generates.
+struct Definition {
+    /// `None` if the file cannot be read, and only seems to have one.
+    name: Option<Text>,
+    file: Arc<SourceFile>,
 }
 
 /// All kustomizations of the repository, from what is listed to who lists it.
@@ -58,22 +69,32 @@ impl Repository {
     fn scan_except(root: &Path, loader: Loader, known: &ScannedFiles) -> Self {
         let read = |path: &Path| {
             let text = yaml::to_text(path, &loader.tracker.skim(path, LARGEST_FILE)?).ok()?;
-            Scanned::new(SourceFile::new(path, text)).map(Rc::new)
+            Scanned::new(SourceFile::new(path, text)).map(Arc::new)
         };
-        let mut files = ScannedFiles::new();
-        for path in files_where(&loader.tracker, root, is_yaml) {
+        let scan = |path: PathBuf| {
             let scanned = known.get(&path).cloned().unwrap_or_else(|| read(&path));
-            files.insert(path, scanned);
-        }
+            // This parses the file, if it may have one.
+            let _ = scanned.as_ref().map(|scanned| scanned.kustomizations());
+            (path, scanned)
+        };
+        let paths = files_where(&loader.tracker, root, is_yaml);
+        let files = ScannedFiles::from_iter(parallel::map(paths.into_iter(), LEAST_FILES_FOR_A_THREAD, scan));
         let declared =
             files.values().flatten().flat_map(|scanned| scanned.kustomizations()).map(Spec::outline).collect();
-        Self { root: root.to_owned(), declared, files, includes: Includes::new(loader), graph: OnceCell::new() }
+        Self {
+            root: root.to_owned(),
+            declared,
+            files,
+            includes: Includes::new(loader),
+            graph: OnceLock::new(),
+            definitions: Mutex::default(),
+        }
     }
 
     /// The files for which a search might get other answers from `earlier`.
     pub(super) fn news_since(&self, earlier: &Self) -> Vec<PathBuf> {
         let is_news = |path: &&PathBuf| match (self.file(path), earlier.file(path)) {
-            (Some(now), Some(then)) => !Rc::ptr_eq(now, then) && !now.says_same_as(then),
+            (Some(now), Some(then)) => !Arc::ptr_eq(now, then) && !now.says_same_as(then),
             (None, None) => false,
             _ => true,
         };
@@ -81,12 +102,12 @@ impl Repository {
         paths.into_iter().cloned().collect()
     }
 
-    fn file(&self, path: &Path) -> Option<&Rc<Scanned>> {
+    fn file(&self, path: &Path) -> Option<&Arc<Scanned>> {
         self.files.get(path)?.as_ref()
     }
 
     fn scanned(&self) -> impl Iterator<Item = &Scanned> {
-        self.files.values().flatten().map(Rc::as_ref)
+        self.files.values().flatten().map(Arc::as_ref)
     }
 
     /// For a look at the files that is not one of a render's inputs.
@@ -107,8 +128,32 @@ impl Repository {
     }
 
     /// The names that are written for objects of a kind.
-    pub fn names_of(&self, kind: &str) -> BTreeSet<&str> {
-        self.scanned().flat_map(|scanned| scanned.names_of(kind)).collect()
+    pub fn names_of(&self, kind: &str) -> BTreeSet<Text> {
+        self.definitions_of(kind).iter().filter_map(|definition| definition.name.clone()).collect()
+    }
+
+    fn definitions_of(&self, kind: &str) -> Arc<[Definition]> {
+        let of_file = |scanned: &Scanned| {
+            let definition = |name| Definition { name, file: Arc::clone(&scanned.file) };
+            match scanned.names_of(kind) {
+                Some(names) => names.into_iter().map(|name| definition(Some(name.into()))).collect(),
+                None => vec![definition(None)],
+            }
+        };
+        let all = || self.scanned().flat_map(of_file).collect();
+        Arc::clone(lock(&self.definitions).entry(kind.into()).or_insert_with(all))
+    }
+
+    /// Those with an object of `kind` whose written name `fits`, and the broken ones that seem to define `name`.
+    fn files_with(&self, kind: &str, name: &str, fits: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+        let is_it = |definition: &&Definition| match &definition.name {
+            Some(written) => fits(written),
+            None => definition.file.text().contains(&format!("name: {name}")),
+        };
+        let mut files =
+            Vec::from_iter(self.definitions_of(kind).iter().filter(is_it).map(|found| found.file.path().to_owned()));
+        files.dedup();
+        files
     }
 
     /// Bootstrap's sync files.
@@ -123,14 +168,12 @@ impl Repository {
     /// The files that define or generate an object that may come to have this name, through a prefix, a
     /// suffix or a variable. With an empty name, those of all objects of the kind.
     pub fn files_defining(&self, kind: &str, name: &str) -> Vec<PathBuf> {
-        let defines_it =
-            |scanned: &&Scanned| scanned.defines(kind, name, |written| name.is_empty() || may_become(written, name));
-        self.scanned().filter(defines_it).map(|scanned| scanned.file.path().to_owned()).collect()
+        self.files_with(kind, name, |written| name.is_empty() || may_become(written, name))
     }
 
     /// Whether there is an object from which a controller makes a Secret of this name.
     pub fn makes_secret(&self, name: &str) -> bool {
-        self.scanned().any(|scanned| scanned.defines(SECRET_MAKER, name, |written| written == name))
+        !self.files_with(SECRET_MAKER, name, |written| written == name).is_empty()
     }
 
     /// The real paths of the manifests and kustomizations that a spec includes at `placement`.
@@ -197,6 +240,9 @@ impl Repository {
 
 /// Whether a name that is `written` may be `name` once it has been built and substituted.
 fn may_become(written: &str, name: &str) -> bool {
-    let Some((start, _)) = written.split_once("${") else { return !written.is_empty() && name.contains(written) };
+    if !written.contains("${") {
+        return !written.is_empty() && name.contains(written);
+    }
+    let start = written.split("${").next().unwrap_or_default();
     name.contains(start) && name.contains(written.rsplit('}').next().unwrap_or_default())
 }

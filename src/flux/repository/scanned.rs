@@ -1,7 +1,7 @@
 //! What one YAML file of a repository has to say about Flux. It is parsed only when that is asked.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use super::sync::SyncSettings;
 use crate::diagnostic::{Result, SourceFile};
@@ -21,7 +21,7 @@ pub const SECRET_MAKER: &str = "*Secret";
 
 pub struct Scanned {
     pub file: Arc<SourceFile>,
-    documents: OnceCell<Result<Vec<Node>>>,
+    documents: OnceLock<Result<Vec<Node>>>,
 }
 
 /// An object that a file defines or generates.
@@ -44,7 +44,7 @@ fn has_kind(text: &str, kind: &str) -> bool {
 impl Scanned {
     /// `None` for a file that has nothing to say.
     pub fn new(file: Arc<SourceFile>) -> Option<Self> {
-        let scanned = Self { file, documents: OnceCell::new() };
+        let scanned = Self { file, documents: OnceLock::new() };
         let mut kinds = ["ConfigMap", "Secret", "ArtifactGenerator"].iter().chain(&FETCHED_KINDS);
         let matters = scanned.is_kustomization_file()
             || scanned.is_sync_file()
@@ -121,23 +121,13 @@ impl Scanned {
         defined
     }
 
-    /// Whether it defines or generates an object of `kind` whose written name `fits`, or is broken and
-    /// seems to define one that is called `name`.
-    pub fn defines(&self, kind: &str, name: &str, fits: impl Fn(&str) -> bool) -> bool {
+    /// Those of the objects of `kind` that it defines or generates. `None` if it seems to have one, and is broken.
+    pub fn names_of(&self, kind: &str) -> Option<Vec<&str>> {
         if !self.may_define(kind) {
-            return false;
+            return Some(Vec::new());
         }
-        match self.documents() {
-            Ok(_) => self.defined().iter().any(|defined| defined.kind == kind && fits(defined.name)),
-            Err(_) => self.file.text().contains(&format!("name: {name}")),
-        }
-    }
-
-    pub fn names_of(&self, kind: &str) -> Vec<&str> {
-        if !self.may_define(kind) {
-            return Vec::new();
-        }
-        self.defined().into_iter().filter(|defined| defined.kind == kind).map(|defined| defined.name).collect()
+        self.documents().as_ref().ok()?;
+        Some(self.defined().into_iter().filter(|defined| defined.kind == kind).map(|defined| defined.name).collect())
     }
 
     /// Whether a search would get the same answers from both versions of a file.

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::roots::Evidence;
 use super::{Memos, Survey};
 use crate::flux::source::{Source, inner_path};
-use crate::flux::{Placement, Repository, Spec, SyncSettings};
+use crate::flux::{Name, Placement, Repository, Spec, SyncSettings};
 use crate::kustomize::{FILE_NAMES, Kustomization};
 use crate::render::context::Context;
 use crate::render::provenance::Provenance;
@@ -39,10 +39,15 @@ pub fn depth(path: &Path) -> usize {
 }
 
 impl Survey {
-    pub(super) fn of(context: &Context, repository: Rc<Repository>) -> Attempt<Self> {
+    pub(super) fn of(context: &Context, repository: Arc<Repository>) -> Attempt<Self> {
+        let mut declaring_files: FxHashMap<PathBuf, Vec<Name>> = FxHashMap::default();
+        for (file, spec) in repository.declared.iter().filter_map(|spec| Some((spec.file()?, spec))) {
+            declaring_files.entry(file.to_owned()).or_default().push(spec.id());
+        }
         let mut survey = Self {
-            declaring_files: repository.declared.iter().filter_map(Spec::file).map(Path::to_owned).collect(),
-            repository: Rc::clone(&repository),
+            declaring_files,
+            includers: FxHashMap::default(),
+            repository: Arc::clone(&repository),
             clusters: Vec::new(),
             members: Vec::new(),
             oddities: Vec::new(),
@@ -70,7 +75,7 @@ impl Survey {
         candidates.retain(|(entry, _)| repository.is_own(&entry.folder));
         candidates.sort_by_key(|(entry, _)| depth(&entry.folder));
         for (entry, files) in candidates {
-            if !survey.members.iter().any(|member| files.iter().any(|file| member.included.contains(file))) {
+            if !files.iter().any(|file| survey.includers.contains_key(file)) {
                 survey.open(context, entry, Evidence::None)?;
             }
         }
@@ -95,7 +100,7 @@ impl Survey {
     /// Bootstrap puts its files in a folder of the cluster's, which is named after Flux's namespace.
     fn entries_of_sync_file(&self, file: &Path) -> Vec<Entry> {
         let Some(own_folder) = file.parent() else { return Vec::new() };
-        let is_empty = !self.declaring_files.contains(file);
+        let is_empty = !self.declaring_files.contains_key(file);
         let outermost = match self.repository.outermost_including(file) {
             Some(outermost) => outermost,
             // It is left over from before, since the kustomization beside it does not list it.

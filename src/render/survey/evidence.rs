@@ -4,7 +4,7 @@
 //! this repository, and so is another with its URL and its branch.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::revision::Revision;
 use super::sources::{Elsewhere, NoSource, Outcome, UNDEFINED, unknown};
@@ -140,12 +140,12 @@ impl Survey {
         Ok(is_default || checkout.current_branch()?.as_deref() == Some(branch))
     }
 
-    pub(super) fn remotes(&mut self, context: &Context) -> Result<Rc<Remotes>, Diagnostic> {
+    pub(super) fn remotes(&mut self, context: &Context) -> Result<Arc<Remotes>, Diagnostic> {
         if let Some(known) = &self.remotes {
-            return Ok(Rc::clone(known));
+            return Ok(Arc::clone(known));
         }
-        let remotes = Rc::new(Remotes::of(context, &self.repository.root)?);
-        Ok(Rc::clone(self.remotes.insert(remotes)))
+        let remotes = Arc::new(Remotes::of(context, &self.repository.root)?);
+        Ok(Arc::clone(self.remotes.insert(remotes)))
     }
 
     /// A GitRepository has the whole repository. A folder can be its top only as a copy of another one.

@@ -3,8 +3,8 @@
 //! The cluster's own tree comes first, then the trees that may be part of the same cluster, and last
 //! the files that no other cluster renders, which someone may apply by hand.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::walk::{Finished, build_partly};
@@ -12,7 +12,7 @@ use super::{ClusterIndex, MemberIndex, Standing, Survey, with_survey};
 use crate::diagnostic::{Code, Result, problem, suggestion};
 use crate::flux::sops;
 use crate::kustomize::hash::SUFFIX_LENGTH;
-use crate::kustomize::{Object, read_manifests};
+use crate::kustomize::{Built, Object, Positions, read_manifests};
 use crate::render::context::Context;
 use crate::render::effective::Effective;
 use crate::render::post_build::stem;
@@ -45,6 +45,32 @@ pub struct Found {
     near: PathBuf,
 }
 
+/// The positions of a build's objects.
+pub struct Names {
+    built: Arc<Built>,
+    fixed: Positions,
+    /// Those whose name or namespace may yet change.
+    open: Vec<usize>,
+}
+
+impl Names {
+    fn of(built: &Arc<Built>) -> Self {
+        let mut names = Self { built: Arc::clone(built), fixed: Positions::default(), open: Vec::new() };
+        for (position, object) in built.objects.iter().enumerate() {
+            if has_variable_in_name(object) || stem(object).is_some() {
+                names.open.push(position);
+            } else {
+                names.fixed.add(&object.id.name, position);
+            }
+        }
+        names
+    }
+}
+
+fn has_variable_in_name(object: &Object) -> bool {
+    object.id.name.contains('$') || object.id.namespace.contains('$')
+}
+
 impl Wanted {
     /// An object with no namespace may be given any when it is applied.
     fn is(&self, object: &Node) -> bool {
@@ -61,8 +87,8 @@ impl Wanted {
     }
 
     fn may_be(&self, object: &Object) -> bool {
-        let has_variable = object.id.name.contains('$') || object.id.namespace.contains('$');
-        object.id.gvk.kind == self.kind && (has_variable || self.is(&object.node) || self.is_rehashed(object))
+        object.id.gvk.kind == self.kind
+            && (has_variable_in_name(object) || self.is(&object.node) || self.is_rehashed(object))
     }
 }
 
@@ -96,7 +122,7 @@ impl Survey {
         let key = Wanted { kind: source.kind.name().into(), namespace, name: source.name.clone() };
         let findings = match catch(self.find(context, cluster, &key))? {
             Ok(findings) => findings,
-            Err(error) if source.optional && error.code == Code::InvalidYaml => Rc::default(),
+            Err(error) if source.optional && error.code == Code::InvalidYaml => Arc::default(),
             Err(error) => return Err(error.into()),
         };
         // Of several clusters, ours is the one whose files are nearest.
@@ -107,7 +133,7 @@ impl Survey {
             }
             let names = self.repository.names_of(source.kind.name());
             return Ok(Definition::Missing {
-                hint: suggestion(&source.name, names.into_iter().filter(|name| *name != source.name)),
+                hint: suggestion(&source.name, names.iter().map(Text::as_str).filter(|name| *name != source.name)),
             });
         };
         let nearest: Vec<&Found> = findings.objects.iter().filter(|found| nearness(found) == nearness(first)).collect();
@@ -148,13 +174,13 @@ impl Survey {
         context: &Context,
         cluster: Option<ClusterIndex>,
         wanted: &Wanted,
-    ) -> Attempt<Rc<Findings>> {
+    ) -> Attempt<Arc<Findings>> {
         let key = (cluster, wanted.clone());
         if let Some(known) = self.memos.objects.get(&key) {
-            return Ok(Rc::clone(known));
+            return Ok(Arc::clone(known));
         }
-        let findings = Rc::new(self.search(context, cluster, wanted)?);
-        self.memos.objects.insert(key, Rc::clone(&findings));
+        let findings = Arc::new(self.search(context, cluster, wanted)?);
+        self.memos.objects.insert(key, Arc::clone(&findings));
         Ok(findings)
     }
 
@@ -172,21 +198,25 @@ impl Survey {
                     near: self.members[root].files[0].clone(),
                 });
             }
-            for member in self.clusters[own].members.clone() {
-                objects.extend(self.rendered_by(context, member, wanted, &files)?);
+            // A member is built for this only if it includes one of the files.
+            let mut members = self.including(&files);
+            members.retain(|member| self.members[*member].cluster == own);
+            members.extend(self.clusters[own].parents.iter().filter(|parent| self.members[**parent].built.is_some()));
+            for member in members {
+                objects.extend(self.rendered_by(context, member, wanted)?);
             }
             if !objects.is_empty() {
                 return Ok(Findings { objects, is_from_own_tree: true });
             }
         }
-        let includes_file =
-            |member: &MemberIndex| files.iter().any(|file| self.members[*member].included.contains(file));
-        let providers =
-            self.all_members().filter(|member| Some(self.members[*member].cluster) != cluster).filter(includes_file);
-        let (kin, strangers): (Vec<MemberIndex>, Vec<MemberIndex>) =
-            providers.partition(|member| cluster.is_none_or(|own| self.are_kin(own, self.members[*member].cluster)));
+        let mut providers = Vec::from_iter(self.including(&files));
+        providers.retain(|member| self.counts(*member) && Some(self.members[*member].cluster) != cluster);
+        providers.sort_by_key(|member| self.members[*member].cluster);
+        let (kin, strangers): (Vec<MemberIndex>, Vec<MemberIndex>) = providers
+            .into_iter()
+            .partition(|member| cluster.is_none_or(|own| self.are_kin(own, self.members[*member].cluster)));
         for member in kin {
-            objects.extend(self.rendered_by(context, member, wanted, &files)?);
+            objects.extend(self.rendered_by(context, member, wanted)?);
         }
         if objects.is_empty() {
             files.retain(|file| !strangers.iter().any(|member| self.members[*member].included.contains(file)));
@@ -195,34 +225,36 @@ impl Survey {
         Ok(Findings { objects, is_from_own_tree: false })
     }
 
-    /// A member is built for this only if it includes one of `files`.
-    fn rendered_by(
-        &mut self,
-        context: &Context,
-        index: MemberIndex,
-        wanted: &Wanted,
-        files: &[PathBuf],
-    ) -> Attempt<Vec<Found>> {
-        let member = &self.members[index];
-        if member.built.is_none() && !files.iter().any(|file| member.included.contains(file)) {
-            return Ok(Vec::new());
+    /// Those of a member's objects whose names do not rule them out.
+    fn namesakes<'b>(&mut self, index: MemberIndex, built: &'b Arc<Built>, wanted: &Wanted) -> Vec<&'b Object> {
+        if wanted.name.is_empty() {
+            return built.objects.iter().collect();
         }
+        let known = self.memos.names.entry(index).or_insert_with(|| Names::of(built));
+        if !Arc::ptr_eq(&known.built, built) {
+            *known = Names::of(built);
+        }
+        let positions = BTreeSet::from_iter(known.fixed.of(&wanted.name).iter().chain(&known.open));
+        positions.into_iter().map(|position| &built.objects[*position]).collect()
+    }
+
+    fn rendered_by(&mut self, context: &Context, index: MemberIndex, wanted: &Wanted) -> Attempt<Vec<Found>> {
         let Ok(mut built) = catch(self.built(context, index))? else { return Ok(Vec::new()) };
         let has_encrypted_input = |object: &Object| {
             let may_decrypt_itself = object.node.get("sops").is_some();
             wanted.may_be(object) && !may_decrypt_itself && sops::first_ciphertext(&object.node).is_some()
         };
-        if built.objects.iter().any(has_encrypted_input) {
+        if self.namesakes(index, &built, wanted).into_iter().any(has_encrypted_input) {
             let Effective { spec, placement, .. } = self.effective(context, index)?;
             if context.request.decrypts(Some(&spec)) {
-                built = Rc::new(build_partly(context, &spec, &placement, Some(Arc::clone(context.sops) as _))?);
+                built = Arc::new(build_partly(context, &spec, &placement, Some(Arc::clone(context.sops) as _))?);
             }
             if let Some(error) = built.skipped.iter().find(|error| error.code == Code::DecryptionFailed) {
                 return Err(error.clone().into());
             }
         }
         let mut found = Vec::new();
-        for object in built.objects.iter().filter(|object| wanted.may_be(object)) {
+        for object in self.namesakes(index, &built, wanted).into_iter().filter(|object| wanted.may_be(object)) {
             let is_it_as_written = wanted.is(&object.node) || wanted.is_rehashed(object);
             let Finished { node, secrets, is_partial } = match catch(self.finish(context, index, object))? {
                 Ok(finished) => finished,

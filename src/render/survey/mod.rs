@@ -18,7 +18,7 @@ mod walk;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use kept::{KeptSurvey, with_survey};
 pub use lookup::definition;
@@ -34,12 +34,14 @@ use crate::kustomize::{Built, Object};
 use crate::yaml::Text;
 
 pub struct Survey {
-    pub repository: Rc<Repository>,
-    /// The files that hold any Kustomization.
-    declaring_files: FxHashSet<PathBuf>,
+    pub repository: Arc<Repository>,
+    /// The files that hold any Kustomization, each with their names.
+    declaring_files: FxHashMap<PathBuf, Vec<Name>>,
     clusters: Vec<Cluster>,
     /// Each comes after its parent.
     members: Vec<Member>,
+    /// The members that include each file.
+    includers: FxHashMap<PathBuf, BTreeSet<MemberIndex>>,
     /// What is wrong with the places that say where a cluster is.
     oddities: Vec<Diagnostic>,
     /// The entries of `--local-sources` that some source has matched.
@@ -48,7 +50,7 @@ pub struct Survey {
     /// The members and sources that are being worked out, so that a circle ends.
     busy_members: Vec<MemberIndex>,
     busy_sources: Vec<SourceName>,
-    remotes: Option<Rc<Remotes>>,
+    remotes: Option<Arc<Remotes>>,
 }
 
 type ClusterIndex = usize;
@@ -65,6 +67,8 @@ struct Cluster {
     generated: Vec<Object>,
     /// The first is its root.
     members: Vec<MemberIndex>,
+    /// Those of them that have been built for their children.
+    parents: BTreeSet<MemberIndex>,
     placed: BTreeSet<Identity>,
 }
 
@@ -103,7 +107,7 @@ struct Member {
     placement: Option<Placement>,
     /// The manifests and kustomizations that it includes.
     included: FxHashSet<PathBuf>,
-    built: Option<Result<Rc<Built>>>,
+    built: Option<Result<Arc<Built>>>,
     /// Whether its children are members, or it is only a second sight of another member.
     progress: Progress,
 }
@@ -131,9 +135,10 @@ enum Progress {
 #[derive(Default)]
 struct Memos {
     effective: FxHashMap<MemberIndex, Result<Effective>>,
-    variables: FxHashMap<MemberIndex, Result<Rc<Variables>>>,
+    variables: FxHashMap<MemberIndex, Result<Arc<Variables>>>,
+    names: FxHashMap<MemberIndex, lookup::Names>,
     sources: FxHashMap<(ClusterIndex, SourceName), Result<Resolved, Elsewhere>>,
-    objects: FxHashMap<(Option<ClusterIndex>, lookup::Wanted), Rc<lookup::Findings>>,
+    objects: FxHashMap<(Option<ClusterIndex>, lookup::Wanted), Arc<lookup::Findings>>,
 }
 
 impl Member {
@@ -161,6 +166,23 @@ impl Survey {
         clusters.flat_map(|cluster| cluster.members.iter().copied())
     }
 
+    fn set_included(&mut self, member: MemberIndex, included: FxHashSet<PathBuf>) {
+        for file in &included {
+            self.includers.entry(file.clone()).or_default().insert(member);
+        }
+        self.members[member].included = included;
+    }
+
+    /// The members of any cluster that include one of `files`.
+    fn including<'f>(&self, files: impl IntoIterator<Item = &'f PathBuf>) -> BTreeSet<MemberIndex> {
+        files.into_iter().filter_map(|file| self.includers.get(file)).flatten().copied().collect()
+    }
+
+    /// Whether a member is of a cluster that counts.
+    fn counts(&self, member: MemberIndex) -> bool {
+        self.clusters[self.members[member].cluster].standing != Standing::Absorbed
+    }
+
     /// Whether the spec of a cluster's root is known.
     fn has_root(&self, cluster: ClusterIndex) -> bool {
         !self.members[self.clusters[cluster].members[0]].outline.name.is_empty()
@@ -173,8 +195,11 @@ impl Survey {
             (_, Standing::Absorbed) | (Standing::Certain, Standing::Certain) => false,
             (Standing::Unused, _) => true,
             _ => {
-                let names: FxHashSet<&Name> = a.placed.iter().map(|placed| &placed.name).collect();
-                !b.placed.iter().any(|placed| names.contains(&placed.name))
+                let has = |name: &Name| {
+                    let first = Identity { name: name.clone(), file: None, home: None };
+                    a.placed.range(first..).next().is_some_and(|placed| placed.name == *name)
+                };
+                !b.placed.iter().any(|placed| has(&placed.name))
             }
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::entries::Entry;
@@ -251,7 +250,7 @@ impl Survey {
             roots = self.members_for(folder);
         }
         if roots.is_empty() {
-            let repository = Rc::clone(&self.repository);
+            let repository = Arc::clone(&self.repository);
             let overlays = repository.overlays_in(folder);
             for entry in if overlays.is_empty() { vec![folder] } else { overlays } {
                 let cluster = self.cluster_at(context, entry)?;
@@ -287,7 +286,8 @@ impl Survey {
     }
 
     fn oddities_in(&self, context: &Context, folder: &Path) -> Vec<Diagnostic> {
-        let is_included = |file: &Path| self.all_members().any(|member| self.members[member].included.contains(file));
+        let is_included =
+            |file: &Path| self.including([&file.to_owned()]).into_iter().any(|member| self.counts(member));
         let mut oddities = self.oddities.clone();
         for (_, error) in self.repository.broken().filter(|(file, _)| !is_included(file.path())) {
             oddities.push(
@@ -364,8 +364,7 @@ impl Survey {
             names.insert(outline.id());
             let is_whole = matches!(built, Some(Ok(built)) if built.skipped.is_empty());
             if !is_whole {
-                let is_included = |spec: &&Spec| spec.file().is_some_and(|file| included.contains(file));
-                names.extend(self.repository.declared.iter().filter(is_included).map(Spec::id));
+                names.extend(included.iter().filter_map(|file| self.declaring_files.get(file)).flatten().cloned());
             }
         }
         names

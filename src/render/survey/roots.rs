@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::entries::Entry;
 use super::walk::{build_partly, with_own_variables};
@@ -41,7 +41,7 @@ impl Survey {
             return Ok(known);
         }
         let placement = Placement { only: entry.only.clone(), ..Placement::of_folder(&entry.folder, &root) };
-        let built = build_partly(context, &Spec::default(), &placement, None).map(Rc::new);
+        let built = build_partly(context, &Spec::default(), &placement, None).map(Arc::new);
         let objects = built.as_ref().map_or(&[][..], |built| &built.objects);
         let first: Vec<&Object> = objects.iter().filter(|object| is_kustomization(&object.node)).collect();
         let outlines: Vec<Spec> = first.iter().map(|object| Spec::outline(&object.node)).collect();
@@ -87,17 +87,19 @@ impl Survey {
             if spec.name.is_empty() { self.likeliest_bootstrap(&top, &outlines) } else { Some(spec.source.clone()) };
 
         let (cluster, member) = (self.clusters.len(), self.members.len());
+        let included = self.repository.included_by(&spec, &placement);
         self.members.push(Member {
             cluster,
             origin: Origin::Root { is_declared },
             files: [Some(id.entry.as_path()), spec.file()].into_iter().flatten().map(Path::to_owned).collect(),
-            included: self.repository.included_by(&spec, &placement),
+            included: Default::default(),
             home: None,
             outline: spec,
             placement: Some(placement),
             built: Some(built),
             progress: Progress::Open,
         });
+        self.set_included(member, included);
         let standing = if is_certain { Standing::Certain } else { Standing::Likely };
         self.clusters.push(Cluster {
             id,
@@ -106,6 +108,7 @@ impl Survey {
             top,
             generated,
             members: vec![member],
+            parents: [member].into(),
             placed: BTreeSet::new(),
         });
         self.settle_root(context, member)?;
@@ -150,7 +153,7 @@ impl Survey {
         kustomization.patches = decode(&settings.patches(), Mode::Lenient)?;
         let cache = &mut Cache::new(Retention::Discard);
         let Built { objects, .. } =
-            kustomize::build(&context.loader, &Default::default(), cache, &folder, &Rc::new(kustomization))?;
+            kustomize::build(&context.loader, &Default::default(), cache, &folder, &Arc::new(kustomization))?;
         Ok(objects)
     }
 

@@ -1,7 +1,6 @@
 //! What a `sourceRef` stands for: a view of local files, or a source that is not at hand.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::evidence::is_usual;
@@ -119,7 +118,12 @@ impl Survey {
     }
 
     /// Those in the namespace of an artifact.
-    fn generators(&mut self, context: &Context, cluster: ClusterIndex, artifact: &SourceName) -> Attempt<Rc<Findings>> {
+    fn generators(
+        &mut self,
+        context: &Context,
+        cluster: ClusterIndex,
+        artifact: &SourceName,
+    ) -> Attempt<Arc<Findings>> {
         let wanted =
             Wanted { kind: "ArtifactGenerator".into(), namespace: artifact.namespace.clone(), name: "".into() };
         self.find(context, Some(cluster), &wanted)
@@ -261,7 +265,7 @@ impl Survey {
     }
 
     fn artifact(&mut self, context: &Context, cluster: ClusterIndex, name: &SourceName) -> Outcome<Resolved> {
-        let repository = Rc::clone(&self.repository);
+        let repository = Arc::clone(&self.repository);
         for found in self.generators(context, cluster, name)?.objects.iter().filter(|found| is_generator(&found.node)) {
             let mut doubts = Vec::new();
             let mut find_source = |source: &SourceName| {

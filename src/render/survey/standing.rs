@@ -12,7 +12,7 @@ impl Survey {
         for inner in (first..self.clusters.len()).rev() {
             let root = &self.members[self.clusters[inner].members[0]];
             let own_files: Vec<&PathBuf> =
-                root.included.iter().filter(|file| self.declaring_files.contains(*file)).collect();
+                root.included.iter().filter(|file| self.declaring_files.contains_key(*file)).collect();
             let entry = &self.clusters[inner].id.entry;
             let kustomizations = FILE_NAMES.map(|name| entry.join(name));
             let has_kustomization = kustomizations.iter().any(|file| root.included.contains(file));
@@ -22,7 +22,8 @@ impl Survey {
                 }
                 own_files.iter().all(|file| outer.included.contains(*file))
             };
-            let members = self.all_members().map(|index| &self.members[index]);
+            let members = self.including(own_files.iter().copied().chain(&kustomizations));
+            let members = members.into_iter().filter(|index| self.counts(*index)).map(|index| &self.members[index]);
             let is_included = members.filter(|member| member.cluster != inner).any(includes_entry);
             if is_included && !own_files.is_empty() {
                 self.clusters[inner].standing = Standing::Absorbed;

@@ -3,7 +3,6 @@
 //! A child may need a source or a variable that a later one renders. So the walk goes over those that
 //! are left until none gets any further.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Member, MemberIndex, Memos, Origin, Progress, Survey};
@@ -36,13 +35,15 @@ pub fn build_partly(
 ) -> Result<Built> {
     let top = layering::own_or_scanned(&context.loader, placement)?;
     let kustomization = layering::with_spec(&context.loader, &top.folder, top.kustomization, spec, Layering::InPlace)?;
-    let options = kustomize::Options { duplicates: Duplicates::Skip, partial: true, decryptor, ..Default::default() };
+    let manifests = Some(Arc::clone(context.manifests));
+    let options =
+        kustomize::Options { duplicates: Duplicates::Skip, partial: true, manifests, decryptor, ..Default::default() };
     kustomize::build(
         &context.loader,
         &options,
         &mut Cache::new(Retention::Discard),
         &top.folder,
-        &Rc::new(kustomization),
+        &Arc::new(kustomization),
     )
 }
 
@@ -144,16 +145,17 @@ impl Survey {
         }
         let placement = self.place(context, cluster, &outline)?.placement;
         self.clusters[cluster].placed.insert(identity);
-        self.members[index].included = self.repository.included_by(&outline, &placement);
+        self.set_included(index, self.repository.included_by(&outline, &placement));
         self.members[index].placement = Some(placement);
         Ok(())
     }
 
     fn add_children(&mut self, context: &Context, parent: MemberIndex) -> Attempt<()> {
-        let has_children = self.members[parent].included.iter().any(|file| self.declaring_files.contains(file));
+        let has_children = self.members[parent].included.iter().any(|file| self.declaring_files.contains_key(file));
         if has_children && !self.is_in_a_loop(parent) {
             let built = self.built(context, parent)?;
             let cluster = self.members[parent].cluster;
+            self.clusters[cluster].parents.insert(parent);
             let home = self.members[parent].outline.destination.clone().or_else(|| self.members[parent].home.clone());
             for object in built.objects.iter().filter(|object| is_kustomization(&object.node)) {
                 let Some(mark) = &object.mark else { continue };
@@ -185,12 +187,12 @@ impl Survey {
         ancestors.any(|above| folder(above) == folder(index))
     }
 
-    pub(super) fn built(&mut self, context: &Context, index: MemberIndex) -> Attempt<Rc<Built>> {
+    pub(super) fn built(&mut self, context: &Context, index: MemberIndex) -> Attempt<Arc<Built>> {
         if let Some(built) = &self.members[index].built {
             return Ok(built.clone()?);
         }
         let Effective { spec, placement, .. } = self.effective(context, index)?;
-        let built = build_partly(context, &spec, &placement, None).map(Rc::new);
+        let built = build_partly(context, &spec, &placement, None).map(Arc::new);
         Ok(self.members[index].built.insert(built).clone()?)
     }
 
@@ -278,7 +280,7 @@ impl Survey {
     }
 
     /// `None` while they are being gathered: a source that a Kustomization renders itself counts as written.
-    fn variables(&mut self, context: &Context, index: MemberIndex) -> Attempt<Option<Rc<Variables>>> {
+    fn variables(&mut self, context: &Context, index: MemberIndex) -> Attempt<Option<Arc<Variables>>> {
         if let Some(known) = self.memos.variables.get(&index) {
             return Ok(Some(known.clone()?));
         }
@@ -288,7 +290,7 @@ impl Survey {
         self.busy_members.push(index);
         let gathered = catch(self.gather(context, index));
         self.busy_members.pop();
-        let result = gathered?.map(Rc::new);
+        let result = gathered?.map(Arc::new);
         self.memos.variables.insert(index, result.clone());
         Ok(Some(result?))
     }
