@@ -1,7 +1,6 @@
 //! kustomize's part of a render: the folder's kustomization with the spec put into it, and its build.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::context::{Context, Stage};
@@ -19,7 +18,7 @@ pub struct Build {
     /// What the rest was made for.
     basis: BuildKey,
     top: Stage<Top>,
-    built: Stage<Rc<Built>>,
+    built: Stage<Arc<Built>>,
     cache: Cache,
     left_out: LeftOutFiles,
 }
@@ -27,20 +26,20 @@ pub struct Build {
 #[derive(Default)]
 struct BuildKey {
     folder: PathBuf,
-    effective: Option<Rc<Effective>>,
+    effective: Option<Arc<Effective>>,
 }
 
 /// The outermost kustomization.
 #[derive(Clone)]
 struct Top {
     folder: Folder,
-    kustomization: Rc<Kustomization>,
+    kustomization: Arc<Kustomization>,
 }
 
 impl BuildKey {
     fn is_same(&self, other: &BuildKey) -> bool {
         self.folder == other.folder
-            && self.effective.as_ref().map(Rc::as_ptr) == other.effective.as_ref().map(Rc::as_ptr)
+            && self.effective.as_ref().map(Arc::as_ptr) == other.effective.as_ref().map(Arc::as_ptr)
     }
 
     fn decrypts(&self) -> bool {
@@ -68,8 +67,8 @@ impl Build {
         self.built.clear();
     }
 
-    pub fn stream(&mut self, context: &Context, file: &File) -> Attempt<Rc<Built>> {
-        context.run_stage(&mut self.built, || Ok(Rc::new(stream::read(file, context.request.kustomize.duplicates)?)))
+    pub fn stream(&mut self, context: &Context, file: &File) -> Attempt<Arc<Built>> {
+        context.run_stage(&mut self.built, || Ok(Arc::new(stream::read(file, context.request.kustomize.duplicates)?)))
     }
 
     /// Builds a real folder.
@@ -77,10 +76,10 @@ impl Build {
         &mut self,
         context: &Context,
         folder: &Path,
-        effective: Option<&Rc<Effective>>,
-    ) -> Attempt<Rc<Built>> {
+        effective: Option<&Arc<Effective>>,
+    ) -> Attempt<Arc<Built>> {
         self.rebase(BuildKey { folder: folder.to_owned(), effective: effective.cloned() });
-        let effective = effective.map(Rc::as_ref);
+        let effective = effective.map(Arc::as_ref);
         let top = context.run_stage(&mut self.top, || {
             self.built.clear();
             self.left_out = LeftOutFiles::default();
@@ -88,6 +87,7 @@ impl Build {
         })?;
         context.run_stage(&mut self.built, || {
             let mut options = context.request.kustomize.clone();
+            options.manifests = context.request.is_recursive.then(|| Arc::clone(context.manifests));
             options.share = self.basis.share().cloned();
             if context.request.decrypts(effective.map(|effective| &*effective.spec)) {
                 options.decryptor = Some(Arc::clone(context.sops) as _);
@@ -103,7 +103,7 @@ impl Build {
                     context.warn(warning.at(&effective.spec.path.mark));
                 }
             }
-            Ok(Rc::new(built))
+            Ok(Arc::new(built))
         })
     }
 
@@ -142,7 +142,7 @@ fn read_top(context: &Context, folder: &Path, effective: Option<&Effective>) -> 
     if !request.build_metadata.is_empty() {
         kustomization.build_metadata = request.build_metadata.clone();
     }
-    Ok(Top { folder, kustomization: Rc::new(kustomization) })
+    Ok(Top { folder, kustomization: Arc::new(kustomization) })
 }
 
 /// A folder that has no kustomization and no spec, scanned as Flux would scan it. One that holds

@@ -29,6 +29,7 @@ mod tree;
 mod twins;
 mod unit;
 mod variables;
+mod visit;
 mod worker;
 mod workspace;
 
@@ -42,8 +43,9 @@ pub use request::{
     SpecChoice, VariableFlags,
 };
 pub use survey::{ClusterPlan, Plan};
-pub use tree::{Tree, Units, Visit};
+pub use tree::{Tree, Units};
 pub use twins::{Reuse, Twins};
+pub use visit::Visit;
 pub use worker::Worker;
 pub use workspace::UnitId;
 

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -83,6 +82,11 @@ impl Unit {
             children: Vec::new(),
         };
         Self { request, pipeline, rendered: Stage::default(), last: None, files: None, queries: BTreeSet::new() }
+    }
+
+    /// The last render, if another would only repeat it.
+    pub fn kept(&self, shared: &Shared) -> Option<Arc<Rendered>> {
+        shared.kept(&self.rendered).cloned()
     }
 
     pub fn render(&mut self, shared: &Shared) -> Attempt<Arc<Rendered>> {
@@ -202,10 +206,10 @@ impl Pipeline {
         secrecy::note_built(context, &whole.objects);
         let effective = choice.effective.as_deref();
         let mut spec = effective.and_then(Effective::known_spec).cloned();
-        let mut built = Rc::clone(&whole);
+        let mut built = Arc::clone(&whole);
         let share = effective.and_then(|effective| effective.share.as_ref());
         if let (Some(share), Some(whole_spec)) = (share, &mut spec) {
-            built = Rc::new(share::of(&whole, share, whole_spec)?);
+            built = Arc::new(share::of(&whole, share, whole_spec)?);
             *whole_spec = Arc::new(share::spec_for(whole_spec, &built));
         }
         let variables = self.variables(context, effective, folder.as_deref(), &whole.objects)?;

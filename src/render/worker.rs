@@ -18,7 +18,7 @@ use super::query::{Answer, Answers, Query, Stop};
 use super::rendered::Rendered;
 use super::request::Request;
 use super::survey::{ClusterPlan, Plan};
-use super::workspace::{UnitId, Workspace};
+use super::workspace::{ChildRender, UnitId, Workspace};
 use crate::diagnostic::{Result, problem};
 use crate::flux::helm::Release;
 use crate::kustomize::Retention;
@@ -106,12 +106,16 @@ impl Worker {
         self.call(|workspace| workspace.add(request)).await
     }
 
-    pub(super) async fn add_child(&self, request: Request, child: Effective) -> UnitId {
-        self.call(move |workspace| workspace.add_child(request, child)).await
+    pub(super) async fn render_children(
+        &self,
+        request: Request,
+        children: Vec<(Option<UnitId>, Effective)>,
+    ) -> Vec<ChildRender> {
+        self.call(move |workspace| workspace.render_children(&request, children)).await
     }
 
-    pub(super) async fn give(&self, unit: UnitId, child: Effective) {
-        self.call(move |workspace| workspace.give(unit, child)).await;
+    pub(super) async fn render_with_children(&self, units: Vec<UnitId>) -> Vec<ChildRender> {
+        self.call(move |workspace| workspace.render_with_children(units)).await
     }
 
     pub(super) async fn remove(&self, unit: UnitId) {

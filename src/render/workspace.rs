@@ -12,13 +12,14 @@ use super::effective::Effective;
 use super::query::{Answer, Answers, Attempt, Query, Stop};
 use super::rendered::Rendered;
 use super::request::Request;
-use super::survey::{ClusterPlan, Plan, with_survey};
+use super::survey::{ClusterPlan, KeptSurvey, Plan, with_survey};
 use super::unit::Unit;
 use crate::diagnostic::{Result, problem};
 use crate::flux::Index;
 use crate::flux::helm::Release;
 use crate::flux::sops::{Keys, Sops};
 use crate::kustomize::Retention;
+use crate::parallel;
 use crate::secrets::Secrets;
 use crate::source::{Loader, Record, Tracker};
 
@@ -31,17 +32,24 @@ pub struct Workspace {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct UnitId(usize);
 
+pub struct ChildRender {
+    pub unit: UnitId,
+    pub attempt: Attempt<Arc<Rendered>>,
+    pub children: Vec<Child>,
+}
+
 impl Workspace {
     /// Refreshing `record` is what makes a later render differ. `scanned` is for the scans of
     /// repositories. The renders add to `secrets`.
     pub fn new(record: Arc<Record>, scanned: Arc<Record>, retention: Retention, secrets: Arc<Secrets>) -> Self {
         let shared = Shared {
+            survey: KeptSurvey::new(&record),
             loader: Loader::new(Tracker::new(record)),
             sops: Arc::new(Sops::new(Keys::OfUser, Arc::clone(&secrets))),
             sops_without_keys: Arc::new(Sops::new(Keys::None, Arc::clone(&secrets))),
             secrets,
+            manifests: Arc::default(),
             index: Index::new(scanned),
-            survey: Default::default(),
             answers: Answers::new(),
             retention,
         };
@@ -50,10 +58,6 @@ impl Workspace {
 
     pub fn add(&mut self, request: Request) -> UnitId {
         self.insert(Unit::new(request, self.shared.retention))
-    }
-
-    pub fn add_child(&mut self, request: Request, child: Effective) -> UnitId {
-        self.insert(Unit::given(request, child, self.shared.retention))
     }
 
     /// What there is to check in a folder. The request must be one that asks no cluster.
@@ -94,12 +98,10 @@ impl Workspace {
         if news.is_empty() {
             return news;
         }
-        self.shared.survey.take();
-        let mut has_effect = false;
-        for id in Vec::from_iter(self.units.keys().copied()) {
-            let before = self.units.get_mut(&id).and_then(Unit::forget_searches);
-            has_effect |= !is_same_outcome(before.as_ref(), &self.render(id));
-        }
+        self.shared.survey.forget();
+        let before = Vec::from_iter(self.units.values_mut().map(Unit::forget_searches));
+        let now = self.render_all(&Vec::from_iter(self.units.keys().copied()));
+        let has_effect = before.iter().zip(&now).any(|(before, now)| !is_same_outcome(before.as_ref(), now));
         if has_effect { news } else { Vec::new() }
     }
 
@@ -109,11 +111,32 @@ impl Workspace {
         UnitId(self.next_id)
     }
 
-    /// Gives a child its spec and its place as its parent now renders them.
-    pub fn give(&mut self, id: UnitId, child: Effective) {
-        if let Some(unit) = self.units.get_mut(&id) {
-            unit.give(child);
+    /// Renders children side by side. Each that has a unit is given its spec and its place as its parent now
+    /// renders them.
+    pub fn render_children(
+        &mut self,
+        request: &Request,
+        children: Vec<(Option<UnitId>, Effective)>,
+    ) -> Vec<ChildRender> {
+        let mut ids = Vec::new();
+        for (id, effective) in children {
+            match id.and_then(|id| Some((id, self.units.get_mut(&id)?))) {
+                Some((id, unit)) => {
+                    unit.give(effective);
+                    ids.push(id);
+                }
+                None => ids.push(self.insert(Unit::given(request.clone(), effective, self.shared.retention))),
+            }
         }
+        self.render_with_children(ids)
+    }
+
+    pub fn render_with_children(&mut self, ids: Vec<UnitId>) -> Vec<ChildRender> {
+        let attempts = self.render_all(&ids);
+        ids.into_iter()
+            .zip(attempts)
+            .map(|(unit, attempt)| ChildRender { unit, attempt, children: self.children(unit) })
+            .collect()
     }
 
     pub fn remove(&mut self, id: UnitId) {
@@ -132,16 +155,27 @@ impl Workspace {
 
     /// Redoes only what has changed. If nothing has, this gives the very same result.
     pub fn render(&mut self, id: UnitId) -> Attempt<Arc<Rendered>> {
+        self.render_all(&[id]).remove(0)
+    }
+
+    fn render_all(&mut self, ids: &[UnitId]) -> Vec<Attempt<Arc<Rendered>>> {
         if self.shared.retention == Retention::Keep {
             self.shared.secrets.forget_oldest();
+            self.shared.survey.forget_if_outdated(&self.shared.answers);
         }
-        let unit = self.units.get_mut(&id).ok_or_else(|| problem!("the Kustomization has left the tree"))?;
-        let asked_before = unit.queries().clone();
-        let result = unit.render(&self.shared);
-        let no_longer_asked: Vec<&Query> =
-            asked_before.iter().filter(|query| !unit.queries().contains(query)).collect();
-        self.forget_unasked(no_longer_asked);
-        result
+        let kept = Vec::from_iter(ids.iter().map(|id| self.units.get(id)?.kept(&self.shared)));
+        let outdated = ids.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
+        let mut due = Vec::from_iter(outdated.filter_map(|(id, _)| self.units.remove_entry(id)));
+        let asked_before = BTreeSet::from_iter(due.iter().flat_map(|(_, unit)| unit.queries()).cloned());
+        let render = |(id, unit): &mut (UnitId, Unit)| (*id, unit.render(&self.shared));
+        let mut attempts = BTreeMap::from_iter(parallel::map(due.iter_mut(), 2, render));
+        self.units.extend(due);
+        self.forget_unasked(&asked_before);
+        let gone = || Err(problem!("the Kustomization has left the tree").into());
+        ids.iter()
+            .zip(kept)
+            .map(|(id, kept)| kept.map(Ok).or_else(|| attempts.remove(id)).unwrap_or_else(gone))
+            .collect()
     }
 
     /// The Flux Kustomizations among the objects of a recursive unit's last render.

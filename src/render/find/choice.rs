@@ -1,7 +1,7 @@
 //! The outcome of the search for a folder's Flux Kustomization, and the errors that ask the user to choose.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Result, problem, shown};
 use crate::flux::{Placement, Spec};
@@ -11,7 +11,7 @@ use crate::render::effective::Effective;
 #[derive(Clone, Default)]
 pub struct Choice {
     /// `None` when the folder is plain kustomize.
-    pub effective: Option<Rc<Effective>>,
+    pub effective: Option<Arc<Effective>>,
     /// For a plain folder: the Kustomizations that have to do with it all the same.
     pub notes: Vec<String>,
     /// What may have hidden the folder's Kustomization.
@@ -22,7 +22,7 @@ pub struct Choice {
 
 impl From<Effective> for Choice {
     fn from(effective: Effective) -> Self {
-        Self { effective: Some(Rc::new(effective)), ..Self::default() }
+        Self { effective: Some(Arc::new(effective)), ..Self::default() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The Kustomizations of the repository that build a folder, or that include it.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::choice::{Choice, ambiguous};
 use crate::diagnostic::{Code, Diagnostic, Result, problem, some_of};
@@ -155,7 +155,7 @@ fn own_objects(context: &Context, folder: &Path, root: &Path) -> Vec<Object> {
             &options,
             &mut Cache::new(Retention::Discard),
             &top.folder,
-            &Rc::new(top.kustomization),
+            &Arc::new(top.kustomization),
         )
     };
     build().map(|built| built.objects).unwrap_or_default()

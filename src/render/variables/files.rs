@@ -53,11 +53,11 @@ pub fn variables_of(context: &Context, object: &Node) -> Result<Variables> {
     let file = object.mark().map_or_else(String::new, |mark| format!(" in {}", shown(mark.path())));
     let origin = format!("{} {}{file}", object.text_at(&["kind"]), object.text_at(&["metadata", "name"]));
     if !sops::is_decryptable(object) {
-        secrecy::note_content(context, object);
+        secrecy::note_content(context.secrets, object);
         return Variables::of_object(object, &origin);
     }
     let plain = context.sops.decrypt_node(object)?;
-    secrecy::note_content(context, &plain);
+    secrecy::note_content(context.secrets, &plain);
     let variables = Variables::of_object(&plain, &origin)?.all_secret();
     secrecy::note_variables(context, &variables);
     Ok(variables)

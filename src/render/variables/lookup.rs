@@ -122,7 +122,7 @@ impl<'a> Lookup<'a> {
         }
         let asks_cluster = context.request.asks_cluster();
         if asks_cluster && let Some(live) = context.ask(&query)?.first() {
-            secrecy::note_content(context, live);
+            secrecy::note_content(context.secrets, live);
             let variables = Variables::of_object(live, &format!("{query} in the cluster"))?;
             // The cluster's is used, so a definition that cannot be found or read is no obstacle.
             if let Ok(Definition::Written(Written { object, .. })) = definition {
