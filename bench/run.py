@@ -1,46 +1,21 @@
 """Measures the plugin beside its peers, and prints a table. `scripts/benchmark` sets the stage."""
 
 import argparse
+import json
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+import fleet
 import workload
-from measure import medians, peak_mebibytes, processor_seconds, resident_mebibytes, run
+from distance import DELAY, DistantServer
+from measure import medians, once, peak_mebibytes, processor_seconds, resident_mebibytes, run
 from saves import Loop, median_saves
 from server import Server
-
-Unit = Callable[[float], str]
-
-
-def ms(seconds: float) -> str:
-    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f} ms"
-
-
-def mib(mebibytes: float) -> str:
-    return f"{mebibytes:.0f} MiB"
-
-
-def print_cells(cells: Sequence[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
-
-
-def change(now: float, before: float) -> str:
-    if now == before:
-        return "1.00×"
-    return f"{now / before:.2f}×" if before else "up from 0"
-
-
-def row(work: str, unit: Unit, ours: Sequence[float], other: str = "", ratio: float | None = None) -> None:
-    """`ours` has a figure for each program."""
-    cells = [work, unit(ours[0]), other, f"{ratio:.1f}×" if ratio else ""]
-    for baseline in ours[1:]:
-        cells += [unit(baseline), change(ours[0], baseline)]
-    print_cells(cells)
+from table import kb, mib, ms, print_cells, row
 
 
 @dataclass
@@ -124,24 +99,96 @@ class Benchmark:
     def applies(self) -> None:
         apps = self.size(200)
         loops = self.loops("once", apps)
-        commands = []
-        for program, loop in zip(self.programs, loops, strict=True):
-            spec = loop.root / "flux.yaml"
-            # Without a cluster of its own, flux takes variables only from the spec itself.
-            spec.write_text(spec.read_text() + "    substitute: {CLUSTER_NAME: dev, APP0_GREETING: hello}\n")
-            words = [program, "apply", "--no-rehash", "--kustomization-file", str(spec), str(loop.root / "overlay")]
+        commands = [loop.apply_by(program) for program, loop in zip(self.programs, loops, strict=True)]
+        for words in commands:
             run(words)
-            commands.append(words)
         time.sleep(self.size(5))
         ours = [cost.seconds for cost in medians(commands, self.size(5))]
-        root, namespace = loops[0].root, loops[0].namespace
-        flux = f'flux build kustomization bench -n {namespace} --dry-run --kustomization-file "$0" --path "$1"'
-        theirs = ["sh", "-c", f"{flux} | kubectl apply --server-side -f -", f"{root}/flux.yaml", f"{root}/overlay"]
+        theirs = loops[0].apply_by("kubectl")
         # A conflict would fail this: the two agree on every field.
         run(theirs)
         [peer] = medians([theirs], 1)
         work = f"`apply`, {apps} apps, nothing changed"
         row(work, ms, ours, f"flux and kubectl {ms(peer.seconds)}", peer.seconds / ours[0])
+
+    def distant_applies(self) -> None:
+        apps, far = self.size(200), DistantServer(self.server, self.scratch)
+        seconds, trips = [], []
+        for program, loop in zip(self.programs, self.loops("far", apps), strict=True):
+            words = ["env", f"KUBECONFIG={far.kubeconfig}", *loop.apply_by(program)]
+            counts = []
+            for pause in (0, 0, self.size(10)):
+                time.sleep(pause)
+                before, cost = far.round_trips, once(words)
+                counts.append(far.round_trips - before)
+                if len(counts) == 1:
+                    seconds.append(cost.seconds)
+            trips.append(counts)
+        peer = Loop(self.server, self.scratch, "far-peer", apps)
+        manifests = self.scratch / "manifests.yaml"
+        manifests.write_bytes(run([self.programs[0], "build", *peer.apply_by(self.programs[0])[2:]]))
+        theirs = once(["kubectl", "--kubeconfig", far.kubeconfig, "apply", "--server-side", "-f", manifests]).seconds
+        work = f"First `apply`, {apps} apps, {DELAY * 1000:.0f} ms each way"
+        row(work, ms, seconds, f"kubectl {ms(theirs)}", theirs / seconds[0])
+        for number, which in enumerate(("that apply", "an unchanged one right after it", "an unchanged one later")):
+            row(f"Round trips of {which}", str, [counts[number] for counts in trips])
+
+    def distant_saves(self) -> None:
+        downloads = []
+        for name, apps in (("far-few", self.size(40)), ("far-many", self.size(200))):
+            sizes: list[float] = []
+            times: list[float] = []
+            for program, loop in zip(self.programs, self.loops(name, apps), strict=True):
+                far = DistantServer(self.server, self.scratch)
+                loop.arguments += ["--kubeconfig", str(far.kubeconfig)]
+                with loop.watched_by(program, self.size(10)):
+                    before = far.downloaded
+                    loop.edit(of_variable=False)
+                    time.sleep(self.size(5))
+                    sizes.append(far.downloaded - before)
+                    times += median_saves([loop], self.size(7), 1)
+            downloads.append(sizes)
+        row(f"Save → Deployment changed, {self.size(200)} apps, {DELAY * 1000:.0f} ms each way", ms, times)
+        [less, *_], most = downloads
+        row(
+            f"Downloaded after a save, {self.size(200)} apps against {self.size(40)}",
+            kb,
+            most,
+            kb(less),
+            most[0] / less,
+        )
+
+    def check_beside_flux(self, root: Path) -> None:
+        """Only the current program is measured, here and below, since an earlier one may lack the commands."""
+        check = [self.programs[0], "check", "--offline", str(root)]
+        built = run([self.programs[0], "build", "-r", "--offline", "--no-decrypt", "-o", "json", str(root)])
+        top = run(["git", "-C", root, "rev-parse", "--show-toplevel"]).decode().strip()
+        specs = [item for item in json.loads(built)["items"] if item["apiVersion"].startswith("kustomize.toolkit")]
+        [ours], theirs = medians([check], self.size(15)), 0.0
+        for spec in specs:
+            file, metadata = self.scratch / "spec.json", spec["metadata"]
+            file.write_text(json.dumps(spec))
+            flux = ["flux", "build", "kustomization", metadata["name"], "-n", metadata["namespace"], "--dry-run"]
+            theirs += once([*flux, "--kustomization-file", file, "--path", f"{top}/{spec['spec']['path']}"]).seconds
+        work = f"`check` of {Path(top).name}, {len(specs)} Kustomizations"
+        row(work, ms, [ours.seconds], f"`flux build` of each {ms(theirs)}", theirs / ours.seconds)
+
+    def trees(self, more: list[Path]) -> None:
+        program, clusters = self.programs[0], self.size(10)
+        for root in more:
+            self.check_beside_flux(root)
+        small, large = (fleet.make(self.scratch / f"fleet{n}", clusters, self.size(n)) for n in (10, 100))
+        checks = [[program, "check", str(root)] for root in (small, large)]
+        less, most = (cost.seconds for cost in medians(checks, self.size(9)))
+        work = f"`check`, {self.size(1000):,} Kustomizations in {clusters} clusters against {self.size(100)}"
+        row(f"{work}: time", ms, [most], ms(less), most / less)
+        low, high = (peak_mebibytes(words) for words in checks)
+        row(f"{work}: memory", mib, [high], mib(low), high / low)
+        loops = [Loop(self.server, self.scratch, f"tree{n}", self.size(n), is_tree=True) for n in (10, 1000)]
+        with loops[0].watched_by(program, 0), loops[1].watched_by(program, self.size(20)):
+            less, most = median_saves(loops, self.size(15), 0.4)
+        work = f"Save → Deployment changed in `watch -r`, {self.size(1000):,} Kustomizations against {self.size(10)}"
+        row(work, ms, [most], ms(less), most / less)
 
 
 def main() -> None:
@@ -149,8 +196,9 @@ def main() -> None:
     parser.add_argument("program", help=argparse.SUPPRESS)
     parser.add_argument("cluster", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--quick", action="store_true", help="one app and one run, only to see that it works")
-    parser.add_argument("--only", choices=["builds", "saves", "applies"])
+    parser.add_argument("--only", choices=["builds", "saves", "applies", "distance", "trees"])
     parser.add_argument("--roots", type=Path, nargs="+", default=[], help="also time these kustomization folders")
+    parser.add_argument("--trees", type=Path, nargs="+", default=[], help="also check these clusters' folders")
     parser.add_argument(
         "--baseline",
         type=Path,
@@ -174,6 +222,11 @@ def main() -> None:
             benchmark.saves()
         if args.only in (None, "applies"):
             benchmark.applies()
+        if args.only in (None, "distance"):
+            benchmark.distant_applies()
+            benchmark.distant_saves()
+        if args.only in (None, "trees"):
+            benchmark.trees(args.trees)
 
 
 if __name__ == "__main__":

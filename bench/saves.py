@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+import fleet
 import workload
 from measure import background, run, take_turns
 from server import Server
@@ -22,17 +23,35 @@ k8s_yaml(kustomize("overlay"))
 class Loop:
     """A workload in a namespace of its own, which a tool is watching."""
 
-    def __init__(self, server: Server, scratch: Path, namespace: str, apps: int) -> None:
+    def __init__(self, server: Server, scratch: Path, namespace: str, apps: int, is_tree: bool = False) -> None:
+        """In a tree, each app has a Kustomization of its own."""
         self.server, self.namespace, self.apps = server, namespace, apps
-        self.root = workload.make(scratch / namespace, apps, namespace)
+        self.root = scratch / namespace
+        self.arguments = ["-r", "clusters/site0"] if is_tree else ["--kustomization-file", "flux.yaml", "overlay"]
         self.deployments = f"/apis/apps/v1/namespaces/{namespace}/deployments"
         self.config_maps = f"/api/v1/namespaces/{namespace}/configmaps"
         self.edits = 0
-        run(["kubectl", "apply", "-f", self.root / "overlay/namespace.yaml", "-f", self.root / "cluster-vars.yaml"])
+        if is_tree:
+            fleet.make(self.root, 1, apps, namespace)
+            run(["kubectl", "create", "namespace", namespace])
+        else:
+            workload.make(self.root, apps, namespace)
+            run(["kubectl", "apply", "-f", self.root / "overlay/namespace.yaml", "-f", self.root / "cluster-vars.yaml"])
+
+    def apply_by(self, program: str) -> list[str]:
+        """The command, for any program of ours or for `kubectl`. All of them make the same objects."""
+        spec, overlay = self.root / "inline.yaml", str(self.root / "overlay")
+        # Without a cluster of its own, flux takes variables only from the spec itself.
+        inline = "    substitute: {CLUSTER_NAME: dev, APP0_GREETING: hello}\n"
+        spec.write_text((self.root / "flux.yaml").read_text() + inline)
+        if program != "kubectl":
+            return [program, "apply", "--no-rehash", "--kustomization-file", str(spec), overlay]
+        flux = f'flux build kustomization bench -n {self.namespace} --dry-run --kustomization-file "$0" --path "$1"'
+        return ["sh", "-c", f"{flux} | kubectl apply --server-side -f -", str(spec), overlay]
 
     @contextmanager
     def watched_by(self, program: str, settle: float) -> Iterator[int]:
-        words = [program, "--kustomization-file", "flux.yaml", "overlay"]
+        words = [program, *self.arguments]
         if program == "tilt":
             (self.root / "Tiltfile").write_text(TILTFILE)
             words = ["tilt", "up", "--stream", "--port", "0", "--host", "127.0.0.1"]
