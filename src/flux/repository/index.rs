@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use rustc_hash::FxHashMap;
+
 use super::root::search_root;
 use super::scan::Repository;
 use crate::parallel::lock;
@@ -13,18 +15,25 @@ pub struct Index {
     record: Arc<Record>,
     /// For the folders above a repository, which are not to be watched.
     above: Tracker,
+    /// By the folders that have been asked about.
+    roots: Mutex<FxHashMap<PathBuf, PathBuf>>,
     repositories: Mutex<Vec<Arc<Repository>>>,
 }
 
 impl Index {
     /// `record` is for the index alone.
     pub fn new(record: Arc<Record>) -> Self {
-        Self { above: Tracker::lasting(Arc::clone(&record)).separate(), record, repositories: Mutex::default() }
+        Self {
+            above: Tracker::lasting(Arc::clone(&record)).separate(),
+            record,
+            roots: Mutex::default(),
+            repositories: Mutex::default(),
+        }
     }
 
     /// The top of the repository that a real folder is in.
     pub fn root_of(&self, folder: &Path) -> PathBuf {
-        search_root(&self.above, folder)
+        lock(&self.roots).entry(folder.to_owned()).or_insert_with(|| search_root(&self.above, folder)).clone()
     }
 
     /// The real place of a path from the command line, if something is there.

@@ -3,7 +3,7 @@
 
 use super::Object;
 use crate::diagnostic::{Code, Diagnostic, Result, problem};
-use crate::yaml::{self, Dialect, Node};
+use crate::yaml::{self, Dialect, KeyIndex, Node};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Duplicates {
@@ -50,13 +50,15 @@ fn content(object: &Object) -> Node {
 /// The path of the first field in which two values differ, such as `.spec.ports[0]`.
 fn first_difference(one: &Node, other: &Node) -> Option<String> {
     match (one, other) {
-        (Node::Map(_), Node::Map(_)) => {
-            for (key, _) in one.entries().iter().chain(other.entries()) {
-                if let Some(rest) = child_difference(one.get(&key.text), other.get(&key.text)) {
+        (Node::Map(one), Node::Map(other)) => {
+            let (own_keys, other_keys) = (KeyIndex::new(one), KeyIndex::new(other));
+            for (key, value) in one.entries() {
+                if let Some(rest) = child_difference(Some(value), other_keys.get(&key.text)) {
                     return Some(format!(".{}{rest}", key.text));
                 }
             }
-            None
+            let (added, _) = other.entries().iter().find(|(key, _)| own_keys.get(&key.text).is_none())?;
+            Some(format!(".{}", added.text))
         }
         (Node::Seq(one), Node::Seq(other)) => {
             for index in 0..one.items().len().max(other.items().len()) {

@@ -114,3 +114,16 @@ fn of_several_broken_bases_the_first_is_reported() {
     assert_eq!(compare(&tree, "."), (None, false));
     tree.ours("build .").stderr_has("b17/d.yaml");
 }
+
+#[test]
+fn copies_of_a_deep_object_are_compared_once() {
+    let object = format!(
+        "{{apiVersion: a.test/v1, kind: Deep, metadata: {{name: d}}, spec: {}1{}}}",
+        "{a: ".repeat(80),
+        "}".repeat(80)
+    );
+    let tree = Tree::new(&format!(
+        "-- kustomization.yaml\nresources: [a.yaml, b.yaml]\n-- a.yaml\n{object}\n-- b.yaml\n{object}"
+    ));
+    tree.ours("build .").exits(1).stderr_has("the two are the same");
+}
