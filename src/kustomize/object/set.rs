@@ -21,6 +21,8 @@ pub struct ObjectSet {
     /// For each label or annotation that a selector has asked about, the objects that have had each value.
     by_value: FxHashMap<MetadataKey, Positions>,
     has_deleted: bool,
+    /// Whether two objects may have one identity for now.
+    may_have_twins: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -197,6 +199,15 @@ impl ObjectSet {
             self.by_name.take();
             self.by_value.clear();
         }
+    }
+
+    pub fn suspect_twins(&mut self) {
+        self.may_have_twins = true;
+    }
+
+    /// As [`Self::check_unique`], if there is a reason to look.
+    pub fn check_suspected_twins(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.may_have_twins) { self.check_unique() } else { Ok(()) }
     }
 
     /// Refuses a set in which a change has given two objects one identity.

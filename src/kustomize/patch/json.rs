@@ -35,6 +35,11 @@ impl JsonPatch {
         self.operations.is_empty()
     }
 
+    pub fn may_change_identity(&self) -> bool {
+        const IDENTITY: [&str; 6] = ["", "/apiVersion", "/kind", "/metadata", "/metadata/name", "/metadata/namespace"];
+        self.operations.iter().filter_map(|operation| operation.get("path")).any(|path| IDENTITY.contains(&path.text()))
+    }
+
     /// `after_each` is shown each operation with its result.
     pub fn apply(&self, node: &mut Node, mut after_each: impl FnMut(&Node, &Node)) -> Result<()> {
         let mut document = yaml::normalize(node, Dialect::Manifest)?;

@@ -184,8 +184,12 @@ impl Patch {
             // A JSON patch with no target is refused when it is read.
             (_, None) => {}
         }
-        if self.allowed.is_allowed() {
-            set.check_unique()?;
+        match &self.body {
+            _ if self.allowed.is_allowed() => set.check_unique()?,
+            // kustomize bears with twins until it gathers the objects anew, as it does after a merge with a target.
+            Body::Json(patch) | Body::Json6902(patch) if patch.may_change_identity() => set.suspect_twins(),
+            Body::Merge(_) if self.target.is_some() => set.check_suspected_twins()?,
+            _ => {}
         }
         Ok(matched)
     }

@@ -21,7 +21,12 @@ pub fn apply_merge(object: &mut Object, patch: &Node, allowed: Renaming, schema:
     if history_is_at_risk {
         target.make_map_at(&["metadata", "annotations"]).insert(HIDDEN, Node::string(""));
     }
-    let Some(mut merged) = merge(&target, patch, schema).map_err(|error| object.blame(error))? else {
+    // kustomize gives the patch the object's apiVersion, so the patch's kind tells nothing of a custom resource's lists.
+    let mut patch = patch.clone();
+    if patch.get("apiVersion") != target.get("apiVersion") {
+        restore_field(patch.make_map(), "apiVersion", target.get("apiVersion"));
+    }
+    let Some(mut merged) = merge(&target, &patch, schema).map_err(|error| object.blame(error))? else {
         object.set_node(Node::null());
         return Ok(());
     };
