@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use http::response::Parts;
 use http::{StatusCode, header};
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -40,6 +42,8 @@ pub struct Api {
     window: Window,
     /// When a retry was last reported, so that it is not repeated for each of the requests in flight.
     last_retry: Cell<Option<Instant>>,
+    /// That of the last answer, and when it came.
+    last_date: Cell<Option<(Timestamp, Instant)>>,
 }
 
 pub struct Response {
@@ -58,7 +62,7 @@ struct FailedTry {
 impl Api {
     pub async fn connect(flags: &ConnectionFlags, events: Events) -> Result<Self> {
         let session = Session::start(flags).await?;
-        Ok(Self { session, events, window: Window::default(), last_retry: Cell::new(None) })
+        Ok(Self { session, events, window: Window::default(), last_retry: Cell::new(None), last_date: Cell::new(None) })
     }
 
     pub fn destination(&self) -> &Destination {
@@ -68,6 +72,12 @@ impl Api {
     /// How many requests it would send at once.
     pub fn concurrency(&self) -> usize {
         self.window.size()
+    }
+
+    /// By the server's clock, and a little early. `None` if no answer has had a date.
+    pub fn server_time(&self) -> Option<Timestamp> {
+        let (date, heard) = self.last_date.get()?;
+        date.checked_add(heard.elapsed()).ok()
     }
 
     pub(super) fn session(&self) -> &Session {
@@ -183,9 +193,13 @@ impl Api {
     }
 
     async fn send_once(&self, request: &Request) -> Result<Response, FailedTry> {
-        let _slot = self.window.enter().await;
+        let _slot = self.window.enter(request.body_bytes()).await;
         let started = Instant::now();
-        let (head, body) = self.exchange(request).await.map_err(|error| FailedTry { error, retry_after: None })?;
+        let exchanged = self.exchange(request).await.inspect_err(|_| self.window.note_busy());
+        let (head, body) = exchanged.map_err(|error| FailedTry { error, retry_after: None })?;
+        if let Some(date) = date_of(&head) {
+            self.last_date.set(Some((date, Instant::now())));
+        }
         if head.status == StatusCode::TOO_MANY_REQUESTS {
             self.window.note_busy();
         } else {
@@ -212,6 +226,10 @@ impl Api {
         };
         session.within(session.timeout().unwrap_or(Duration::MAX), exchange).await
     }
+}
+
+fn date_of(head: &Parts) -> Option<Timestamp> {
+    DateTimeParser::new().parse_timestamp(head.headers.get(header::DATE)?).ok()
 }
 
 fn retry_after(head: &Parts) -> Option<Duration> {

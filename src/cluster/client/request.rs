@@ -122,6 +122,10 @@ impl Request {
         Self { accept: METADATA, ..self }
     }
 
+    pub(super) fn body_bytes(&self) -> usize {
+        self.content.as_ref().map_or(0, |content| content.text.len())
+    }
+
     pub(super) fn to_http(&self) -> http::Result<http::Request<String>> {
         let uri =
             if self.query.is_empty() { self.path.clone() } else { format!("{}?{}", self.path, self.query.join("&")) };

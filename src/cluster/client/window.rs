@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use http::Version;
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 
 /// For a near server, more than this gains nothing and takes its time from others.
 const FEWEST: usize = 8;
@@ -14,21 +14,29 @@ const FEWEST: usize = 8;
 const MOST_STREAMS: usize = 96;
 const MOST_CONNECTIONS: usize = 32;
 
+/// Larger bodies go only [`FEWEST`] at a time. On a slow link, each would use up its timeout behind the others.
+const LARGE_BYTES: usize = 8 << 10;
+
 pub struct Window {
     slots: Semaphore,
+    large_slots: Semaphore,
     /// The slots that are free or taken.
     opened: Cell<usize>,
     quickest_answer: Cell<Option<Duration>>,
-    /// Halved when the server is busy, and raised by one with each answer.
+    /// Halved when the server is busy or does not answer, and raised by one with each answer.
     ceiling: Cell<usize>,
 }
 
-pub struct Slot<'a>(&'a Window);
+pub struct Slot<'a> {
+    window: &'a Window,
+    _large: Option<SemaphorePermit<'a>>,
+}
 
 impl Default for Window {
     fn default() -> Self {
         Self {
             slots: Semaphore::new(FEWEST),
+            large_slots: Semaphore::new(FEWEST),
             opened: FEWEST.into(),
             quickest_answer: None.into(),
             ceiling: MOST_STREAMS.into(),
@@ -43,11 +51,12 @@ impl Window {
         usize::try_from(milliseconds).unwrap_or(usize::MAX).clamp(FEWEST, self.ceiling.get())
     }
 
-    pub async fn enter(&self) -> Slot<'_> {
+    pub async fn enter(&self, body_bytes: usize) -> Slot<'_> {
+        let large = if body_bytes > LARGE_BYTES { self.large_slots.acquire().await.ok() } else { None };
         if let Ok(permit) = self.slots.acquire().await {
             permit.forget();
         }
-        Slot(self)
+        Slot { window: self, _large: large }
     }
 
     pub fn note_answer(&self, time: Duration, version: Version) {
@@ -64,7 +73,7 @@ impl Window {
 impl Drop for Slot<'_> {
     /// Once the window is full, those that wait go together when it has nearly emptied, as one round trip.
     fn drop(&mut self) {
-        let (window, size) = (self.0, self.0.size());
+        let (window, size) = (self.window, self.window.size());
         let mut opened = window.opened.get() - 1;
         opened -= window.slots.forget_permits(opened.saturating_sub(size));
         let is_full = window.slots.available_permits() == 0;
@@ -83,13 +92,13 @@ mod tests {
     use super::*;
 
     fn fill(window: &Window) -> Vec<Slot<'_>> {
-        std::iter::from_fn(|| tokio::task::unconstrained(window.enter()).now_or_never()).collect()
+        std::iter::from_fn(|| tokio::task::unconstrained(window.enter(0)).now_or_never()).collect()
     }
 
     fn after_answer(milliseconds: u64, version: Version) -> Window {
         let window = Window::default();
         window.note_answer(Duration::from_millis(milliseconds), version);
-        drop(window.enter().now_or_never());
+        drop(window.enter(0).now_or_never());
         window
     }
 
@@ -116,11 +125,18 @@ mod tests {
     }
 
     #[test]
+    fn large_bodies_do_not_fill_it() {
+        let window = after_answer(200, Version::HTTP_2);
+        let large = Vec::from_iter(std::iter::from_fn(|| window.enter(LARGE_BYTES + 1).now_or_never()));
+        assert_eq!((large.len(), fill(&window).len()), (FEWEST, MOST_STREAMS - FEWEST));
+    }
+
+    #[test]
     fn it_yields_to_a_busy_server() {
         let window = after_answer(200, Version::HTTP_2);
         for expected in [48, 24, 12, 8, 8] {
             window.note_busy();
-            drop(window.enter().now_or_never());
+            drop(window.enter(0).now_or_never());
             assert_eq!(fill(&window).len(), expected);
         }
     }
