@@ -159,7 +159,14 @@ impl Reconciler {
         for warning in rendered.spec.iter().flat_map(|spec| &spec.unhonoured_fields) {
             self.cluster.emit(Event::Warning(warning.clone()));
         }
-        let first = self.apply_once(rendered, started).await?;
+        let first = self.apply_once(rendered, started).await;
+        if let Some(stores) = &self.stores
+            && stores.inventory().take_back(|_| true)
+        {
+            // The apply's own failure is the one to tell, and the next write catches up.
+            let _ = stores.inventory().save().await;
+        }
+        let first = first?;
         if !first.has_lost_objects {
             return Ok(first.applied);
         }
@@ -288,6 +295,7 @@ impl Reconciler {
         if matches!(released, Ok(1..)) {
             report_additions(&self.cluster, stores);
         }
+        stores.inventory().take_back(|_| true);
         stores.inventory().end_watch(watcher);
         released.and(stores.inventory().save().await)
     }

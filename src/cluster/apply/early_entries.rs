@@ -1,9 +1,9 @@
 //! Saving a round trip in a watch. A generated object with a new name is nearly always missing, so it is
-//! entered in the inventory while the cluster is looked at, and taken out again if it is there after all.
+//! entered in the inventory while the cluster is looked at, and taken out again unless it is then to be created.
 
 use rustc_hash::FxHashSet;
 
-use super::entries::creation_deadline;
+use super::entries::{NOT_YET_CURRENT, creation_deadline};
 use super::memory::Memory;
 use super::observe::{Observed, observe};
 use crate::change::Key;
@@ -18,21 +18,22 @@ pub async fn observe_and_enter(
     memory: &Memory,
     inventory: &InventoryStore,
 ) -> Result<Observed> {
-    let entered = enter_generated(cluster, rendered, memory, inventory);
-    if entered.is_empty() {
+    // An apply that was cut short may have left some.
+    inventory.take_back(|_| true);
+    if enter_generated(cluster, rendered, memory, inventory) == 0 {
         return observe(cluster, rendered, memory).await;
     }
     // After a failure the entries are still due, so the write-ahead tries again and reports it.
     let (observed, _) = futures::join!(observe(cluster, rendered, memory), inventory.save());
     let missing = FxHashSet::from_iter(observed.iter().flat_map(Observed::missing_keys));
-    for key in entered.iter().filter(|key| !missing.contains(key)) {
-        inventory.remove(key);
-    }
+    inventory.take_back(|key| !missing.contains(key));
     observed
 }
 
-fn enter_generated(cluster: &Cluster, rendered: &Rendered, memory: &Memory, inventory: &InventoryStore) -> Vec<Key> {
-    let mut entered = Vec::new();
+/// Gives how many.
+fn enter_generated(cluster: &Cluster, rendered: &Rendered, memory: &Memory, inventory: &InventoryStore) -> usize {
+    let mut entered = 0;
+    let Some(now) = cluster.api().server_time() else { return entered };
     if memory.is_empty() {
         return entered;
     }
@@ -47,15 +48,14 @@ fn enter_generated(cluster: &Cluster, rendered: &Rendered, memory: &Memory, inve
         let entry = Entry {
             version: id.gvk.version.clone(),
             created: true,
-            creating_since: Some(jiff::Timestamp::now().as_second()),
+            creating_since: Some(now.as_second()),
             creating_until: creation_deadline(1),
-            // It is not the current one of its generator yet.
-            generated: Some(Generation { stem: stem.into(), since: 0 }),
+            generated: Some(Generation { stem: stem.into(), since: NOT_YET_CURRENT }),
             had_secret: !resource.secret_values.is_empty(),
             ..Entry::default()
         };
-        inventory.set(&key, entry);
-        entered.push(key);
+        inventory.set_provisionally(&key, entry);
+        entered += 1;
     }
     entered
 }

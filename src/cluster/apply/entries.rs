@@ -18,6 +18,9 @@ const CREATED_FOR: &str = "kustomize-watch/created-for";
 const CREATION_SECONDS: i64 = 120;
 const CREATIONS_A_SECOND: i64 = 10;
 
+/// In the place of the time when a generated object became the current one of its generator.
+pub(super) const NOT_YET_CURRENT: i64 = 0;
+
 /// Enters the objects that are about to be created, and those that exist and are new to this
 /// target. Gives the Namespace that had to come first.
 pub(super) async fn write_ahead(
@@ -30,6 +33,7 @@ pub(super) async fn write_ahead(
     for step in steps {
         let write = step.action.as_write();
         if write.is_some_and(|write| write.live.is_none()) {
+            inventory.confirm(&step.key);
             let entry = Entry { created: true, creating_until, ..entry_for(inventory, step) };
             if inventory.contents().get(&step.key).is_some_and(|early| is_still_good(early, &entry)) {
                 inventory.set_lazily(&step.key, entry);
@@ -48,6 +52,7 @@ pub(super) async fn write_ahead(
             home = write.filter(|write| write.live.is_none() || !inventory.contents().is_stored());
         }
     }
+    inventory.take_back(|_| true);
     if let Some(home) = home {
         create_home(cluster, inventory, home).await?;
     }
@@ -138,7 +143,7 @@ fn entry_for(inventory: &InventoryStore, step: &Step<'_>) -> Entry {
     let generated = stem(object).map(|stem| {
         let contents = inventory.contents();
         let since = match contents.get(&step.key).and_then(|entry| entry.generated.as_ref()) {
-            Some(known) if !takes_over => known.since,
+            Some(known) if !takes_over && known.since != NOT_YET_CURRENT => known.since,
             _ => jiff::Timestamp::now().as_millisecond(),
         };
         Generation { stem: stem.into(), since }

@@ -270,13 +270,16 @@ impl Inventory {
 }
 
 impl Edit {
-    /// The entry to store over `stored`. If another run has passed the object on to us meanwhile,
-    /// and has let go of it, that right must not be lost.
+    /// The entry to store over `stored`. If another run has created the object meanwhile, or has passed it
+    /// on to us, the right to delete it must not be lost.
     fn over(self, stored: Option<&Entry>) -> Option<Entry> {
-        let is_new_handover = |stored: &&Entry| !stored.handover.is_empty() && stored.handover != self.known_handover;
-        match (stored.filter(is_new_handover), self.entry) {
-            (Some(inherited), None) => Some(inherited.clone()),
-            (Some(inherited), Some(ours)) if ours.uid == inherited.uid => Some(Entry { created: true, ..ours }),
+        let is_new_handover = |stored: &Entry| !stored.handover.is_empty() && stored.handover != self.known_handover;
+        let is_created = |stored: &Entry| stored.created && stored.has_been_seen();
+        match (stored, self.entry) {
+            (Some(inherited), None) if is_new_handover(inherited) => Some(inherited.clone()),
+            (Some(stored), Some(ours)) if is_created(stored) && ours.uid == stored.uid => {
+                Some(Entry { created: true, ..ours })
+            }
             (_, ours) => ours,
         }
     }
@@ -300,5 +303,11 @@ mod tests {
             let edit = Edit { entry: ours, known_handover: known.into() };
             assert_eq!(edit.over(Some(&entry(true, "h"))), expected, "{case}");
         }
+    }
+
+    #[test]
+    fn another_runs_creation_outlasts_our_finding_of_it() {
+        let found = Edit { entry: Some(entry(false, "")), known_handover: Text::default() };
+        assert_eq!(found.over(Some(&entry(true, ""))), Some(entry(true, "")));
     }
 }

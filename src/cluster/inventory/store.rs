@@ -30,6 +30,8 @@ pub struct InventoryStore {
     inventory: RefCell<Inventory>,
     /// Those that are deleted along with it, and so keep nothing.
     disregarded: RefCell<Vec<Location>>,
+    /// The entries of objects that may turn out not to be created.
+    provisional: RefCell<BTreeSet<Key>>,
     /// Keeps two of the requests in flight from writing the inventory at once.
     saving: tokio::sync::Mutex<()>,
 }
@@ -43,6 +45,7 @@ impl InventoryStore {
             mode,
             inventory: inventory.into(),
             disregarded: RefCell::default(),
+            provisional: RefCell::default(),
             saving,
         }
     }
@@ -86,6 +89,24 @@ impl InventoryStore {
     /// As [`set`](Self::set), for a change that is not worth a request: it goes with the next one.
     pub(in crate::cluster) fn set_lazily(&self, key: &Key, entry: Entry) {
         self.inventory.borrow_mut().put(key, Some(entry));
+    }
+
+    pub(in crate::cluster) fn set_provisionally(&self, key: &Key, entry: Entry) {
+        self.provisional.borrow_mut().insert(key.clone());
+        self.set(key, entry);
+    }
+
+    pub(in crate::cluster) fn confirm(&self, key: &Key) {
+        self.provisional.borrow_mut().remove(key);
+    }
+
+    /// Removes those of the provisional entries that are not confirmed and are `unwanted`. Gives whether there was any.
+    pub fn take_back(&self, unwanted: impl Fn(&Key) -> bool) -> bool {
+        let keys = Vec::from_iter(self.provisional.borrow_mut().extract_if(.., unwanted));
+        for key in &keys {
+            self.remove(key);
+        }
+        !keys.is_empty()
     }
 
     pub(in crate::cluster) fn remove(&self, key: &Key) {

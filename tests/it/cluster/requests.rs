@@ -63,3 +63,16 @@ fn the_namespace_is_read_whole_only_when_an_old_object_has_left_the_history() {
     apply("third");
     assert_eq!(space.names("configmaps").len(), 2);
 }
+
+#[test]
+#[ignore = "needs a cluster"]
+fn a_generator_that_a_save_adds_is_entered_only_if_it_is_sent_and_has_its_successors_in_order() {
+    let space = Space::with_app();
+    let mut watch = space.watch("");
+    let skipped = "{name: skipped, options: {annotations: {kustomize.toolkit.fluxcd.io/reconcile: disabled}}}";
+    space.edit("kustomization.yaml", "app.env]}", &format!("app.env]}}, {{name: c, literals: [v=1]}}, {skipped}"));
+    watch.expect_success();
+    assert!(!space.kubectl("get configmaps -l kustomize-watch/inventory -o yaml").stdout.contains("skipped"));
+    space.edit("kustomization.yaml", "v=1", "v=2");
+    watch.expect_stdout("c-tgbt4k8gt8 created, replaces c-b2mtd45c88");
+}
