@@ -6,12 +6,31 @@ use std::str::Chars;
 
 type Pattern<'a> = Peekable<Chars<'a>>;
 
-pub fn matches(name: &str, pattern: &str) -> bool {
-    let ending = pattern.strip_prefix('*').unwrap_or(pattern);
-    if !name.is_empty() && !ending.contains(['*', '?', '[', '\\']) {
-        return if ending == pattern { name == pattern } else { name.ends_with(ending) };
+/// A pattern for whole names. Each file of a repository is held against dozens, nearly all of the first two kinds.
+pub enum Glob {
+    Name(String),
+    /// What follows a `*`.
+    Ending(String),
+    Other(String),
+}
+
+impl Glob {
+    pub fn new(pattern: &str) -> Self {
+        let is_literal = |text: &str| !text.contains(['*', '?', '[', '\\']);
+        match pattern.strip_prefix('*') {
+            Some(ending) if is_literal(ending) => Self::Ending(ending.into()),
+            None if is_literal(pattern) => Self::Name(pattern.into()),
+            _ => Self::Other(pattern.into()),
+        }
     }
-    matching_starts(name, pattern).last() == Some(&name.chars().count())
+
+    pub fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Name(only) => name == only,
+            Self::Ending(ending) => name.ends_with(ending),
+            Self::Other(pattern) => matching_starts(name, pattern).last() == Some(&name.chars().count()),
+        }
+    }
 }
 
 /// The lengths, in characters, of the starts of `value` that match `pattern`, from the shortest.

@@ -8,7 +8,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::exclusions::is_left_out_by_default;
 use super::{Archive, Source, extract, inner_path, merge};
 use crate::diagnostic::{Code, Diagnostic, Mark, Result, problem};
-use crate::flux::glob;
+use crate::flux::glob::Glob;
 use crate::source::{File, Item, Loader, View};
 use crate::yaml::Text;
 
@@ -147,7 +147,8 @@ impl Copier<'_> {
             for (folder, _) in matches.iter().filter(|(_, item)| matches!(item, Item::Folder(_))) {
                 inner.extend(self.archive.contents(folder)?.items);
             }
-            inner.retain(|(path, _)| path.file_name().is_some_and(|name| glob::matches(&name.to_string_lossy(), part)));
+            let glob = Glob::new(part);
+            inner.retain(|(path, _)| path.file_name().is_some_and(|name| glob.matches(&name.to_string_lossy())));
             matches = inner;
         }
         Ok(matches)

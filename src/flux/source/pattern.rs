@@ -3,7 +3,7 @@
 //! It looks like a line of `.gitignore`, but Flux judges each file by its whole path and never rules
 //! a folder out first. A pattern holds for a file if it matches the file or any folder above it.
 
-use crate::flux::glob;
+use crate::flux::glob::Glob;
 use crate::source::FileType;
 
 const ANY_FOLDERS: &str = "**";
@@ -14,7 +14,7 @@ pub struct Pattern {
     only_folders: bool,
     /// With no slash before its end, it matches a name at any depth.
     is_anchored: bool,
-    parts: Vec<String>,
+    parts: Vec<Glob>,
 }
 
 pub fn parse(text: &str) -> Vec<Pattern> {
@@ -30,7 +30,7 @@ impl Pattern {
             keeps: line.starts_with('!'),
             only_folders: text.ends_with('/'),
             is_anchored: body.contains('/'),
-            parts: body.split('/').filter(|part| !part.is_empty()).map(str::to_owned).collect(),
+            parts: body.split('/').filter(|part| !part.is_empty()).map(Glob::new).collect(),
         }
     }
 
@@ -46,15 +46,18 @@ impl Pattern {
         let mut length = 0;
         let mut may_skip = !self.is_anchored;
         for part in &self.parts {
-            if self.is_anchored && part.contains(ANY_FOLDERS) {
-                if part != ANY_FOLDERS {
+            if self.is_anchored
+                && let Glob::Other(text) = part
+                && text.contains(ANY_FOLDERS)
+            {
+                if text != ANY_FOLDERS {
                     return None;
                 }
                 may_skip = true;
                 continue;
             }
             // Flux takes the first name that fits, and does not come back to try a later one.
-            let skipped = names[length..].iter().position(|name| glob::matches(name, part))?;
+            let skipped = names[length..].iter().position(|name| part.matches(name))?;
             if skipped > 0 && !may_skip {
                 return None;
             }
