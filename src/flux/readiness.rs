@@ -1,6 +1,6 @@
 //! The CEL expressions by which a Flux Kustomization says what is ready.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cel::parser::Parser;
 use serde_json::Value;
@@ -11,8 +11,8 @@ use crate::yaml::{Node, Text};
 #[derive(Clone)]
 pub struct Condition {
     pub text: Text,
-    /// `Err` says why it cannot be read.
-    parsed: Arc<Result<cel::IdedExpr, String>>,
+    /// Made at its first use, since the parser is slow. `None` if it is not valid.
+    parsed: Arc<OnceLock<Option<cel::IdedExpr>>>,
 }
 
 /// An entry of `healthCheckExprs`.
@@ -29,15 +29,14 @@ impl Condition {
     /// The one in this field of an entry, if it has any.
     pub fn in_field(entry: &Node, field: &str) -> Option<Self> {
         let text = entry.text_at(&[field]).trim();
-        let parse =
-            || Parser::new().enable_optional_syntax(true).parse(text).map_err(|_| "it is not valid CEL".to_owned());
-        (!text.is_empty()).then(|| Self { text: text.into(), parsed: Arc::new(parse()) })
+        (!text.is_empty()).then(|| Self { text: text.into(), parsed: Arc::default() })
     }
 
     /// Each field of the object `variables` is one.
     pub fn holds_for(&self, variables: &Value) -> Result<bool> {
         let fails = |cause: &dyn std::fmt::Display| problem!("`{}` cannot be evaluated: {cause}", self.text);
-        let expression = self.parsed.as_ref().as_ref().map_err(|cause| fails(cause))?;
+        let parsed = self.parsed.get_or_init(|| Parser::new().enable_optional_syntax(true).parse(&self.text).ok());
+        let expression = parsed.as_ref().ok_or_else(|| fails(&"it is not valid CEL"))?;
         let mut context = cel::Context::default();
         for (name, value) in variables.as_object().into_iter().flatten() {
             context.add_variable_from_value(name.as_str(), as_cel(value));
