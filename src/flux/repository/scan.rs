@@ -15,7 +15,7 @@ use crate::flux::source::Placement;
 use crate::flux::spec::Spec;
 use crate::parallel::{self, lock};
 use crate::source::{Folder, Loader, Reach};
-use crate::yaml::{self, Text};
+use crate::yaml::{self, Node, Text};
 
 /// Larger files are bundles of CRDs or data, and hold no Kustomization that people edit.
 const LARGEST_FILE: u64 = 4 << 20;
@@ -113,6 +113,12 @@ impl Repository {
     /// For a look at the files that is not one of a render's inputs.
     pub fn loader(&self) -> &Loader {
         &self.includes.loader
+    }
+
+    /// The files that speak of Flux Kustomizations, with their documents.
+    pub fn declaring(&self) -> impl Iterator<Item = (&Arc<SourceFile>, &[Node])> {
+        let declaring = self.scanned().filter(|scanned| scanned.may_declare());
+        declaring.filter_map(|scanned| Some((&scanned.file, scanned.documents().as_deref().ok()?)))
     }
 
     /// The files that speak of Flux Kustomizations and cannot be read.

@@ -17,26 +17,42 @@ use crate::yaml::{self, Dialect, Node};
 pub struct SharedManifests(Mutex<FxHashMap<OsString, Parsed>>);
 
 struct Parsed {
-    bytes: Arc<[u8]>,
-    nodes: Vec<Node>,
+    file: Arc<SourceFile>,
+    objects: Vec<Node>,
 }
 
 impl SharedManifests {
     pub fn read(&self, file: &File) -> Result<Vec<Node>> {
-        if let Some(known) =
-            lock(&self.0).get(file.path.as_os_str()).filter(|known| Arc::ptr_eq(&known.bytes, &file.bytes))
-        {
-            return Ok(known.nodes.clone());
+        let is_same = |known: &&Parsed| !file.secret && known.file.text().as_bytes() == &*file.bytes;
+        if let Some(known) = lock(&self.0).get(file.path.as_os_str()).filter(is_same) {
+            return Ok(known.objects.clone());
         }
-        let nodes = read_manifests(&file.text()?, Dialect::Manifest)?;
-        lock(&self.0).insert(file.path.clone().into(), Parsed { bytes: Arc::clone(&file.bytes), nodes: nodes.clone() });
-        Ok(nodes)
+        let text = file.text()?;
+        let objects = read_manifests(&text, Dialect::Manifest)?;
+        if !file.secret {
+            self.keep(&text, objects.clone());
+        }
+        Ok(objects)
+    }
+
+    /// For a file that has been parsed elsewhere.
+    pub fn offer(&self, file: &Arc<SourceFile>, documents: &[Node]) {
+        if let Ok(objects) = objects_among(documents.to_vec(), file, Dialect::Manifest) {
+            self.keep(file, objects);
+        }
+    }
+
+    fn keep(&self, file: &Arc<SourceFile>, objects: Vec<Node>) {
+        lock(&self.0).insert(file.path().into(), Parsed { file: Arc::clone(file), objects });
     }
 }
 
 /// The objects of a file, without empty documents, and with each `List` replaced by its items.
 pub fn read_manifests(file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<Node>> {
-    let mut documents = yaml::parse(file, dialect)?;
+    objects_among(yaml::parse(file, dialect)?, file, dialect)
+}
+
+fn objects_among(mut documents: Vec<Node>, file: &Arc<SourceFile>, dialect: Dialect) -> Result<Vec<Node>> {
     refuse_content_on_separators(file)?;
     // A file that is one plain List gives its items as they are. Other lists go through JSON, and
     // their items come after the file's other objects.

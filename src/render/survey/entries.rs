@@ -40,6 +40,9 @@ pub fn depth(path: &Path) -> usize {
 
 impl Survey {
     pub(super) fn of(context: &Context, repository: Arc<Repository>) -> Attempt<Self> {
+        for (file, documents) in repository.declaring() {
+            context.manifests.offer(file, documents);
+        }
         let mut declaring_files: FxHashMap<PathBuf, Vec<Name>> = FxHashMap::default();
         for (file, spec) in repository.declared.iter().filter_map(|spec| Some((spec.file()?, spec))) {
             declaring_files.entry(file.to_owned()).or_default().push(spec.id());
