@@ -30,18 +30,7 @@ impl Case {
         );
         let node = yaml::parse_one(&SourceFile::new("object.yaml", text), Dialect::Manifest).unwrap();
         let object = Object::new(node, Schema::builtin());
-        let resource = Resource {
-            built: object.clone(),
-            decrypted: object.clone(),
-            object,
-            uses: Vec::new(),
-            is_encrypted: false,
-            has_placeholders: false,
-            has_variable_namespace: false,
-            overrides_secret: false,
-            secret_values: Vec::new(),
-        };
-        let rendered = Rendered { resources: vec![resource], ..Rendered::default() };
+        let rendered = Rendered { resources: vec![Resource::plain(object)], ..Rendered::default() };
         Self {
             rendered,
             inventory: Inventory::default(),
