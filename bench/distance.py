@@ -37,6 +37,14 @@ class DistantServer:
         self.downloaded = 0
         in_background(self.accept)
 
+    def downloaded_when_quiet(self, seconds: float) -> int:
+        """Waits until nothing has come for so long, which must be less than the 5 s between our pings."""
+        while True:
+            before = self.downloaded
+            time.sleep(seconds)
+            if self.downloaded == before:
+                return before
+
     def accept(self) -> None:
         while True:
             Connection(self, self.listener.accept()[0])

@@ -142,7 +142,8 @@ class Benchmark:
                 far = DistantServer(self.server, self.scratch)
                 loop.arguments += ["--kubeconfig", str(far.kubeconfig)]
                 with loop.watched_by(program, self.size(10)):
-                    before = far.downloaded
+                    # The controllers' news of the first rollout is no cost of the save.
+                    before = far.downloaded_when_quiet(self.size(4))
                     loop.edit(of_variable=False)
                     time.sleep(self.size(5))
                     sizes.append(far.downloaded - before)

@@ -69,9 +69,12 @@ class Loop:
     def edit(self, of_variable: bool) -> float:
         self.edits += 1
         word = f"edit{self.edits}"
-        before = self.server.get(f"{self.deployments}/app0")["metadata"]
-        query = f"watch=1&fieldSelector=metadata.name=app0&resourceVersion={before['resourceVersion']}"
-        with self.server.request("GET", f"{self.deployments}?{query}") as events:
+        first_app = f"{self.deployments}?fieldSelector=metadata.name=app0"
+        listed = self.server.get(first_app)
+        before = listed["items"][0]["metadata"]
+        # The object's own version can be too old to watch from.
+        watch = f"{first_app}&watch=1&resourceVersion={listed['metadata']['resourceVersion']}"
+        with self.server.request("GET", watch) as events:
             time.sleep(0.05)
             if of_variable:
                 # The clock starts when the server has taken the change.
