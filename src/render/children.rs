@@ -70,6 +70,6 @@ pub fn of(context: &Context, rendered: &Rendered, parent: Option<&Effective>) ->
 pub fn of_failed(context: &Context, folder: &Path, parent: Option<&Effective>) -> Attempt<Vec<Child>> {
     let cluster = cluster_of(context, folder, parent)?;
     let is_in_cluster = parent.is_some_and(|parent| parent.cluster.is_some());
-    let name = parent.and_then(Effective::known_spec).map(|spec| spec.id()).filter(|_| is_in_cluster);
+    let name = if is_in_cluster { parent.and_then(Effective::known_spec).map(|spec| spec.id()) } else { None };
     with_survey(context, &cluster.root, |survey| survey.children_of(context, &cluster, name))
 }

@@ -34,7 +34,7 @@ pub fn check(cluster: &Path, visits: &[Visit], findings: &mut Findings) {
                     }
                 };
             let place = |object: &Object| object.mark.as_ref().map(|mark| (mark.path().to_owned(), mark.offset()));
-            let other_place = first.mark.as_ref().filter(|_| place(first) != place(object));
+            let other_place = if place(first) == place(object) { None } else { first.mark.as_ref() };
             let warning = problem!("{id} is applied by both {} and {}", called(first_spec), called(spec))
                 .code(Code::OwnedTwice)
                 .also("also defined", other_place)

@@ -35,13 +35,14 @@ struct Defined<'a> {
 /// are large.
 fn has_kind(text: &str, kind: &str) -> bool {
     // `contains` is many times as fast as the search for places.
-    text.contains(kind)
-        && text.match_indices(kind).any(|(start, _)| {
-            let before = text[..start].trim_end_matches(char::is_alphanumeric).trim_end_matches([' ', '"', '\'']);
-            let is_whole = !text[start + kind.len()..].starts_with(char::is_alphanumeric);
-            is_whole
-                && before.strip_suffix(':').is_some_and(|key| key.trim_end_matches([' ', '"', '\'']).ends_with("kind"))
-        })
+    if !text.contains(kind) {
+        return false;
+    }
+    text.match_indices(kind).any(|(start, _)| {
+        let before = text[..start].trim_end_matches(char::is_alphanumeric).trim_end_matches([' ', '"', '\'']);
+        let is_whole = !text[start + kind.len()..].starts_with(char::is_alphanumeric);
+        is_whole && before.strip_suffix(':').is_some_and(|key| key.trim_end_matches([' ', '"', '\'']).ends_with("kind"))
+    })
 }
 
 impl Scanned {

@@ -23,15 +23,16 @@ struct Parsed {
 
 impl SharedManifests {
     pub fn read(&self, file: &File) -> Result<Vec<Node>> {
-        let is_same = |known: &&Parsed| !file.secret && known.file.text().as_bytes() == &*file.bytes;
+        if file.secret {
+            return read_manifests(&file.text()?, Dialect::Manifest);
+        }
+        let is_same = |known: &&Parsed| known.file.text().as_bytes() == &*file.bytes;
         if let Some(known) = lock(&self.0).get(file.path.as_os_str()).filter(is_same) {
             return Ok(known.objects.clone());
         }
         let text = file.text()?;
         let objects = read_manifests(&text, Dialect::Manifest)?;
-        if !file.secret {
-            self.keep(&text, objects.clone());
-        }
+        self.keep(&text, objects.clone());
         Ok(objects)
     }
 

@@ -61,7 +61,9 @@ impl Survey {
             let has_root_for_it =
                 |index: ClusterIndex| self.has_root(index) && self.clusters[index].bootstrap.as_ref() == Some(name);
             let is_guess = name.name != FLUX_NAMESPACE && !(0..self.clusters.len()).any(has_root_for_it);
-            if let Some(object) = object.filter(|_| is_guess && name.kind == GIT)
+            if is_guess
+                && name.kind == GIT
+                && let Some(object) = object
                 && self.remotes(context)?.judge(&url_of(object)) == Provenance::Another
             {
                 return Err(another(name, format!("is {}", url_of(object))));

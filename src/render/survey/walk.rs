@@ -94,7 +94,8 @@ impl Survey {
         }
         let Ok(built) = catch(self.built(context, root))? else { return Ok(()) };
         let is_root = |object: &&Object| is_kustomization(&object.node) && Spec::outline(&object.node).id() == name;
-        if let Some(object) = built.objects.iter().find(is_root).filter(|_| self.members[root].is_declared())
+        if self.members[root].is_declared()
+            && let Some(object) = built.objects.iter().find(is_root)
             && let Ok(finished) = catch(self.finish(context, root, object))?
             && let Ok(spec) = Spec::read(&finished.node)
         {
@@ -235,8 +236,9 @@ impl Survey {
     fn effective_root(&mut self, context: &Context, index: MemberIndex) -> Attempt<Effective> {
         let Member { cluster, outline, files, placement, .. } = &self.members[index];
         let (cluster, spec, files) = (*cluster, outline.clone(), files.clone());
-        let walked = placement.clone();
-        if let Some(walked) = walked.filter(|_| spec.name.is_empty()) {
+        if spec.name.is_empty()
+            && let Some(walked) = placement.clone()
+        {
             return self.without_spec(context, cluster, walked, files);
         }
         Ok(Effective { files, ..self.place(context, cluster, &spec)? })

@@ -146,7 +146,9 @@ impl<'a> Exporter<'a> {
         }
         if let Some(top) = self.parts.first() {
             layout.lead_to(&top.contents);
-            if let Some(rewrite) = self.rewrite_of(0).filter(|_| !rewritten.contains(&0)) {
+            if !rewritten.contains(&0)
+                && let Some(rewrite) = self.rewrite_of(0)
+            {
                 let node = rewrite.alone(top.rendered.effective.as_ref())?;
                 layout.files.insert(SPEC_FILE.to_owned(), yaml::emit(&node).into_bytes());
             }

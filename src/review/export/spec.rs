@@ -74,9 +74,12 @@ impl Rewrite<'_> {
 
     /// Fails if the parent would put a secret into a field whose work the export has done.
     pub fn check_against(&self, parent: &Rendered, resource: &Resource) -> Result<()> {
+        if !parent.has_post_build() {
+            return Ok(());
+        }
         for field in APPLIED_FIELDS.into_iter().chain(["path"]) {
             let mentions = resource.decrypted.node.at(&["spec", field]).map(mentions_in).unwrap_or_default();
-            for mention in mentions.iter().filter(|_| parent.has_post_build()) {
+            for mention in &mentions {
                 if let Some(name) = mention.names.iter().find(|name| is_deferred(parent, name)) {
                     let error =
                         problem!("{} cannot be exported: {name} in spec.{field} is secret or not known", self.spec)

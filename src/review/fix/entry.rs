@@ -110,11 +110,13 @@ fn removals(text: &str) -> Vec<String> {
         let is_below_key = text[above..start].trim() == format!("{FIELD}:");
         let is_only_item = |line: &str| line.split('#').next().is_some_and(|line| line.trim().starts_with("- "));
         let line = text[start..].split_inclusive('\n').next().unwrap_or_default();
-        let starts = [above].into_iter().filter(|_| is_below_key).chain([start]);
-        for from in starts.filter(|_| is_only_item(line)) {
-            // A file that ended without a line break does so again.
-            let from = if line.ends_with('\n') { from } else { text[..from].trim_end_matches(['\r', '\n']).len() };
-            texts.push(without(from, start + line.len()));
+        if is_only_item(line) {
+            let starts = if is_below_key { vec![above, start] } else { vec![start] };
+            for from in starts {
+                // A file that ended without a line break does so again.
+                let from = if line.ends_with('\n') { from } else { text[..from].trim_end_matches(['\r', '\n']).len() };
+                texts.push(without(from, start + line.len()));
+            }
         }
     }
     texts.push(text.replacen(&format!("\"{FIELD}\": [\"{RESTARTS_FILE}\"], "), "", 1));

@@ -100,7 +100,9 @@ impl<'a> Workload<'a> {
         let mut configs: FxHashMap<_, Vec<Owned<'a>>> = FxHashMap::default();
         for owned in all() {
             let id = &owned.resource.object.id;
-            if let Some(kind) = SourceKind::parse(&id.gvk.kind).filter(|_| id.gvk.group.is_empty()) {
+            if id.gvk.group.is_empty()
+                && let Some(kind) = SourceKind::parse(&id.gvk.kind)
+            {
                 configs.entry((kind, id.scope(), id.name.as_str())).or_default().push(owned);
             }
         }
